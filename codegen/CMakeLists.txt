@@ -1,0 +1,1 @@
+# One folder for each target, and for what targets share.

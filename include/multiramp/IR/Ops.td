@@ -1,0 +1,208 @@
+#ifndef MULTIRAMP_IR_OPS_TD
+#define MULTIRAMP_IR_OPS_TD
+
+include "multiramp/IR/Dialect.td"
+include "mlir/Dialect/Arith/IR/ArithBase.td"
+include "mlir/Dialect/Vector/IR/VectorAttributes.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def MR_Element : AnyTypeOf<[AnySignlessIntegerOrIndex, AnyFloat]>;
+def MR_Vector : FixedVectorOfNonZeroRankOf<[MR_Element]>;
+def MR_IndexVector : FixedVectorOfNonZeroRankOf<[Index]>;
+def MR_Mask : FixedVectorOfNonZeroRankOf<[I1]>;
+def MR_Subscript : AnyTypeOf<[Index, MR_IndexVector]>;
+def MR_FastMath
+    : DefaultValuedAttr<Arith_FastMathAttr, "::mlir::arith::FastMathFlags::none">;
+
+def MR_RampOp : MR_Op<"ramp", [Pure]> {
+  let summary = "An index vector that is linear in its coordinates";
+  let description = [{
+    The lane at coordinate `c` holds `base + Σ c[k] * strides[k]`, wrapping at
+    64 bits. There is one stride for each dimension, outermost first.
+
+    ```mlir
+    // [[b, b + 1, b + 2], [b + n, b + n + 1, b + n + 2]]
+    %r = mr.ramp %b [%n, 1] : vector<2x3xindex>
+    ```
+  }];
+  let arguments = (ins Index:$base, Variadic<Index>:$dynamicStrides,
+                       DenseI64ArrayAttr:$staticStrides);
+  let results = (outs MR_IndexVector:$result);
+  let assemblyFormat = [{
+    $base custom<DynamicIndexList>($dynamicStrides, $staticStrides) attr-dict
+    `:` type($result)
+  }];
+  let builders = [
+    OpBuilder<(ins "::llvm::ArrayRef<int64_t>":$shape, "::mlir::Value":$base,
+                   "::llvm::ArrayRef<::mlir::OpFoldResult>":$strides)>
+  ];
+  let extraClassDeclaration = [{
+    ::llvm::SmallVector<::mlir::OpFoldResult> getStrides();
+  }];
+  let hasVerifier = 1;
+}
+
+def MR_AccessOpInterface : OpInterface<"AccessOpInterface"> {
+  let cppNamespace = "::multiramp";
+  let description = "What `mr.load`, `mr.store` and `mr.accumulate` share.";
+  let methods = [
+    InterfaceMethod<"The buffer.",
+      "::mlir::TypedValue<::mlir::MemRefType>", "getMemref">,
+    InterfaceMethod<"One scalar or index vector for each of its dimensions.",
+      "::mlir::Operation::operand_range", "getSubscripts">,
+    InterfaceMethod<"The active lanes, or null if all are.",
+      "::mlir::TypedValue<::mlir::VectorType>", "getMask">,
+    InterfaceMethod<"The type of the lanes that are moved.",
+      "::mlir::VectorType", "getVectorType">
+  ];
+}
+
+class MR_AccessOp<string mnemonic>
+    : MR_Op<mnemonic, [AttrSizedOperandSegments, MR_AccessOpInterface]> {
+  let hasVerifier = 1;
+}
+
+def MR_LoadOp : MR_AccessOp<"load"> {
+  let summary = "Reads one element for each lane";
+  let description = [{
+    There is one subscript for each dimension of the memref: an index vector of
+    the result's shape, or a scalar that all lanes share. A subscript that is no
+    ramp makes a gather. An inactive lane reads nothing and gives zero.
+
+    ```mlir
+    %v = mr.load %A[%i, %columns] mask %m
+        : memref<?x?xf32>[index, vector<8xindex>], vector<8xf32>
+    ```
+  }];
+  let arguments = (ins Arg<AnyMemRef, "", [MemRead]>:$memref,
+                       Variadic<MR_Subscript>:$subscripts,
+                       Optional<MR_Mask>:$mask);
+  let results = (outs MR_Vector:$result);
+  let assemblyFormat = [{
+    $memref `[` $subscripts `]` (`mask` $mask^)? attr-dict `:`
+    type($memref) `` `[` type($subscripts) `]` `,`
+    custom<AccessType>(type($result), ref($mask), type($mask))
+  }];
+  let extraClassDeclaration = [{
+    ::mlir::VectorType getVectorType() { return getResult().getType(); }
+  }];
+}
+
+def MR_StoreOp : MR_AccessOp<"store"> {
+  let summary = "Writes one element for each lane";
+  let description = [{
+    Subscripts and mask are those of `mr.load`. Lanes are written in order, so
+    where active lanes share an address the last one wins.
+
+    ```mlir
+    mr.store %v, %A[%r] : memref<?xf32>[vector<8xindex>], vector<8xf32>
+    ```
+  }];
+  let arguments = (ins MR_Vector:$value,
+                       Arg<AnyMemRef, "", [MemWrite]>:$memref,
+                       Variadic<MR_Subscript>:$subscripts,
+                       Optional<MR_Mask>:$mask);
+  let assemblyFormat = [{
+    $value `,` $memref `[` $subscripts `]` (`mask` $mask^)? attr-dict `:`
+    type($memref) `` `[` type($subscripts) `]` `,`
+    custom<AccessType>(type($value), ref($mask), type($mask))
+  }];
+  let extraClassDeclaration = [{
+    ::mlir::VectorType getVectorType() { return getValue().getType(); }
+  }];
+}
+
+def MR_AccumulateOp : MR_AccessOp<"accumulate"> {
+  let summary = "Combines each lane into its element";
+  let description = [{
+    Each active lane does `memref[subscripts] = memref[subscripts] kind value`.
+    Lanes may share an address, and all of them count. Float sums and products
+    go in lane order, unless `fastmath` has `reassoc`. With `atomic`, each
+    update of memory is atomic. An element with no active lane is not touched.
+
+    ```mlir
+    mr.accumulate <add> %v, %A[%r] fastmath<reassoc>
+        : memref<?xf32>[vector<4x8xindex>], vector<4x8xf32>
+    ```
+  }];
+  let arguments = (ins Vector_CombiningKindAttr:$kind, MR_Vector:$value,
+                       Arg<AnyMemRef, "", [MemRead, MemWrite]>:$memref,
+                       Variadic<MR_Subscript>:$subscripts,
+                       Optional<MR_Mask>:$mask, MR_FastMath:$fastmath,
+                       UnitAttr:$atomic);
+  let assemblyFormat = [{
+    (`atomic` $atomic^)? $kind $value `,` $memref `[` $subscripts `]`
+    (`mask` $mask^)? (`fastmath` `` $fastmath^)? attr-dict `:`
+    type($memref) `` `[` type($subscripts) `]` `,`
+    custom<AccessType>(type($value), ref($mask), type($mask))
+  }];
+  let extraClassDeclaration = [{
+    ::mlir::VectorType getVectorType() { return getValue().getType(); }
+  }];
+}
+
+def MR_ReduceOp : MR_Op<"reduce", [Pure, AllTypesMatch<["acc", "result"]>]> {
+  let summary = "Combines the lanes along some dimensions";
+  let description = [{
+    Combines `value` along `dims`, which are listed in increasing order, onto
+    `acc`. The result has the other dimensions, and is a scalar if there are
+    none. Float sums and products start from `acc` and go in lane order, unless
+    `fastmath` has `reassoc`. (`vector.multi_reduction` has no order and no
+    flags, so it could neither keep a rounding nor allow an FMA.)
+
+    ```mlir
+    %s = mr.reduce <add> %v, %acc [0] : vector<4x8xi32> into vector<8xi32>
+    ```
+  }];
+  let arguments = (ins Vector_CombiningKindAttr:$kind, MR_Vector:$value,
+                       AnyTypeOf<[MR_Element, MR_Vector]>:$acc,
+                       DenseI64ArrayAttr:$dims, MR_FastMath:$fastmath);
+  let results = (outs AnyTypeOf<[MR_Element, MR_Vector]>:$result);
+  let assemblyFormat = [{
+    $kind $value `,` $acc $dims (`fastmath` `` $fastmath^)? attr-dict `:`
+    type($value) `into` type($result)
+  }];
+  let builders = [
+    OpBuilder<(ins "::mlir::vector::CombiningKind":$kind, "::mlir::Value":$value,
+                   "::mlir::Value":$acc, "::llvm::ArrayRef<int64_t>":$dims,
+                   "::mlir::arith::FastMathFlags":$fastmath), [{
+      build($_builder, $_state, acc.getType(), kind, value, acc, dims, fastmath);
+    }]>
+  ];
+  let hasVerifier = 1;
+}
+
+def MR_DotOp : MR_Op<"dot", [Pure, AllTypesMatch<["lhs", "rhs"]>,
+                             AllTypesMatch<["acc", "result"]>]> {
+  let summary = "A grouped widening multiply-add";
+  let description = [{
+    `lhs` and `rhs` have the shape of `acc`, but are `g` times as long along
+    `dim`. Their lanes are extended to the type of `acc` (by sign, unless marked
+    `unsigned`) and multiplied, and each `g` neighbouring products along `dim`
+    are added to one lane of `acc`. The sum wraps; nothing saturates.
+
+    ```mlir
+    %d = mr.dot unsigned %a, %b, %acc [0] : vector<32xi8> into vector<8xi32>
+    ```
+  }];
+  let arguments = (ins FixedVectorOfNonZeroRankOf<[AnySignlessInteger]>:$lhs,
+                       FixedVectorOfNonZeroRankOf<[AnySignlessInteger]>:$rhs,
+                       FixedVectorOfNonZeroRankOf<[AnySignlessInteger]>:$acc,
+                       I64Attr:$dim, UnitAttr:$lhsUnsigned,
+                       UnitAttr:$rhsUnsigned);
+  let results = (outs FixedVectorOfNonZeroRankOf<[AnySignlessInteger]>:$result);
+  let assemblyFormat = [{
+    (`unsigned` $lhsUnsigned^)? $lhs `,` (`unsigned` $rhsUnsigned^)? $rhs `,`
+    $acc ` ` `[` $dim `]` attr-dict `:` type($lhs) `into` type($result)
+  }];
+  let extraClassDeclaration = [{
+    /// The number of products in each sum.
+    int64_t getGroupSize() {
+      return getLhs().getType().getDimSize(getDim()) /
+             getAcc().getType().getDimSize(getDim());
+    }
+  }];
+  let hasVerifier = 1;
+}
+
+#endif // MULTIRAMP_IR_OPS_TD

@@ -1,0 +1,22 @@
+include "mlir/Pass/PassBase.td"
+
+def VectorizeLoopsPass : Pass<"mr-vectorize-loops"> {
+  let summary = "Turns the loops that carry `mr.vectorize` into lanes";
+  let description = [{
+    Each requested loop becomes one dimension of n-D vectors. A dimension that
+    cannot be proved safe is tested at run time or left scalar, alone. Every
+    request ends in one remark that says what happened and why.
+  }];
+  let options = [
+    Option<"vectorBits", "vector-bits", "int64_t", "256",
+           "The width of a vector register">,
+    Option<"vectorRegisters", "vector-registers", "int64_t", "0",
+           "Narrow a tile until its accumulators fit this many registers; "
+           "0 for no limit">
+  ];
+  let dependentDialects = [
+    "::multiramp::MRDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}

@@ -1,0 +1,55 @@
+#ifndef MULTIRAMP_RESULT_H
+#define MULTIRAMP_RESULT_H
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+
+namespace multiramp {
+
+/// Why a call failed, in words that name the cause.
+struct Error {
+  std::string message;
+};
+
+/// A value, or the error that stands in its place. Test it before you take
+/// either one.
+template <typename T = void>
+class [[nodiscard]] Result {
+public:
+  Result(T value) : state(std::in_place_index<0>, std::move(value)) {}
+  Result(Error error) : state(std::in_place_index<1>, std::move(error)) {}
+
+  explicit operator bool() const { return state.index() == 0; }
+
+  T &operator*() & { return *operator->(); }
+  const T &operator*() const & { return *operator->(); }
+  T &&operator*() && { return std::move(*operator->()); }
+  T *operator->() { return std::get_if<0>(&state); }
+  const T *operator->() const { return std::get_if<0>(&state); }
+
+  const Error &error() const { return *std::get_if<1>(&state); }
+
+private:
+  std::variant<T, Error> state;
+};
+
+/// The outcome of a call that gives no value. `return {};` is success.
+template <>
+class [[nodiscard]] Result<void> {
+public:
+  Result() = default;
+  Result(Error error) : failure(std::move(error)) {}
+
+  explicit operator bool() const { return !failure; }
+
+  const Error &error() const { return *failure; }
+
+private:
+  std::optional<Error> failure;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_RESULT_H

@@ -1,0 +1,12 @@
+multiramp_library(MultiRampIR MLIR
+  Combiners.cpp
+  Dialect.cpp
+  Ops.cpp
+  Remarks.cpp
+  Requests.cpp)
+multiramp_tablegen(MultiRampIR IR/Dialect.td IR/Dialect.h.inc -gen-dialect-decls -dialect=mr)
+multiramp_tablegen(MultiRampIR IR/Dialect.td IR/Dialect.cpp.inc -gen-dialect-defs -dialect=mr)
+multiramp_tablegen(MultiRampIR IR/Ops.td IR/Ops.h.inc -gen-op-decls)
+multiramp_tablegen(MultiRampIR IR/Ops.td IR/Ops.cpp.inc -gen-op-defs)
+multiramp_tablegen(MultiRampIR IR/Ops.td IR/Interfaces.h.inc -gen-op-interface-decls)
+multiramp_tablegen(MultiRampIR IR/Ops.td IR/Interfaces.cpp.inc -gen-op-interface-defs)

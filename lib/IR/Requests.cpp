@@ -1,0 +1,89 @@
+#include "lib/IR/Requests.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+/// Zero for an op that takes no request. An attribute is verified before its
+/// op is, so this reads nothing that may be missing.
+static size_t countInductionVariables(Operation *op) {
+  return TypeSwitch<Operation *, size_t>(op)
+      .Case<scf::ForOp, affine::AffineForOp>([](auto) { return 1; })
+      .Case<scf::ParallelOp, affine::AffineParallelOp>([&](auto) {
+        return op->getNumRegions() ? op->getRegion(0).getNumArguments() : 0;
+      })
+      .Case([](scf::ForallOp loop) -> size_t {
+        DenseI64ArrayAttr bounds = loop.getStaticLowerBoundAttr();
+        return bounds ? bounds.size() : 0;
+      })
+      .Default([](Operation *) { return 0; });
+}
+
+/// The numbers as written, saturated; failure if there is anything else.
+static FailureOr<SmallVector<int64_t>> readCounts(Attribute request) {
+  if (auto dense = dyn_cast<DenseI64ArrayAttr>(request))
+    return SmallVector<int64_t>(dense.asArrayRef());
+  auto list = dyn_cast<ArrayAttr>(request);
+  SmallVector<int64_t> counts;
+  for (Attribute item : list ? list.getValue() : ArrayRef(request)) {
+    auto number = dyn_cast<IntegerAttr>(item);
+    if (!number || isa<BoolAttr>(item))
+      return failure();
+    counts.push_back(number.getValue().trySExtValue().value_or(INT64_MAX));
+  }
+  return counts;
+}
+
+SmallVector<int64_t> multiramp::getRequest(Operation *loop) {
+  SmallVector<int64_t> lanes(countInductionVariables(loop), 1);
+  Attribute request = loop->getAttr(requestAttrName);
+  if (!request)
+    return lanes;
+  FailureOr<SmallVector<int64_t>> counts = readCounts(request);
+  if (succeeded(counts) && counts->size() <= lanes.size())
+    llvm::copy(*counts, lanes.end() - counts->size());
+  return lanes;
+}
+
+void multiramp::setRequest(Operation *loop, ArrayRef<int64_t> lanes) {
+  mlir::Builder builder(loop);
+  loop->setAttr(requestAttrName,
+                lanes.size() == 1
+                    ? Attribute(builder.getI64IntegerAttr(lanes.front()))
+                    : builder.getI64ArrayAttr(lanes));
+}
+
+static LogicalResult verifyLanesInNest(Operation *loop) {
+  int64_t total = 1;
+  for (Operation *op = loop; op; op = op->getParentOp())
+    for (int64_t lanes : getRequest(op))
+      if (llvm::MulOverflow(total, lanes, total) || total > maxLanesInNest)
+        return loop->emitError() << "the requests of this nest multiply to "
+                                    "more than the limit of "
+                                 << maxLanesInNest << " lanes";
+  return success();
+}
+
+LogicalResult multiramp::verifyRequest(Operation *op) {
+  Attribute request = op->getAttr(requestAttrName);
+  auto refuse = [&] { return op->emitError() << requestAttrName << " "; };
+  size_t variables = countInductionVariables(op);
+  if (variables == 0)
+    return refuse() << "belongs on a for or parallel loop, not on '"
+                    << op->getName() << "'";
+  FailureOr<SmallVector<int64_t>> counts = readCounts(request);
+  if (failed(counts))
+    return refuse() << "takes an integer or a list of integers, not "
+                    << request;
+  if (!isa<IntegerAttr>(request) && counts->size() != variables)
+    return refuse() << "lists " << counts->size()
+                    << " lane counts for a loop with " << variables
+                    << " induction variable" << (variables == 1 ? "" : "s");
+  for (int64_t lanes : *counts)
+    if (lanes < 1)
+      return refuse() << "needs at least 1 lane, not " << lanes;
+  return verifyLanesInNest(op);
+}

@@ -1,0 +1,44 @@
+#include "multiramp/Passes/Pipeline.h"
+
+#include "multiramp/Passes/Simplify.h"
+#include "multiramp/Passes/VectorizeLoops.h"
+
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+void multiramp::addVectorPasses(OpPassManager &passes,
+                                const VectorOptions &options) {
+  passes.addPass(
+      createVectorizeLoopsPass({.vectorBits = options.vectorBits,
+                                .vectorRegisters = options.vectorRegisters}));
+  passes.addPass(createSimplifyPass());
+}
+
+namespace {
+struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
+  Option<int64_t> vectorBits{*this, "vector-bits",
+                             llvm::cl::desc("The width of a vector register"),
+                             llvm::cl::init(VectorOptions().vectorBits)};
+  Option<int64_t> vectorRegisters{
+      *this, "vector-registers",
+      llvm::cl::desc("The number of vector registers; 0 for no limit")};
+  Option<int64_t> maxLanes{
+      *this, "max-lanes",
+      llvm::cl::desc("The most lanes in a 1-D vector; 0 for no cap")};
+};
+} // namespace
+
+void multiramp::registerPasses() {
+  registerPass([] { return createSimplifyPass(); });
+  registerPass([] { return createVectorizeLoopsPass(); });
+  PassPipelineRegistration<PipelineFlags>(
+      "mr-pipeline", "From scalar loops with requests to 1-D vectors",
+      [](OpPassManager &passes, const PipelineFlags &flags) {
+        passes.addPass(createSimplifyPass());
+        addVectorPasses(passes, {.vectorBits = flags.vectorBits,
+                                 .vectorRegisters = flags.vectorRegisters,
+                                 .maxLanes = flags.maxLanes});
+      });
+}

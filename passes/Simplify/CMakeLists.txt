@@ -1,0 +1,1 @@
+multiramp_pass(Simplify Simplify.cpp)

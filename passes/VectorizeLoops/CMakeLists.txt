@@ -1,0 +1,1 @@
+multiramp_pass(VectorizeLoops VectorizeLoops.cpp)

@@ -1,0 +1,33 @@
+# Flags and tools that apply to the whole tree.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(MULTIRAMP_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Without a timestamp in it, the precompiled header can be cached.
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+  find_program(MULTIRAMP_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR})
+  if(MULTIRAMP_LLD)
+    add_link_options(--ld-path=${MULTIRAMP_LLD})
+  endif()
+endif()
+
+find_program(MULTIRAMP_CCACHE ccache)
+if(MULTIRAMP_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${MULTIRAMP_CCACHE}
+    sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
+endif()

@@ -1,0 +1,1 @@
+multiramp_executable(ir-opt MLIR ir-opt.cpp LINK MultiRampPasses)
