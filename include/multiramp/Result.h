@@ -1,6 +1,7 @@
 #ifndef MULTIRAMP_RESULT_H
 #define MULTIRAMP_RESULT_H
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -8,9 +9,19 @@
 
 namespace multiramp {
 
+/// A place in a program's source. Line 0 means that none is known.
+struct SourceLocation {
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+
+  bool operator==(const SourceLocation &) const = default;
+};
+
 /// Why a call failed, in words that name the cause.
 struct Error {
   std::string message;
+  SourceLocation location = {};
 };
 
 /// A value, or the error that stands in its place. Test it before you take

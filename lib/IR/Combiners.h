@@ -22,7 +22,8 @@ mlir::arith::AtomicRMWKind atomicKindOf(CombiningKind kind, mlir::Type type);
 mlir::arith::FastMathFlags fastMathOf(mlir::Operation *op);
 
 /// `flags` without the promises that fail once an op is reordered or padded.
-mlir::arith::FastMathFlags withoutValuePromises(mlir::arith::FastMathFlags flags);
+mlir::arith::FastMathFlags
+withoutValuePromises(mlir::arith::FastMathFlags flags);
 
 /// Whether lanes may be combined in any order.
 bool isReorderable(CombiningKind kind, mlir::Type type,

@@ -9,6 +9,18 @@
 using namespace mlir;
 using namespace multiramp;
 
+static ParseResult parseSubscriptTypes(OpAsmParser &parser,
+                                       SmallVectorImpl<Type> &types) {
+  return parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, [&] {
+    return parser.parseType(types.emplace_back());
+  });
+}
+
+static void printSubscriptTypes(OpAsmPrinter &printer, Operation *,
+                                TypeRange types) {
+  printer << '[' << types << ']';
+}
+
 /// A mask has the shape of its access, so its type is not spelled out.
 static ParseResult
 parseAccessType(OpAsmParser &parser, Type &type,
@@ -62,9 +74,9 @@ static LogicalResult verifyAccess(AccessOpInterface op) {
   if (!buffer.isStrided())
     return op.emitOpError() << "needs a buffer with a strided layout";
   if (std::ssize(op.getSubscripts()) != buffer.getRank())
-    return op.emitOpError() << "has " << op.getSubscripts().size()
-                            << " subscripts for a buffer of rank "
-                            << buffer.getRank();
+    return op.emitOpError()
+           << "has " << op.getSubscripts().size()
+           << " subscripts for a buffer of rank " << buffer.getRank();
   for (auto [position, subscript] : llvm::enumerate(op.getSubscripts())) {
     auto type = dyn_cast<VectorType>(subscript.getType());
     if (type && type.getShape() != lanes.getShape())
@@ -104,7 +116,8 @@ LogicalResult ReduceOp::verify() {
   for (auto [dim, size] : llvm::enumerate(source.getShape()))
     if (!llvm::is_contained(dims, static_cast<int64_t>(dim)))
       kept.push_back(size);
-  Type expected = kept.empty() ? source.getElementType() : source.clone(kept);
+  Type expected = kept.empty() ? source.getElementType()
+                               : VectorType::get(kept, source.getElementType());
   if (getType() != expected)
     return emitOpError() << "gives " << expected << ", not " << getType();
   return verifyKind(*this, getKind(), source.getElementType());

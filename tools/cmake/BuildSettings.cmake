@@ -28,6 +28,7 @@ endif()
 
 find_program(MULTIRAMP_CCACHE ccache)
 if(MULTIRAMP_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${MULTIRAMP_CCACHE}
-    sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env
+    CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+    ${MULTIRAMP_CCACHE})
 endif()

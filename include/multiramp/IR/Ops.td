@@ -80,7 +80,7 @@ def MR_LoadOp : MR_AccessOp<"load"> {
   let results = (outs MR_Vector:$result);
   let assemblyFormat = [{
     $memref `[` $subscripts `]` (`mask` $mask^)? attr-dict `:`
-    type($memref) `` `[` type($subscripts) `]` `,`
+    type($memref) `` custom<SubscriptTypes>(type($subscripts)) `,`
     custom<AccessType>(type($result), ref($mask), type($mask))
   }];
   let extraClassDeclaration = [{
@@ -104,7 +104,7 @@ def MR_StoreOp : MR_AccessOp<"store"> {
                        Optional<MR_Mask>:$mask);
   let assemblyFormat = [{
     $value `,` $memref `[` $subscripts `]` (`mask` $mask^)? attr-dict `:`
-    type($memref) `` `[` type($subscripts) `]` `,`
+    type($memref) `` custom<SubscriptTypes>(type($subscripts)) `,`
     custom<AccessType>(type($value), ref($mask), type($mask))
   }];
   let extraClassDeclaration = [{
@@ -133,7 +133,7 @@ def MR_AccumulateOp : MR_AccessOp<"accumulate"> {
   let assemblyFormat = [{
     (`atomic` $atomic^)? $kind $value `,` $memref `[` $subscripts `]`
     (`mask` $mask^)? (`fastmath` `` $fastmath^)? attr-dict `:`
-    type($memref) `` `[` type($subscripts) `]` `,`
+    type($memref) `` custom<SubscriptTypes>(type($subscripts)) `,`
     custom<AccessType>(type($value), ref($mask), type($mask))
   }];
   let extraClassDeclaration = [{

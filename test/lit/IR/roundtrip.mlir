@@ -4,7 +4,7 @@
 
 // CHECK-LABEL: @accesses
 func.func @accesses(%A: memref<?x?xf32>, %cell: memref<f32>, %i: index, %m: vector<2x3xi1>) {
-  // CHECK: %0 = mr.ramp %arg2[%arg2, 1] : vector<2x3xindex>
+  // CHECK: %0 = mr.ramp %arg2 [%arg2, 1] : vector<2x3xindex>
   %r = mr.ramp %i [%i, 1] : vector<2x3xindex>
   // CHECK: %1 = mr.load %arg0[%arg2, %0] mask %arg3 : memref<?x?xf32>[index, vector<2x3xindex>], vector<2x3xf32>
   %v = mr.load %A[%i, %r] mask %m : memref<?x?xf32>[index, vector<2x3xindex>], vector<2x3xf32>
