@@ -1,7 +1,9 @@
+add_subdirectory(PlanLaunches)
 add_subdirectory(Simplify)
 add_subdirectory(VectorizeLoops)
 
 multiramp_library(MultiRampPasses MLIR Pipeline.cpp LINK
+  MultiRampPlanLaunches
   MultiRampSimplify
   MultiRampVectorizeLoops
 )

@@ -1,6 +1,7 @@
 multiramp_library(MultiRampIR MLIR
   Combiners.cpp
   Dialect.cpp
+  LaunchOps.cpp
   Ops.cpp
   Remarks.cpp
   Requests.cpp)
@@ -10,3 +11,5 @@ multiramp_tablegen(MultiRampIR IR/Ops.td IR/Ops.h.inc -gen-op-decls)
 multiramp_tablegen(MultiRampIR IR/Ops.td IR/Ops.cpp.inc -gen-op-defs)
 multiramp_tablegen(MultiRampIR IR/Ops.td IR/Interfaces.h.inc -gen-op-interface-decls)
 multiramp_tablegen(MultiRampIR IR/Ops.td IR/Interfaces.cpp.inc -gen-op-interface-defs)
+multiramp_tablegen(MultiRampIR IR/LaunchOps.td IR/LaunchOps.h.inc -gen-op-decls)
+multiramp_tablegen(MultiRampIR IR/LaunchOps.td IR/LaunchOps.cpp.inc -gen-op-defs)

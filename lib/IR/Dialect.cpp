@@ -1,6 +1,7 @@
 #include "multiramp/IR/Dialect.h"
 
 #include "lib/IR/Requests.h"
+#include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -21,12 +22,18 @@ void MRDialect::initialize() {
 #define GET_OP_LIST
 #include "multiramp/IR/Ops.cpp.inc"
       >();
+  addOperations<
+#define GET_OP_LIST
+#include "multiramp/IR/LaunchOps.cpp.inc"
+      >();
 }
 
 LogicalResult MRDialect::verifyOperationAttribute(Operation *op,
                                                   NamedAttribute attribute) {
   if (attribute.getName() == requestAttrName)
     return verifyRequest(op);
+  if (attribute.getName() == variantAttrName && isa<FunctionOpInterface>(op))
+    return success();
   return op->emitError() << "unknown attribute " << attribute.getName()
                          << "; a request for lanes is written '"
                          << requestAttrName << "'";

@@ -1,0 +1,21 @@
+multiramp_pass(PlanLaunches
+  CPUPlanner.cpp
+  Combiner.cpp
+  Density.cpp
+  Emit.cpp
+  FindLaunches.cpp
+  GPUPlanner.cpp
+  GridLaunch.cpp
+  GroupReduction.cpp
+  Index.cpp
+  Kernels.cpp
+  Launch.cpp
+  Mapping.cpp
+  Outline.cpp
+  Parallelize.cpp
+  Placement.cpp
+  PlanLaunches.cpp
+  Scratch.cpp
+  SerialLoops.cpp
+  Tiling.cpp
+)

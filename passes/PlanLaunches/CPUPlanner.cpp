@@ -1,0 +1,158 @@
+#include "passes/PlanLaunches/CPUPlanner.h"
+
+#include "lib/IR/Remarks.h"
+#include "lib/IR/Requests.h"
+#include "multiramp/IR/LaunchOps.h"
+#include "passes/PlanLaunches/Density.h"
+#include "passes/PlanLaunches/Launch.h"
+#include "passes/PlanLaunches/Mapping.h"
+#include "passes/PlanLaunches/Outline.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+/// The dimensions, outermost first. The order of a loop with inner loops is the
+/// user's choice of what stays in cache. A plain sweep follows memory instead.
+static SmallVector<unsigned> chooseOrder(const Launch &launch) {
+  Density density = findDensity(*launch.getBody());
+  if (launch.hasInnerLoops() || !density.isUnanimous)
+    return llvm::to_vector(llvm::seq(launch.getRank()));
+  return llvm::to_vector(llvm::reverse(density.order));
+}
+
+static Index estimateCycles(const Launch &launch) {
+  // A cycle retires a few ops, each on one register of lanes at most.
+  constexpr int64_t opsInCycle = 2, lanesInRegister = 8;
+  int64_t lanes = 1;
+  launch.getBody()->getParentOp()->walk([&](Operation *op) {
+    if (hasRequest(op))
+      lanes = std::max(lanes, llvm::product_of(getRequest(op)));
+  });
+  Index cost = launch.estimateCost();
+  return product(launch.extents) * cost /
+         (opsInCycle * std::min(lanes, lanesInRegister));
+}
+
+namespace {
+class CPULaunch {
+public:
+  CPULaunch(scf::ParallelOp loop, SymbolTable &symbols)
+      : loop(loop), symbols(symbols), b(loop.getLoc(), loop), launch(b, loop),
+        order(chooseOrder(launch)), work(estimateCycles(launch)),
+        mapping(countTiles(), work) {}
+
+  void replaceLoop() {
+    Index boxes = mapping.getBoxes();
+    if (boxes.is(1) && launch.combiner.hasIdentity()) {
+      emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
+          << "launch runs on the calling thread: it is too small to share";
+      loop.replaceAllUsesWith(emitBox(0, loop.getInitVals()));
+    } else {
+      emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
+          << "launch runs on threads, in up to " << BoxMapping::maxBoxes
+          << " tiles";
+      Values partials = allocatePartials();
+      emitLaunch(partials);
+      if (!partials.empty())
+        loop.replaceAllUsesWith(combinePartials(partials));
+    }
+    loop.erase();
+  }
+
+private:
+  SmallVector<Index> countTiles() const {
+    return llvm::map_to_vector(order, [&](unsigned k) {
+      return ceilDiv(launch.extents[k], launch.request[k]);
+    });
+  }
+
+  Values emitBox(const Index &box, ValueRange accumulator) const {
+    SmallVector<Side> sides;
+    for (auto [k, range] : llvm::zip_equal(order, mapping.locate(box)))
+      sides.push_back(
+          launch.sideOfTiles(k, range.begin, range.end, launch.request[k]));
+    return launch.emitBox(sides, accumulator);
+  }
+
+  /// One slot for each box, so that no thread count changes the order.
+  Values allocatePartials() {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(&loop->getParentOfType<func::FuncOp>().front());
+    Values partials;
+    for (Type type : launch.combiner.getTypes())
+      partials.push_back(memref::AllocaOp::create(
+          b, MemRefType::get({BoxMapping::maxBoxes}, type)));
+    return partials;
+  }
+
+  func::FuncOp createBody(ValueRange partials) {
+    auto host = loop->getParentOfType<func::FuncOp>();
+    Type index = b.getIndexType();
+    auto body =
+        func::FuncOp::create(loop.getLoc(), (host.getName() + "_launch").str(),
+                             b.getFunctionType({index, index}, {}));
+    body.setPrivate();
+    symbols.insert(body, host->getIterator());
+
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToStart(body.addEntryBlock());
+    const Combiner &combiner = launch.combiner;
+    emitFor(b, {b, body.getArgument(0)}, {b, body.getArgument(1)}, 1, {},
+            [&](const Index &box, ValueRange) {
+              Values total = emitBox(box, combiner.emptyAccumulator(b));
+              storeEach(b, combiner.valuesOf(total), partials, box.getValue(b));
+              return Values();
+            });
+    func::ReturnOp::create(b);
+    return body;
+  }
+
+  void emitLaunch(ValueRange partials) {
+    func::FuncOp body = createBody(partials);
+    // Views are taken again inside, where it shows that two share a buffer.
+    Values captures = captureValues(
+        body, llvm::IsaPred<ViewLikeOpInterface, memref::GetGlobalOp>);
+    Value tiles = mapping.getBoxes().getValue(b);
+    multiramp::LaunchOp::create(b, body.getName(), tiles, work.getValue(b),
+                                captures);
+  }
+
+  Values combinePartials(ValueRange partials) {
+    auto addPartial = [&](const Index &box, ValueRange total) {
+      return launch.combiner.combine(b, total,
+                                     loadEach(b, partials, box.getValue(b)));
+    };
+    return emitFor(b, 0, mapping.getBoxes(), 1, loop.getInitVals(), addPartial)
+        .getResults();
+  }
+
+  scf::ParallelOp loop;
+  SymbolTable &symbols;
+  Emitter b;
+  Launch launch;
+  SmallVector<unsigned> order;
+  Index work;
+  BoxMapping mapping;
+};
+} // namespace
+
+LogicalResult multiramp::planForCPU(func::FuncOp function,
+                                    SymbolTable &symbols) {
+  SmallVector<scf::ParallelOp> launches;
+  function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto loop = dyn_cast<scf::ParallelOp>(op))
+      launches.push_back(loop);
+    // A parallel loop inside a request is part of that request's tile.
+    return isa<scf::ParallelOp>(op) || hasRequest(op) ? WalkResult::skip()
+                                                      : WalkResult::advance();
+  });
+  for (scf::ParallelOp loop : launches) {
+    hoistInvariants(loop);
+    if (failed(verifyCombiners(loop)))
+      return failure();
+    CPULaunch(loop, symbols).replaceLoop();
+  }
+  return success();
+}

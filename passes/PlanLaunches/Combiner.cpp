@@ -1,0 +1,87 @@
+#include "passes/PlanLaunches/Combiner.h"
+
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+static std::optional<CombiningKind> kindOf(Block &combiner) {
+  Operation *op = &combiner.front();
+  std::optional<CombiningKind> kind = combiningKindOf(op);
+  if (!kind || op->getNextNode() != combiner.getTerminator() ||
+      combiner.getTerminator()->getOperand(0) != op->getResult(0))
+    return std::nullopt;
+  bool takesBoth = llvm::all_of(combiner.getArguments(), [&](Value argument) {
+    return llvm::is_contained(op->getOperands(), argument);
+  });
+  return takesBoth ? kind : std::nullopt;
+}
+
+/// Partial results may overflow or be infinite where no prefix of the scalar
+/// order is.
+static void dropValuePromises(Operation *op) {
+  MLIRContext *context = op->getContext();
+  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op))
+    op->setAttr(flagged.getFastMathAttrName(),
+                arith::FastMathFlagsAttr::get(
+                    context, withoutValuePromises(fastMathOf(op))));
+  if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+    op->setAttr(flagged.getIntegerOverflowAttrName(),
+                arith::IntegerOverflowFlagsAttr::get(
+                    context, arith::IntegerOverflowFlags::none));
+}
+
+Combiner::Combiner(scf::ParallelOp loop)
+    : regions(loop.getBody()->getTerminator()->getRegions()),
+      types(loop.getResultTypes()) {
+  for (Region &region : regions) {
+    region.walk(dropValuePromises);
+    if (std::optional<CombiningKind> kind = kindOf(region.front()))
+      kinds.push_back(*kind);
+  }
+}
+
+bool Combiner::isExact() const {
+  return hasIdentity() && llvm::none_of(types, llvm::IsaPred<FloatType>);
+}
+
+Values Combiner::combine(Emitter &b, ValueRange lhs, ValueRange rhs) const {
+  Values results;
+  for (auto [region, left, right] : llvm::zip_equal(regions, lhs, rhs)) {
+    Block &block = region.front();
+    IRMapping mapping;
+    mapping.map(block.getArguments(), Values{left, right});
+    for (Operation &op : block.without_terminator())
+      b.clone(op, mapping);
+    results.push_back(
+        mapping.lookupOrDefault(block.getTerminator()->getOperand(0)));
+  }
+  return results;
+}
+
+Values Combiner::combineIf(Emitter &b, Value condition, ValueRange lhs,
+                           function_ref<Values()> rhs) const {
+  return emitIf(
+      b, condition, types, [&] { return combine(b, lhs, rhs()); },
+      [&] { return Values(lhs); });
+}
+
+Values Combiner::emptyAccumulator(Emitter &b) const {
+  Values accumulator;
+  for (auto [k, type] : llvm::enumerate(types))
+    accumulator.push_back(arith::ConstantOp::create(
+        b, hasIdentity() ? identityOf(kinds[k], type) : b.getZeroAttr(type)));
+  if (!hasIdentity())
+    accumulator.push_back(arith::ConstantOp::create(b, b.getBoolAttr(false)));
+  return accumulator;
+}
+
+Values Combiner::accumulate(Emitter &b, ValueRange accumulator,
+                            ValueRange values) const {
+  if (hasIdentity())
+    return combine(b, accumulator, values);
+  Values next = combineIf(b, accumulator.back(), values,
+                          [&] { return valuesOf(accumulator); });
+  next.push_back(arith::ConstantOp::create(b, b.getBoolAttr(true)));
+  return next;
+}

@@ -1,0 +1,117 @@
+#include "passes/PlanLaunches/FindLaunches.h"
+
+#include "lib/IR/Requests.h"
+#include "passes/PlanLaunches/Density.h"
+#include "passes/PlanLaunches/Launch.h"
+#include "passes/PlanLaunches/Parallelize.h"
+#include "passes/PlanLaunches/Placement.h"
+#include "passes/PlanLaunches/Scratch.h"
+#include "passes/PlanLaunches/SerialLoops.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+static void expandCopy(memref::CopyOp copy) {
+  Emitter b(copy.getLoc(), copy);
+  auto copyElement = [&](OpBuilder &at, Location loc, ValueRange point) {
+    Value element = memref::LoadOp::create(at, loc, copy.getSource(), point);
+    memref::StoreOp::create(at, loc, element, copy.getTarget(), point);
+  };
+  Values sizes;
+  for (int64_t k = 0; k < copy.getSource().getType().getRank(); ++k)
+    sizes.push_back(b.createOrFold<memref::DimOp>(copy.getSource(), k));
+  if (sizes.empty()) {
+    copyElement(b, b.getLoc(), {});
+  } else {
+    Values zeros(sizes.size(), Index(0).getValue(b));
+    Values ones(sizes.size(), Index(1).getValue(b));
+    scf::ParallelOp::create(b, zeros, sizes, ones, copyElement);
+  }
+  copy.erase();
+}
+
+/// Whether the nest at `loop` has too few points to pay for a dispatch.
+static bool isShort(scf::ForOp loop) {
+  constexpr uint64_t leastPoints = 256;
+  uint64_t points = 1;
+  loop->walk([&](LoopLikeOpInterface nested) {
+    std::optional<APInt> turns = nested.getStaticTripCount();
+    points = std::min(
+        leastPoints,
+        points * (turns ? turns->getLimitedValue(leastPoints) : leastPoints));
+  });
+  return points < leastPoints;
+}
+
+/// Inside a serial loop, a launch costs a dispatch on every turn, and so does
+/// each stretch of accesses beside it.
+static bool paysAsLaunch(scf::ForOp loop) {
+  if (!loop->getParentOfType<LoopLikeOpInterface>())
+    return true;
+  bool isAmidAccesses = llvm::any_of(*loop->getBlock(), [](Operation &op) {
+    return asScalarAccess(&op).has_value();
+  });
+  return !isShort(loop) && (hasRequest(loop) || !isAmidAccesses);
+}
+
+static bool launchesKernels(Operation *op) {
+  return op->walk([](gpu::LaunchFuncOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+static bool fitsInKernel(Operation *loop) {
+  return allocatesUniformly(loop) && !launchesKernels(loop);
+}
+
+static LogicalResult findLaunchesIn(Operation *op);
+
+static LogicalResult findLaunchesAt(scf::ParallelOp loop) {
+  hoistInvariants(loop);
+  if (fitsInKernel(loop))
+    return verifyCombiners(absorbInnerLoops(loop, /*provesIndependence=*/true));
+  constexpr StringLiteral why =
+      "the loop runs on the host, since it launches kernels or allocates "
+      "buffers of varying sizes";
+  emitTaggedRemark(loop.getLoc(), RemarkTag::Launch) << why;
+  declineRequest(loop, RemarkTag::UnsupportedOp, why);
+  return findLaunchesIn(convertToSerialLoops(loop));
+}
+
+static LogicalResult findLaunchesAt(scf::ForOp loop) {
+  hoistInvariants(loop);
+  bool isCandidate = (hasRequest(loop) || !containsLaunch(loop)) &&
+                     (hasRequest(loop) || !isMemoryEffectFree(loop)) &&
+                     paysAsLaunch(loop) && fitsInKernel(loop);
+  if (scf::ParallelOp parallel = isCandidate ? parallelize(loop) : nullptr)
+    return findLaunchesAt(parallel);
+  return findLaunchesIn(loop);
+}
+
+static LogicalResult findLaunchesIn(Operation *op) {
+  SmallVector<Operation *> nested;
+  for (Region &region : op->getRegions())
+    llvm::append_range(nested, llvm::make_pointer_range(region.getOps()));
+  // Hoisting only moves ops that hold no loop.
+  llvm::erase_if(nested, [](Operation *n) { return n->getNumRegions() == 0; });
+  for (Operation *inner : nested) {
+    LogicalResult result =
+        llvm::TypeSwitch<Operation *, LogicalResult>(inner)
+            .Case<scf::ForOp, scf::ParallelOp>(
+                [](auto loop) { return findLaunchesAt(loop); })
+            .Default(findLaunchesIn);
+    if (failed(result))
+      return failure();
+  }
+  return success();
+}
+
+LogicalResult multiramp::findLaunches(func::FuncOp function) {
+  function.walk(expandCopy);
+  // Only the host can name a global; kernels get it as a buffer.
+  function.walk([&](memref::GetGlobalOp global) {
+    global->moveBefore(&function.front(), function.front().begin());
+  });
+  return findLaunchesIn(function);
+}

@@ -1,0 +1,209 @@
+#include "passes/PlanLaunches/GPUPlanner.h"
+
+#include "passes/PlanLaunches/FindLaunches.h"
+#include "passes/PlanLaunches/GridLaunch.h"
+#include "passes/PlanLaunches/Placement.h"
+#include "passes/PlanLaunches/Scratch.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+namespace {
+/// Device ops that follow each other, and so run as one work-item.
+using Stretch = llvm::SetVector<Operation *>;
+
+/// Moves device code into kernels, block by block.
+///
+/// A value that a kernel makes is replaced by a load of its cell. If the value
+/// stays on the device, each kernel that uses it repeats that load, and what is
+/// computed from it; the host's copies die.
+class Splitter {
+public:
+  Splitter(func::FuncOp function, SymbolTable &symbols,
+           const PlanLaunchesPassOptions &options)
+      : function(function), placement(function), onDevice(placement.onDevice),
+        kernels(function, symbols, options, onDevice),
+        b(function.getLoc(), function) {}
+
+  LogicalResult run() {
+    split(function.front());
+    if (hasFailed)
+      return failure();
+    // Only now, so that no new value takes the address of a placed one.
+    for (Operation *op : replaced)
+      op->dropAllReferences();
+    for (Operation *op : replaced)
+      op->erase();
+    return success();
+  }
+
+private:
+  void split(Block &block) {
+    Stretch stretch;
+    for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
+      if (cellReads.contains(op))
+        continue;
+      Role role = placement.roleOf(op);
+      if (role == Role::DeviceValue || role == Role::DeviceEffect) {
+        stretch.insert(op);
+        continue;
+      }
+      auto isFromStretch = [&](Value v) {
+        return stretch.contains(v.getDefiningOp());
+      };
+      if (role == Role::HostValue && llvm::none_of(inputsOf(op), isFromStretch))
+        continue;
+      b.setInsertionPoint(op);
+      runAsOneItem(std::exchange(stretch, {}));
+      b.setLoc(op->getLoc());
+      if (role == Role::Launch)
+        splitLaunch(cast<scf::ParallelOp>(op));
+      else if (role == Role::Control)
+        splitControl(op);
+      else if (isa<func::ReturnOp>(op))
+        splitReturn(op);
+    }
+  }
+
+  Value readCell(Value cell) {
+    auto read = memref::LoadOp::create(b, cell, ValueRange());
+    cellReads.insert(read);
+    return read;
+  }
+
+  void replaceByCell(Value value, Value cell) {
+    Value read = readCell(cell);
+    if (onDevice.contains(value))
+      onDevice.insert(read);
+    value.replaceAllUsesExcept(read, read.getDefiningOp());
+  }
+
+  Value cellOf(Value value) {
+    if (cellReads.contains(value.getDefiningOp()))
+      return value.getDefiningOp()->getOperand(0);
+    Values cell = allocateCells(b, value.getType());
+    auto fill = [&](gpu::GPUFuncOp) { storeEach(b, value, cell, {}); };
+    if (onDevice.contains(value))
+      kernels.launch(b, {.role = "serial"}, fill);
+    else
+      fill(nullptr);
+    return cell.front();
+  }
+
+  /// Pure ops need no kernel of their own if only kernels use their values.
+  bool needsKernel(const Stretch &stretch) const {
+    return llvm::any_of(stretch, [&](Operation *op) {
+      return placement.roleOf(op) == Role::DeviceEffect ||
+             llvm::any_of(op->getUsers(), llvm::IsaPred<func::ReturnOp>) ||
+             llvm::any_of(op->getResults(),
+                          [&](Value v) { return !onDevice.contains(v); });
+    });
+  }
+
+  static Values resultsOf(const Stretch &stretch) {
+    auto isInside = [&](Operation *user) {
+      Operation *ancestor =
+          stretch.front()->getBlock()->findAncestorOpInBlock(*user);
+      return stretch.contains(ancestor);
+    };
+    Values results;
+    for (Operation *op : stretch)
+      for (Value result : op->getResults())
+        if (!llvm::all_of(result.getUsers(), isInside))
+          results.push_back(result);
+    return results;
+  }
+
+  void runAsOneItem(const Stretch &stretch) {
+    if (!needsKernel(stretch))
+      return;
+    b.setLoc(stretch.front()->getLoc());
+    emitTaggedRemark(b.getLoc(), RemarkTag::Launch)
+        << "runs as one work-item: it is in no loop whose iterations are "
+           "known to be independent";
+    Values results = resultsOf(stretch);
+    for (Value result : results)
+      if (!result.getType().isIntOrIndexOrFloat()) {
+        emitError(result.getLoc()) << "a value of type " << result.getType()
+                                   << " cannot pass from one kernel to another";
+        hasFailed = true;
+        return;
+      }
+    Values cells = allocateCells(b, ValueRange(results).getTypes());
+    kernels.launch(b, {.role = "serial"}, [&](gpu::GPUFuncOp) {
+      IRMapping mapping;
+      for (Operation *op : stretch) {
+        prepareAllocations(op);
+        lowerRequests(op);
+        b.clone(*op, mapping);
+      }
+      for (auto [result, cell] : llvm::zip_equal(results, cells))
+        storeEach(b, mapping.lookup(result), cell, {});
+    });
+    for (auto [result, cell] : llvm::zip_equal(results, cells))
+      replaceByCell(result, cell);
+    llvm::append_range(replaced, stretch);
+  }
+
+  void splitLaunch(scf::ParallelOp loop) {
+    Values cells = emitGridLaunch(loop, kernels);
+    for (auto [result, cell] : llvm::zip_equal(loop.getResults(), cells))
+      replaceByCell(result, cell);
+    replaced.push_back(loop);
+  }
+
+  /// A loop or branch passes on the cell of a device value, not the value.
+  void splitControl(Operation *op) {
+    declineRequest(op, RemarkTag::UnsupportedOp,
+                   "the loop runs on the host, round launches");
+    SmallVector<Flow> flows = flowsOf(op);
+    llvm::erase_if(flows, [&](const Flow &flow) {
+      return !onDevice.contains(flow.receivers.front());
+    });
+    for (const Flow &flow : flows)
+      for (Value receiver : flow.receivers) {
+        receiver.setType(MemRefType::get({}, receiver.getType()));
+        b.setInsertionPointAfterValue(receiver);
+        replaceByCell(receiver, receiver);
+        onDevice.erase(receiver);
+      }
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        split(block);
+    for (const Flow &flow : flows)
+      for (OpOperand *source : flow.sources) {
+        b.setInsertionPoint(source->getOwner());
+        source->set(cellOf(source->get()));
+      }
+  }
+
+  /// Loads that come last and feed only the return move no data to the host.
+  void splitReturn(Operation *op) {
+    SmallVector<std::pair<OpOperand *, Value>> cells;
+    for (OpOperand &result : op->getOpOperands())
+      if (onDevice.contains(result.get()))
+        cells.emplace_back(&result, cellOf(result.get()));
+    for (auto [result, cell] : cells)
+      result->set(readCell(cell));
+  }
+
+  func::FuncOp function;
+  Placement placement;
+  DenseSet<Value> &onDevice;
+  Kernels kernels;
+  Emitter b;
+  DenseSet<Operation *> cellReads;
+  SmallVector<Operation *> replaced;
+  bool hasFailed = false;
+};
+} // namespace
+
+LogicalResult multiramp::planForGPU(func::FuncOp function, SymbolTable &symbols,
+                                    const PlanLaunchesPassOptions &options) {
+  if (failed(findLaunches(function)))
+    return failure();
+  return Splitter(function, symbols, options).run();
+}

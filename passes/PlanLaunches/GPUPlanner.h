@@ -1,0 +1,19 @@
+#ifndef MULTIRAMP_PASSES_PLANLAUNCHES_GPUPLANNER_H
+#define MULTIRAMP_PASSES_PLANLAUNCHES_GPUPLANNER_H
+
+#include "multiramp/Passes/PlanLaunches.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace multiramp {
+
+/// Leaves only host code in `function`: control flow, scalar `arith`, buffers
+/// and their views, `gpu.launch_func`, and loads and stores of single values.
+/// All else moves into the kernels of a new `gpu.module` in `symbols`.
+mlir::LogicalResult planForGPU(mlir::func::FuncOp function,
+                               mlir::SymbolTable &symbols,
+                               const PlanLaunchesPassOptions &options);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_PLANLAUNCHES_GPUPLANNER_H

@@ -1,0 +1,14 @@
+#ifndef MULTIRAMP_PASSES_PLANLAUNCHES_GRIDLAUNCH_H
+#define MULTIRAMP_PASSES_PLANLAUNCHES_GRIDLAUNCH_H
+
+#include "passes/PlanLaunches/Kernels.h"
+
+namespace multiramp {
+
+/// Emits, just before `loop`, the dispatches that do its work: one, or up to
+/// two if it reduces. Gives the cell of each result. The caller erases `loop`.
+Values emitGridLaunch(mlir::scf::ParallelOp loop, Kernels &kernels);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_PLANLAUNCHES_GRIDLAUNCH_H

@@ -1,0 +1,109 @@
+#include "passes/PlanLaunches/GroupReduction.h"
+
+using namespace mlir;
+using namespace multiramp;
+using arith::CmpIPredicate;
+
+/// `value` in the item whose lane differs by `mask`. Hardware shuffles words.
+static Value exchange(Emitter &b, Value value, int64_t mask, int64_t width) {
+  Type type = value.getType(), i32 = b.getI32Type(), i64 = b.getI64Type();
+  if (type.isIndex()) {
+    Value bits = arith::IndexCastOp::create(b, i64, value);
+    return arith::IndexCastOp::create(b, type, exchange(b, bits, mask, width));
+  }
+  unsigned size = type.getIntOrFloatBitWidth();
+  if (isa<FloatType>(type)) {
+    Value bits = arith::BitcastOp::create(b, b.getIntegerType(size), value);
+    return arith::BitcastOp::create(b, type, exchange(b, bits, mask, width));
+  }
+  if (size < 32) {
+    Value word = arith::ExtUIOp::create(b, i32, value);
+    return arith::TruncIOp::create(b, type, exchange(b, word, mask, width));
+  }
+  if (size == 32)
+    return gpu::ShuffleOp::create(b, value, mask, width, gpu::ShuffleMode::XOR)
+        .getShuffleResult();
+
+  auto exchangeLowWord = [&](Value bits) -> Value {
+    Value word = arith::TruncIOp::create(b, i32, bits);
+    return arith::ExtUIOp::create(b, i64, exchange(b, word, mask, width));
+  };
+  Value shift = arith::ConstantIntOp::create(b, i64, 32);
+  Value low = exchangeLowWord(value);
+  Value high = exchangeLowWord(arith::ShRUIOp::create(b, value, shift));
+  return arith::OrIOp::create(b, low, arith::ShLIOp::create(b, high, shift));
+}
+
+/// Leaves each warp's total in its first lane.
+static Values reduceWarp(Emitter &b, const Combiner &combiner, Values values,
+                         const Index &item, const Index &count, int64_t width) {
+  for (int64_t distance = width / 2; distance > 0; distance /= 2) {
+    Values others = llvm::map_to_vector(
+        values, [&](Value v) { return exchange(b, v, distance, width); });
+    if (combiner.hasIdentity()) {
+      values = combiner.combine(b, values, others);
+      continue;
+    }
+    Value isLower = compare(b, CmpIPredicate::ult, item % width, distance);
+    Value isValid = compare(b, CmpIPredicate::ult, item + distance, count);
+    values = combiner.combineIf(b, arith::AndIOp::create(b, isLower, isValid),
+                                values, [&] { return others; });
+  }
+  return values;
+}
+
+static Values allocateSlots(gpu::GPUFuncOp kernel, TypeRange types,
+                            int64_t count) {
+  auto local = gpu::AddressSpaceAttr::get(kernel.getContext(),
+                                          gpu::AddressSpace::Workgroup);
+  Values slots;
+  for (Type type : types)
+    slots.push_back(kernel.addWorkgroupAttribution(
+        MemRefType::get({count}, type, MemRefLayoutAttrInterface(), local),
+        kernel.getLoc()));
+  return slots;
+}
+
+/// The slot `first`, and each `step`-th one after it that is below `end`.
+static Values combineSlots(Emitter &b, const Combiner &combiner,
+                           ValueRange slots, const Index &first,
+                           const Index &end, int64_t step) {
+  auto addSlot = [&](const Index &slot, ValueRange total) {
+    return combiner.combine(b, total, loadEach(b, slots, slot.getValue(b)));
+  };
+  Values start = loadEach(b, slots, first.getValue(b));
+  return emitFor(b, first + step, end, step, start, addSlot).getResults();
+}
+
+void multiramp::emitGroupReduction(Emitter &b, gpu::GPUFuncOp kernel,
+                                   const PlanLaunchesPassOptions &options,
+                                   const Combiner &combiner, ValueRange values,
+                                   const Index &count,
+                                   function_ref<void(ValueRange)> finish) {
+  Index item(b, gpu::ThreadIdOp::create(b, gpu::Dimension::x));
+  Values slots;
+  Index filled;
+  if (options.shuffles) {
+    int64_t width = options.warpSize;
+    slots =
+        allocateSlots(kernel, combiner.getTypes(), options.groupSize / width);
+    Values total = reduceWarp(b, combiner, values, item, count, width);
+    emitIf(b, compare(b, CmpIPredicate::eq, item % width, 0),
+           [&] { storeEach(b, total, slots, (item / width).getValue(b)); });
+    filled = ceilDiv(count, width);
+  } else {
+    // Two short serial rounds take two barriers, where a tree takes seven.
+    int64_t collectors = std::min<int64_t>(options.groupSize, 16);
+    slots = allocateSlots(kernel, combiner.getTypes(), options.groupSize);
+    storeEach(b, values, slots, item.getValue(b));
+    gpu::BarrierOp::create(b);
+    emitIf(b, compare(b, CmpIPredicate::ult, item, collectors), [&] {
+      Values total = combineSlots(b, combiner, slots, item, count, collectors);
+      storeEach(b, total, slots, item.getValue(b));
+    });
+    filled = min(count, collectors);
+  }
+  gpu::BarrierOp::create(b);
+  emitIf(b, compare(b, CmpIPredicate::eq, item, 0),
+         [&] { finish(combineSlots(b, combiner, slots, 0, filled, 1)); });
+}

@@ -1,0 +1,57 @@
+// Writes GPU kernels, and the host code that launches them.
+
+#ifndef MULTIRAMP_PASSES_PLANLAUNCHES_KERNELS_H
+#define MULTIRAMP_PASSES_PLANLAUNCHES_KERNELS_H
+
+#include "multiramp/Passes/PlanLaunches.h"
+#include "passes/PlanLaunches/Mapping.h"
+#include "passes/PlanLaunches/Tiling.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace multiramp {
+
+struct KernelShape {
+  /// Follows the host function's name in the kernel's.
+  llvm::StringRef role;
+  Grid groups = {1, 1, 1};
+  int64_t groupSize = 1;
+  Alignments alignments;
+};
+
+/// The kernels of one host function.
+class Kernels {
+public:
+  /// A kernel computes the values in `onDevice` again, instead of taking them
+  /// from the host.
+  Kernels(mlir::func::FuncOp host, mlir::SymbolTable &symbols,
+          const PlanLaunchesPassOptions &options,
+          const llvm::DenseSet<mlir::Value> &onDevice)
+      : options(options), onDevice(onDevice), host(host), symbols(symbols) {}
+
+  /// Emits a launch of a new kernel. `emitBody` fills the kernel through `b`,
+  /// and may use any host value.
+  mlir::gpu::GPUFuncOp
+  launch(Emitter &b, const KernelShape &shape,
+         llvm::function_ref<void(mlir::gpu::GPUFuncOp)> emitBody);
+
+  const PlanLaunchesPassOptions &options;
+  const llvm::DenseSet<mlir::Value> &onDevice;
+
+private:
+  mlir::gpu::GPUFuncOp createKernel(mlir::Location loc, llvm::StringRef role);
+
+  mlir::func::FuncOp host;
+  mlir::SymbolTable &symbols;
+  mlir::gpu::GPUModuleOp module;
+  std::optional<mlir::SymbolTable> kernelSymbols;
+};
+
+/// A rank-0 buffer for each type. These carry values between dispatches. Each
+/// is written once, and lives as long as anything refers to it.
+Values allocateCells(Emitter &b, mlir::TypeRange types);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_PLANLAUNCHES_KERNELS_H

@@ -1,0 +1,26 @@
+// Closes a new function over the host values that its body uses.
+
+#ifndef MULTIRAMP_PASSES_PLANLAUNCHES_OUTLINE_H
+#define MULTIRAMP_PASSES_PLANLAUNCHES_OUTLINE_H
+
+#include "passes/PlanLaunches/Emit.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace multiramp {
+
+inline constexpr llvm::StringLiteral noaliasAttrName = "llvm.noalias";
+
+/// Makes each value that `function` uses from outside a parameter, in front of
+/// those that it has, and returns these captures.
+///
+/// The ops that `isRecomputed` picks are copied in instead. So are constants,
+/// cheap index arithmetic and the sizes of captured buffers, which keeps what
+/// is known of a subscript visible. A buffer that overlaps no other capture is
+/// marked `llvm.noalias`.
+Values captureValues(mlir::FunctionOpInterface function,
+                     llvm::function_ref<bool(mlir::Operation *)> isRecomputed);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_PLANLAUNCHES_OUTLINE_H

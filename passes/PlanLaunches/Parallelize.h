@@ -1,0 +1,23 @@
+// Widens a launch to all the loops that are known to be independent.
+
+#ifndef MULTIRAMP_PASSES_PLANLAUNCHES_PARALLELIZE_H
+#define MULTIRAMP_PASSES_PLANLAUNCHES_PARALLELIZE_H
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace multiramp {
+
+/// Replaces the independent loops of the perfect nest that starts at `loop` by
+/// one parallel loop, with the others inside it in their old order. Carried
+/// values must be reductions that may be reordered. Gives null if no loop
+/// qualifies.
+mlir::scf::ParallelOp parallelize(mlir::scf::ForOp loop);
+
+/// Merges into `loop` each parallel loop that is all its body does. With
+/// `provesIndependence`, also what `parallelize` finds there.
+mlir::scf::ParallelOp absorbInnerLoops(mlir::scf::ParallelOp loop,
+                                       bool provesIndependence);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_PLANLAUNCHES_PARALLELIZE_H

@@ -1,0 +1,72 @@
+// Which ops and values of a function belong to the host, and which to the GPU.
+//
+// A value stays on the device from where it is made to where it is used. It is
+// read back only if it decides a bound, a branch, a size or a view.
+
+#ifndef MULTIRAMP_PASSES_PLANLAUNCHES_PLACEMENT_H
+#define MULTIRAMP_PASSES_PLANLAUNCHES_PLACEMENT_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace multiramp {
+
+enum class Role {
+  /// A parallel loop.
+  Launch,
+  /// A loop or branch that the host runs, whose blocks are split in turn.
+  Control,
+  /// The host runs it, after all device code before it.
+  HostEffect,
+  /// The host runs it, at any time after its operands.
+  HostValue,
+  /// Device code without effects, which any kernel can repeat.
+  DeviceValue,
+  /// Device code that runs once, in order.
+  DeviceEffect,
+  Terminator,
+};
+
+/// Values that a loop or branch passes on: each receiver gets some source.
+struct Flow {
+  llvm::SmallVector<mlir::OpOperand *, 2> sources;
+  llvm::SmallVector<mlir::Value, 2> receivers;
+};
+
+/// `op` has the role `Control`.
+llvm::SmallVector<Flow> flowsOf(mlir::Operation *op);
+
+class Placement {
+public:
+  explicit Placement(mlir::func::FuncOp function);
+
+  /// For an op directly in the function or in a `Control` op.
+  Role roleOf(mlir::Operation *op) const { return roles.at(op); }
+
+  bool isNeededOnHost(mlir::Value value) const {
+    return neededOnHost.contains(value);
+  }
+
+  /// The values that the host never sees.
+  llvm::DenseSet<mlir::Value> onDevice;
+
+private:
+  void classify(mlir::Block &block);
+  void markNeededOnHost();
+  bool spreadOnDevice();
+
+  /// In program order.
+  llvm::SmallVector<mlir::Operation *> ops;
+  llvm::DenseMap<mlir::Operation *, Role> roles;
+  llvm::SmallVector<Flow> flows;
+  llvm::DenseSet<mlir::Value> neededOnHost;
+};
+
+/// The operands of `op`, and the values from outside that its regions use.
+llvm::SmallVector<mlir::Value> inputsOf(mlir::Operation *op);
+
+bool containsLaunch(mlir::Operation *op);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_PLANLAUNCHES_PLACEMENT_H

@@ -1,0 +1,137 @@
+#include "passes/PlanLaunches/Scratch.h"
+
+#include "passes/PlanLaunches/Density.h"
+#include "passes/PlanLaunches/Launch.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+static constexpr int64_t maxPrivateBytes = 1024;
+static constexpr int64_t usualScratchBytes = int64_t{64} << 20;
+
+static MemRefType typeOf(Operation *allocation) {
+  return cast<MemRefType>(allocation->getResult(0).getType());
+}
+
+/// One buffer can serve every execution of `allocation` only if none outlives
+/// its block.
+static bool escapes(Value buffer) {
+  return llvm::any_of(buffer.getUsers(), [](Operation *user) {
+    return user->hasTrait<OpTrait::IsTerminator>() ||
+           llvm::any_of(user->getResults(), [](Value result) {
+             return isa<MemRefType>(result.getType()) && escapes(result);
+           });
+  });
+}
+
+static bool isSmall(Operation *allocation) {
+  MemRefType type = typeOf(allocation);
+  return type.hasStaticShape() &&
+         type.getNumElements() <= maxPrivateBytes / elementBytesOf(type);
+}
+
+static bool allAllocations(Operation *op, function_ref<bool(Operation *)> fit) {
+  auto visit = [&](Operation *nested) {
+    return !isAllocation(nested) ||
+                   (fit(nested) && !escapes(nested->getResult(0)))
+               ? WalkResult::advance()
+               : WalkResult::interrupt();
+  };
+  return !op->walk(visit).wasInterrupted();
+}
+
+bool multiramp::isAllocation(Operation *op) {
+  return isa<memref::AllocOp, memref::AllocaOp>(op);
+}
+
+bool multiramp::allocatesOnlyPrivately(Operation *op) {
+  return allAllocations(op, isSmall);
+}
+
+bool multiramp::allocatesUniformly(Operation *loop) {
+  return allAllocations(loop, [&](Operation *allocation) {
+    return isSmall(allocation) ||
+           (typeOf(allocation).getLayout().isIdentity() &&
+            llvm::all_of(allocation->getOperands(),
+                         [&](Value v) { return isDefinedOutside(v, loop); }));
+  });
+}
+
+void multiramp::prepareAllocations(Operation *op) {
+  op->walk([](memref::DeallocOp dealloc) { dealloc.erase(); });
+  op->walk([&](Operation *nested) {
+    if (!isAllocation(nested))
+      return;
+    for (Operation *loop = nested; loop != op->getParentOp();
+         loop = loop->getParentOp())
+      declineRequest(loop, RemarkTag::UnsupportedOp,
+                     "each iteration allocates a buffer");
+    if (auto alloc = dyn_cast<memref::AllocOp>(nested)) {
+      IRRewriter rewriter(alloc);
+      rewriter.replaceOpWithNewOp<memref::AllocaOp>(alloc, alloc.getType(),
+                                                    alloc.getDynamicSizes(),
+                                                    alloc.getSymbolOperands());
+    }
+  });
+}
+
+Scratch::Scratch(Emitter &b, scf::ParallelOp loop) : b(b) {
+  prepareAllocations(loop);
+  loop.walk([&](memref::AllocaOp allocation) {
+    if (!isSmall(allocation))
+      sliceBytes = sliceBytes + bytesOf(allocation);
+  });
+}
+
+Index Scratch::bytesOf(Operation *allocation) const {
+  constexpr int64_t alignment = 16;
+  MemRefType type = typeOf(allocation);
+  Index bytes = elementBytesOf(type);
+  for (int64_t size : type.getShape())
+    if (ShapedType::isStatic(size))
+      bytes = bytes * size;
+  for (Value size : allocation->getOperands())
+    bytes = bytes * max(Index(b, size), 0);
+  return max(ceilDiv(bytes, alignment), 1) * alignment;
+}
+
+Index Scratch::limitGroups(const Index &groups, int64_t groupSize) const {
+  if (sliceBytes.is(0))
+    return groups;
+  return min(groups, ceilDiv(usualScratchBytes / groupSize, sliceBytes));
+}
+
+void Scratch::allocate(const Index &items) {
+  if (sliceBytes.is(0))
+    return;
+  auto type = MemRefType::get({ShapedType::kDynamic}, b.getI8Type());
+  buffer = memref::AllocOp::create(b, type, (items * sliceBytes).getValue(b));
+}
+
+void Scratch::assignSlices(Operation *kernel, const Index &item) const {
+  if (!buffer)
+    return;
+  OpBuilder::InsertionGuard guard(b);
+  SmallVector<memref::AllocaOp> allocations;
+  kernel->walk([&](memref::AllocaOp allocation) {
+    if (!isSmall(allocation))
+      allocations.push_back(allocation);
+  });
+  b.setInsertionPointAfterValue(item.getValue(b));
+  Index offset = item * sliceBytes;
+  for (memref::AllocaOp allocation : allocations) {
+    allocation.replaceAllUsesWith(Value(
+        memref::ViewOp::create(b, allocation.getType(), buffer,
+                               offset.getValue(b), allocation.getOperands())));
+    offset = offset + bytesOf(allocation);
+  }
+  for (memref::AllocaOp allocation : allocations)
+    allocation.erase();
+}
+
+void Scratch::free() const {
+  if (buffer)
+    memref::DeallocOp::create(b, buffer);
+}

@@ -1,0 +1,48 @@
+// Buffers that are allocated inside a GPU kernel, where there is no allocator.
+// A small one is private to its work-item. For any other, the host allocates a
+// slice for each work-item.
+
+#ifndef MULTIRAMP_PASSES_PLANLAUNCHES_SCRATCH_H
+#define MULTIRAMP_PASSES_PLANLAUNCHES_SCRATCH_H
+
+#include "passes/PlanLaunches/Emit.h"
+
+namespace multiramp {
+
+bool isAllocation(mlir::Operation *op);
+
+/// Whether everything that `op` allocates can be private.
+bool allocatesOnlyPrivately(mlir::Operation *op);
+
+/// Whether everything that `loop` allocates has one size in all iterations.
+bool allocatesUniformly(mlir::Operation *loop);
+
+/// Turns the allocations in `op` into `memref.alloca`. Lanes cannot share a
+/// buffer, so it declines the requests round them.
+void prepareAllocations(mlir::Operation *op);
+
+/// The allocations of one launch that are too large to be private.
+class Scratch {
+public:
+  /// `loop` allocates uniformly.
+  Scratch(Emitter &b, mlir::scf::ParallelOp loop);
+
+  /// At most `groups`, and few enough that the slices stay of a modest size.
+  Index limitGroups(const Index &groups, int64_t groupSize) const;
+
+  void allocate(const Index &items);
+  /// Points the allocations in `kernel` at the slice of `item`.
+  void assignSlices(mlir::Operation *kernel, const Index &item) const;
+  void free() const;
+
+private:
+  Index bytesOf(mlir::Operation *allocation) const;
+
+  Emitter &b;
+  Index sliceBytes = 0;
+  mlir::Value buffer;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_PLANLAUNCHES_SCRATCH_H

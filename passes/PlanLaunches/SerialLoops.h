@@ -1,0 +1,13 @@
+#ifndef MULTIRAMP_PASSES_PLANLAUNCHES_SERIALLOOPS_H
+#define MULTIRAMP_PASSES_PLANLAUNCHES_SERIALLOOPS_H
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace multiramp {
+
+/// Replaces `loop` by a nest of `scf.for`, and gives the outermost.
+mlir::scf::ForOp convertToSerialLoops(mlir::scf::ParallelOp loop);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_PLANLAUNCHES_SERIALLOOPS_H
