@@ -1,0 +1,82 @@
+// An array in the memory of one device.
+
+#ifndef MULTIRAMP_BUFFER_H
+#define MULTIRAMP_BUFFER_H
+
+#include "multiramp/Layout.h"
+#include "multiramp/Result.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace multiramp {
+
+class Device;
+namespace runtime {
+struct BufferView;
+struct Handles;
+} // namespace runtime
+
+/// A shared handle: copies and views name the same memory. Dropping the last
+/// one is safe at any time, since pending work keeps the memory that it uses.
+class Buffer {
+public:
+  /// An empty handle, which every operation refuses.
+  Buffer() = default;
+  explicit operator bool() const { return state != nullptr; }
+
+  const Layout &getLayout() const;
+  int64_t getElementCount() const;
+  Result<Device> getDevice() const;
+
+  /// The same memory under `layout`, starting `offset` elements of
+  /// `layout.type` after this buffer's first element. It must lie within the
+  /// span of this buffer.
+  Result<Buffer> view(int64_t offset, Layout layout) const;
+
+  /// Copies all elements out, in row-major order, after the work that writes
+  /// them. Fails if that work failed.
+  Result<void> readBytes(std::span<std::byte> destination) const;
+  /// Copies all elements in, in row-major order, after the work that uses
+  /// them. `source` is free again on return.
+  Result<void> writeBytes(std::span<const std::byte> source) const;
+
+  /// As `readBytes`, and checks the element type.
+  template <typename T>
+  Result<std::vector<T>> read() const {
+    if (Result<void> checked = checkType(elementTypeOf<T>()); !checked)
+      return checked.error();
+    std::vector<T> values(getElementCount());
+    if (Result<void> done =
+            readBytes(std::as_writable_bytes(std::span(values)));
+        !done)
+      return done.error();
+    return values;
+  }
+  /// As `writeBytes`, from a contiguous range, and checks the element type.
+  template <typename Range>
+  Result<void> write(const Range &values) const {
+    using T = std::remove_cvref_t<decltype(*std::data(values))>;
+    if (Result<void> checked = checkType(elementTypeOf<T>()); !checked)
+      return checked;
+    return writeBytes(std::as_bytes(std::span(values)));
+  }
+
+  /// Empties this handle. It is a hint: the memory returns to the device's
+  /// pool once no other handle and no pending work needs it.
+  void release() { state.reset(); }
+
+private:
+  friend struct runtime::Handles;
+  Result<void> checkType(ElementType type) const;
+
+  std::shared_ptr<const runtime::BufferView> state;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_BUFFER_H

@@ -1,0 +1,116 @@
+// What a device is and what it can do.
+
+#ifndef MULTIRAMP_DEVICEINFO_H
+#define MULTIRAMP_DEVICEINFO_H
+
+#include "multiramp/ElementType.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace multiramp {
+
+/// An extent along the three axes of a grid or a group; x varies fastest.
+struct Size3 {
+  int64_t x = 1;
+  int64_t y = 1;
+  int64_t z = 1;
+
+  int64_t &operator[](size_t axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+  int64_t operator[](size_t axis) const {
+    return axis == 0 ? x : axis == 1 ? y : z;
+  }
+  bool operator==(const Size3 &) const = default;
+};
+
+/// As in "8x4x1".
+std::string toString(Size3 size);
+
+/// Something that a kernel may need and a device may lack. Artifacts store
+/// these numbers, so new ones go at the end.
+enum class Feature : uint8_t {
+  /// Arithmetic on a type. Every device has i1, i32, i64 and f32.
+  Int8,
+  Int16,
+  Float16,
+  Float64,
+  /// Loads and stores of narrow elements in buffers.
+  Storage8,
+  Storage16,
+  /// Add and compare-and-swap on integers and floats of that width.
+  Atomics32,
+  Atomics64,
+  /// Sub-group queries and the sub-group barrier.
+  Subgroups,
+  /// Sub-group shuffles of values of that width.
+  Shuffle8,
+  Shuffle16,
+  Shuffle32,
+  Shuffle64,
+};
+
+/// The lower-case name of `feature`, as in "float64"; empty if unknown.
+std::string_view toString(Feature feature);
+
+class FeatureSet {
+public:
+  FeatureSet() = default;
+  FeatureSet(std::initializer_list<Feature> features) {
+    for (Feature feature : features)
+      add(feature);
+  }
+
+  void add(Feature feature) { bits |= mask(feature); }
+  bool has(Feature feature) const { return (bits & mask(feature)) != 0; }
+  std::vector<Feature> list() const;
+  bool operator==(const FeatureSet &) const = default;
+
+private:
+  static uint64_t mask(Feature feature) {
+    return uint64_t{1} << static_cast<unsigned>(feature);
+  }
+
+  uint64_t bits = 0;
+};
+
+/// The defaults are what every Vulkan device guarantees, and so every device.
+struct DeviceLimits {
+  Size3 maxGroupSize = {128, 128, 64};
+  Size3 maxGroupCount = {65535, 65535, 65535};
+  /// The most work-items in one group.
+  int64_t maxGroupItems = 128;
+  /// The most local memory of one group.
+  int64_t maxLocalBytes = 16384;
+  int64_t maxBufferBytes = int64_t{1} << 30;
+  /// The exact width of a sub-group, or 0 if the device guarantees none.
+  int64_t subgroupWidth = 0;
+  /// After this many iterations of all its loops together, the device ends a
+  /// work-item's loops. 0 means never.
+  int64_t maxLoopIterations = 0;
+
+  bool operator==(const DeviceLimits &) const = default;
+};
+
+struct DeviceInfo {
+  /// The back end, as in "cpu" or "vulkan", and the device's number in it.
+  std::string backend;
+  unsigned index = 0;
+  /// The product name.
+  std::string name;
+  /// What to compile for, as in "host", "vulkan" or "sm_90".
+  std::string target;
+  DeviceLimits limits;
+  FeatureSet features;
+
+  bool canShuffle(ElementType type) const;
+  /// Several lines that give everything above.
+  std::string describe() const;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_DEVICEINFO_H

@@ -1,0 +1,47 @@
+// The type and shape of an array, and where its elements lie.
+
+#ifndef MULTIRAMP_LAYOUT_H
+#define MULTIRAMP_LAYOUT_H
+
+#include "multiramp/ElementType.h"
+
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+namespace multiramp {
+
+/// The element type of a C++ type. Arrays of i64 and of index suit each other.
+template <typename T>
+constexpr ElementType elementTypeOf() {
+  if constexpr (std::is_same_v<T, bool>)
+    return ElementType::I1;
+  else if constexpr (std::is_same_v<T, float>)
+    return ElementType::F32;
+  else if constexpr (std::is_same_v<T, double>)
+    return ElementType::F64;
+  else {
+    static_assert(std::is_integral_v<T> && sizeof(T) <= 8, "no element type");
+    return sizeof(T) == 1   ? ElementType::I8
+           : sizeof(T) == 2 ? ElementType::I16
+           : sizeof(T) == 4 ? ElementType::I32
+                            : ElementType::I64;
+  }
+}
+
+/// Element `i` lies `sum(i[k] * strides[k])` elements after the first. Strides
+/// may be zero or negative. A layout is checked where it is used.
+struct Layout {
+  ElementType type = ElementType::F32;
+  std::vector<int64_t> sizes;
+  std::vector<int64_t> strides;
+
+  static Layout rowMajor(ElementType type, std::vector<int64_t> sizes);
+  static Layout columnMajor(ElementType type, std::vector<int64_t> sizes);
+
+  bool operator==(const Layout &) const = default;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_LAYOUT_H

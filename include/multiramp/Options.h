@@ -1,0 +1,67 @@
+// Settings for devices, queues, kernels and launches.
+
+#ifndef MULTIRAMP_OPTIONS_H
+#define MULTIRAMP_OPTIONS_H
+
+#include "multiramp/Result.h"
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+namespace multiramp {
+
+/// Settings that the common layer passes on unread. A back end refuses those
+/// that it does not know.
+using BackendOptions = std::map<std::string, std::string, std::less<>>;
+
+/// Threads for the CPU device. Several threads may call it at once.
+class ThreadPool {
+public:
+  using Body = void (*)(void *closure, int64_t first, int64_t end);
+
+  virtual ~ThreadPool() = default;
+  /// Calls `body` on ranges that partition [0, count), and waits for them.
+  virtual void parallelFor(int64_t count, Body body, void *closure) = 0;
+};
+
+struct DeviceOptions {
+  /// The most threads that a CPU launch uses; 0 means one for each core.
+  unsigned threads = 0;
+  /// Replaces the CPU device's own threads.
+  std::shared_ptr<ThreadPool> threadPool;
+  /// The most freed memory that the device keeps for reuse.
+  int64_t maxPooledBytes = int64_t{256} << 20;
+  BackendOptions backend;
+};
+
+struct QueueOptions {
+  /// Submit each dispatch alone, and wait for it.
+  bool eager = false;
+  /// A batch is submitted once it has this many commands or work-items. A
+  /// dispatch counts as at least one work-item for every 16 bytes it can reach.
+  int64_t maxBatchCommands = 256;
+  int64_t maxBatchItems = int64_t{1} << 27;
+  BackendOptions backend;
+};
+
+/// A CPU artifact's object file, linked into this process. The runtime has no
+/// linker: the JIT makes these, and so can a program that linked the object
+/// ahead of time. The code must stay mapped while this object lives.
+class LinkedCode {
+public:
+  virtual ~LinkedCode() = default;
+  virtual Result<void *> lookup(const std::string &symbol) const = 0;
+};
+
+struct LoadOptions {
+  /// Required by the CPU device.
+  std::shared_ptr<const LinkedCode> linkedCode;
+  BackendOptions backend;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_OPTIONS_H

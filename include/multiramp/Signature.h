@@ -1,0 +1,62 @@
+// What a kernel takes and returns.
+
+#ifndef MULTIRAMP_SIGNATURE_H
+#define MULTIRAMP_SIGNATURE_H
+
+#include "multiramp/ElementType.h"
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace multiramp {
+
+/// A size or stride that is known only at the call. Equal to MLIR's.
+inline constexpr int64_t kDynamic = std::numeric_limits<int64_t>::min();
+
+/// What a kernel may do to a buffer.
+enum class Access : uint8_t { None = 0, Read = 1, Write = 2, ReadWrite = 3 };
+
+constexpr Access operator|(Access a, Access b) {
+  return static_cast<Access>(static_cast<int>(a) | static_cast<int>(b));
+}
+constexpr bool isRead(Access access) {
+  return access == Access::Read || access == Access::ReadWrite;
+}
+constexpr bool isWritten(Access access) {
+  return access == Access::Write || access == Access::ReadWrite;
+}
+
+struct Parameter {
+  /// For messages; may be empty.
+  std::string name;
+  ElementType type = ElementType::F32;
+  bool isBuffer = false;
+
+  /// One for each dimension of a buffer; `kDynamic` accepts any size.
+  std::vector<int64_t> sizes;
+  /// In elements. Empty means dense and row-major (MLIR's identity layout).
+  std::vector<int64_t> strides;
+  Access access = Access::ReadWrite;
+  /// The buffer shares no written byte with another argument.
+  bool noalias = false;
+
+  static Parameter scalar(std::string name, ElementType type);
+  /// A dense row-major buffer whose sizes are all dynamic.
+  static Parameter buffer(std::string name, ElementType type, unsigned rank,
+                          Access access);
+
+  bool operator==(const Parameter &) const = default;
+};
+
+struct Signature {
+  std::vector<Parameter> parameters;
+  std::vector<ElementType> results;
+
+  bool operator==(const Signature &) const = default;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_SIGNATURE_H

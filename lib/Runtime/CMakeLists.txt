@@ -1,0 +1,39 @@
+find_package(ZLIB REQUIRED)
+
+# What the compiler and the runtime share.
+multiramp_library(MultiRampArtifact
+  Artifact/Artifact.cpp
+  Artifact/DeviceInfo.cpp
+  Artifact/Format.cpp
+  HostProgram/Builder.cpp
+  HostProgram/Program.cpp
+  LINK MultiRampSupport ZLIB::ZLIB)
+
+find_package(Boost REQUIRED CONFIG COMPONENTS context)
+find_package(TBB REQUIRED)
+
+multiramp_library(MultiRampRuntime
+  Common/Backend.cpp
+  Common/BoundArguments.cpp
+  Common/Buffer.cpp
+  Common/Device.cpp
+  Common/DeviceState.cpp
+  Common/Event.cpp
+  Common/Grid.cpp
+  Common/HostArrays.cpp
+  Common/Kernel.cpp
+  Common/MemoryPool.cpp
+  Common/Queue.cpp
+  Common/QueueState.cpp
+  Common/Shape.cpp
+  Common/Timeline.cpp
+  Common/Workspace.cpp
+  CPU/Driver.cpp
+  CPU/Fibers.cpp
+  CPU/Module.cpp
+  CPU/Threads.cpp
+  Drivers.cpp
+  HostProgram/Arithmetic.cpp
+  HostProgram/Interpreter.cpp
+  LINK MultiRampArtifact)
+target_link_libraries(MultiRampRuntime PRIVATE Boost::context TBB::tbb)

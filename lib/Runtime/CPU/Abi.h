@@ -1,0 +1,63 @@
+// How the runtime and generated CPU code call each other. Saved artifacts
+// depend on these layouts, so fields are only ever added at the end.
+//
+// Arguments come in the block that `GridKernel` describes. The block of a
+// function ends with one address for each result.
+
+#ifndef MULTIRAMP_LIB_RUNTIME_CPU_ABI_H
+#define MULTIRAMP_LIB_RUNTIME_CPU_ABI_H
+
+#include <cstdint>
+
+namespace multiramp::cpu {
+
+struct Context;
+
+/// The symbol `Artifact::entry` of a function. Returns 0 on success. With a
+/// null context it runs on the calling thread, uses `malloc` and `free`, and
+/// reports a failure by its return value alone.
+using Entry = int32_t (*)(Context *context, const void *arguments);
+
+using TileBody = void (*)(void *closure, int64_t firstTile, int64_t endTile);
+
+/// Some work-items of one group.
+struct WorkItems {
+  /// The box of local ids to run: the whole group, or one item on a fiber of
+  /// its own if the kernel has barriers.
+  int64_t firstLocalId[3];
+  int64_t endLocalId[3];
+  int64_t groupId[3];
+  int64_t groupSize[3];
+  int64_t groupCount[3];
+  /// `GridKernel::localBytes` for the group, aligned to 64.
+  void *localMemory;
+  void (*barrier)(WorkItems *self);
+};
+
+/// The symbol `GridKernel::name`.
+using GridEntry = void (*)(const void *arguments, WorkItems *items);
+
+/// Any thread of a call may use it. Once a member has reported a failure, the
+/// call fails with the first such report, whatever the entry returns; the entry
+/// should free what it holds and return.
+struct Context {
+  /// Runs `body` on ranges that partition [0, tiles), and waits for them.
+  void (*parallelFor)(Context *self, int64_t tiles, TileBody body,
+                      void *closure);
+  /// Memory aligned to 64; or reports a failure and returns null. A negative
+  /// size stands for one that overflowed.
+  void *(*allocate)(Context *self, int64_t bytes);
+  void (*release)(Context *self, void *memory);
+  /// Refuses the call. Each `{}` in `message` stands for the next of `values`,
+  /// and `{{` for a brace.
+  void (*refuse)(Context *self, const char *message, const int64_t *values,
+                 int64_t count);
+  /// Checks the sizes and runs `Artifact::kernels[kernel]`. Returns 0, or
+  /// reports a failure and returns 1.
+  int32_t (*launch)(Context *self, int64_t kernel, const int64_t groupCount[3],
+                    const int64_t groupSize[3], const void *arguments);
+};
+
+} // namespace multiramp::cpu
+
+#endif // MULTIRAMP_LIB_RUNTIME_CPU_ABI_H

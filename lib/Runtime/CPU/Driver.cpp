@@ -1,0 +1,123 @@
+#include "lib/Runtime/CPU/Driver.h"
+
+#include "lib/Runtime/CPU/Module.h"
+#include "lib/Runtime/CPU/Threads.h"
+#include "lib/Support/Errors.h"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace multiramp::cpu {
+namespace {
+
+DeviceInfo describeHost() {
+  constexpr int64_t manyGroups = INT32_MAX;
+  return {.backend = "cpu",
+          .name = "host CPU",
+          .target = "host",
+          .limits = {.maxGroupSize = {1024, 1024, 1024},
+                     .maxGroupCount = {manyGroups, manyGroups, manyGroups},
+                     .maxGroupItems = 1024,
+                     .maxLocalBytes = int64_t{1} << 20,
+                     .maxBufferBytes = int64_t{1} << 47},
+          .features = {Feature::Int8, Feature::Int16, Feature::Float16,
+                       Feature::Float64, Feature::Storage8, Feature::Storage16,
+                       Feature::Atomics32, Feature::Atomics64}};
+}
+
+class Memory : public backend::Memory {
+public:
+  Memory(void *data, bool isOwned) : data(data), isOwned(isOwned) {}
+  ~Memory() override {
+    if (isOwned)
+      std::free(data);
+  }
+
+  uint64_t getAddress() const override {
+    return reinterpret_cast<uintptr_t>(data);
+  }
+  std::byte *getHostPointer() const override {
+    return static_cast<std::byte *>(data);
+  }
+
+private:
+  void *data;
+  bool isOwned;
+};
+
+class Stream : public backend::Stream {
+public:
+  Result<void> dispatch(const backend::Dispatch &dispatch) override {
+    MULTIRAMP_TRY(backend::checkOptions(dispatch.options));
+    return static_cast<const Module &>(dispatch.module)
+        .run(dispatch.kernel, dispatch.groupCount, dispatch.groupSize,
+             dispatch.arguments.data());
+  }
+
+  Result<void> copy(backend::Range source,
+                    backend::Range destination) override {
+    std::memcpy(destination.memory->getHostPointer() + destination.offset,
+                source.memory->getHostPointer() + source.offset, source.bytes);
+    return {};
+  }
+
+  void barrier() override {}
+
+  Result<std::unique_ptr<backend::Submission>> submit(bool) override {
+    return makeError("the CPU has no batches to submit");
+  }
+};
+
+class Backend : public backend::Backend {
+public:
+  explicit Backend(const DeviceOptions &options)
+      : machine{describeHost().limits,
+                options.threadPool ? options.threadPool
+                                   : createThreadPool(options.threads)} {}
+
+  DeviceInfo getInfo() const override { return describeHost(); }
+  bool isImmediate() const override { return true; }
+
+  Result<std::unique_ptr<backend::Memory>>
+  allocate(int64_t bytes, backend::MemoryKind) override {
+    void *data = allocateAligned(bytes);
+    if (!data)
+      return makeError("out of host memory");
+    return {std::make_unique<Memory>(data, /*isOwned=*/true)};
+  }
+
+  Result<std::unique_ptr<backend::Memory>> wrap(uint64_t address,
+                                                int64_t) override {
+    return {std::make_unique<Memory>(reinterpret_cast<void *>(address),
+                                     /*isOwned=*/false)};
+  }
+
+  Result<std::unique_ptr<backend::Module>>
+  load(const Artifact &artifact, const LoadOptions &options) override {
+    MULTIRAMP_TRY(backend::checkOptions(options.backend));
+    return Module::load(machine, artifact, options.linkedCode);
+  }
+
+  Result<std::unique_ptr<backend::Stream>>
+  createStream(const BackendOptions &options) override {
+    MULTIRAMP_TRY(backend::checkOptions(options));
+    return {std::make_unique<Stream>()};
+  }
+
+private:
+  Machine machine;
+};
+
+} // namespace
+
+Result<std::vector<DeviceInfo>> Driver::listDevices() {
+  return std::vector{describeHost()};
+}
+
+Result<std::unique_ptr<backend::Backend>>
+Driver::open(unsigned, const DeviceOptions &options) {
+  MULTIRAMP_TRY(backend::checkOptions(options.backend));
+  return {std::make_unique<Backend>(options)};
+}
+
+} // namespace multiramp::cpu

@@ -1,0 +1,213 @@
+#include "lib/Runtime/CPU/Module.h"
+
+#include "lib/Runtime/Common/Grid.h"
+#include "lib/Support/Errors.h"
+#include "lib/Support/Numbers.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+
+namespace multiramp::cpu {
+
+void *allocateAligned(int64_t bytes) {
+  constexpr int64_t alignment = 64;
+  if (bytes < 0 || bytes > INT64_MAX - alignment)
+    return nullptr;
+  return std::aligned_alloc(alignment,
+                            roundUp(std::max<int64_t>(bytes, 1), alignment));
+}
+
+namespace {
+
+/// Keeps the first of the failures that any threads report.
+class FirstFailure {
+public:
+  void report(Error error, bool isRefusal = false) {
+    if (!isTaken.test_and_set())
+      failure = {std::move(error), isRefusal};
+  }
+  /// The threads must have been joined.
+  std::optional<backend::CallFailure> take() { return std::move(failure); }
+
+private:
+  std::atomic_flag isTaken;
+  std::optional<backend::CallFailure> failure;
+};
+
+/// One call of a function.
+struct Call : Context {
+  explicit Call(const Module &module)
+      : Context{runTiles, allocateMemory, releaseMemory, refuseCall, runGrid},
+        module(module) {}
+
+  static Call &get(Context *self) { return *static_cast<Call *>(self); }
+
+  static void runTiles(Context *self, int64_t tiles, TileBody body,
+                       void *closure) {
+    if (tiles <= 0)
+      return;
+    ++get(self).dispatches;
+    if (tiles == 1)
+      body(closure, 0, 1);
+    else
+      get(self).module.machine.threads->parallelFor(tiles, body, closure);
+  }
+
+  static void *allocateMemory(Context *self, int64_t bytes) {
+    void *memory = allocateAligned(bytes);
+    if (!memory)
+      get(self).failure.report(
+          bytes < 0
+              ? makeError("cannot allocate a negative or overflowing size")
+              : makeError("cannot allocate {} bytes: out of host memory",
+                          bytes));
+    return memory;
+  }
+
+  static void releaseMemory(Context *, void *memory) { std::free(memory); }
+
+  static void refuseCall(Context *self, const char *message,
+                         const int64_t *values, int64_t count) {
+    get(self).failure.report(
+        makeCheckError(message, {values, static_cast<size_t>(count)}),
+        /*isRefusal=*/get(self).dispatches == 0);
+  }
+
+  static int32_t runGrid(Context *self, int64_t kernel, const int64_t count[3],
+                         const int64_t size[3], const void *arguments) {
+    Result<void> outcome =
+        get(self).checkAndRun(kernel, {count[0], count[1], count[2]},
+                              {size[0], size[1], size[2]}, arguments);
+    if (!outcome)
+      get(self).failure.report(outcome.error());
+    return outcome ? 0 : 1;
+  }
+
+  Result<void> checkAndRun(size_t kernel, Size3 count, Size3 size,
+                           const void *arguments) {
+    if (kernel >= module.artifact.kernels.size())
+      return makeError("the code launches a kernel that the artifact lacks");
+    const DeviceLimits &limits = module.machine.limits;
+    MULTIRAMP_LET(hasItems,
+                  runtime::checkGrid(module.artifact.kernels[kernel], limits,
+                                     limits.maxGroupItems, count, size));
+    if (!hasItems)
+      return {};
+    ++dispatches;
+    return module.run(kernel, count, size, arguments);
+  }
+
+  const Module &module;
+  std::atomic<int64_t> dispatches = 0;
+  FirstFailure failure;
+};
+
+/// One launch of a hand-scheduled kernel, whose groups are dealt into tiles.
+struct GridRun {
+  static void runTiles(void *closure, int64_t firstTile, int64_t endTile) {
+    GridRun &self = *static_cast<GridRun *>(closure);
+    if (Result<void> outcome = self.runGroups(self.getFirstGroup(firstTile),
+                                              self.getFirstGroup(endTile));
+        !outcome)
+      self.failure.report(outcome.error());
+  }
+
+  int64_t getFirstGroup(int64_t tile) const {
+    return tile * (groups / tiles) + std::min(tile, groups % tiles);
+  }
+
+  Result<void> runGroups(int64_t first, int64_t end) {
+    std::unique_ptr<void, void (*)(void *)> local(nullptr, std::free);
+    if (kernel.localBytes > 0) {
+      local.reset(allocateAligned(kernel.localBytes));
+      if (!local)
+        return makeError("out of host memory for a group's local memory");
+    }
+    std::unique_ptr<FiberTeam> team;
+    if (kernel.hasBarriers) {
+      MULTIRAMP_LET(taken, machine.fibers.take(size.x * size.y * size.z));
+      team = std::move(taken);
+    }
+    WorkItems items{.endLocalId = {size.x, size.y, size.z},
+                    .groupSize = {size.x, size.y, size.z},
+                    .groupCount = {count.x, count.y, count.z},
+                    .localMemory = local.get()};
+    for (int64_t group = first; group < end; ++group) {
+      items.groupId[0] = group % count.x;
+      items.groupId[1] = group / count.x % count.y;
+      items.groupId[2] = group / count.x / count.y;
+      if (team)
+        team->run(entry, arguments, items);
+      else
+        entry(arguments, &items);
+    }
+    if (team)
+      machine.fibers.giveBack(std::move(team));
+    return {};
+  }
+
+  Machine &machine;
+  const GridKernel &kernel;
+  GridEntry entry;
+  const void *arguments;
+  Size3 count;
+  Size3 size;
+  int64_t groups;
+  int64_t tiles;
+  FirstFailure failure;
+};
+
+} // namespace
+
+Result<std::unique_ptr<backend::Module>>
+Module::load(Machine &machine, const Artifact &artifact,
+             std::shared_ptr<const LinkedCode> code) {
+  if (!code)
+    return makeError("a CPU artifact must be linked before it is loaded: load "
+                     "it through the JIT, or set LoadOptions::linkedCode");
+  if (!artifact.hostProgram.empty())
+    return makeError("a CPU artifact cannot have a host program");
+  auto module = std::make_unique<Module>(machine, artifact);
+  if (artifact.kind == EntryKind::Function) {
+    MULTIRAMP_LET(symbol, code->lookup(artifact.entry));
+    module->entry = reinterpret_cast<Entry>(symbol);
+  }
+  for (const GridKernel &kernel : artifact.kernels) {
+    MULTIRAMP_LET(symbol, code->lookup(kernel.name));
+    module->kernels.push_back(reinterpret_cast<GridEntry>(symbol));
+  }
+  module->code = std::move(code);
+  return {std::move(module)};
+}
+
+std::optional<backend::CallFailure>
+Module::call(std::span<const std::byte> arguments, int64_t &dispatches) const {
+  Call call(*this);
+  if (int32_t status = entry(&call, arguments.data()))
+    call.failure.report(
+        makeError("'{}' failed with status {}", artifact.entry, status));
+  dispatches += call.dispatches;
+  return call.failure.take();
+}
+
+Result<void> Module::run(size_t kernel, Size3 groupCount, Size3 groupSize,
+                         const void *arguments) const {
+  constexpr int64_t maxTiles = 4096;
+  const GridKernel &info = artifact.kernels[kernel];
+  int64_t groups = groupCount.x * groupCount.y * groupCount.z;
+  int64_t items = groupSize.x * groupSize.y * groupSize.z;
+  int64_t tiles = std::min<int64_t>(
+      groups, info.hasBarriers ? FiberPool::kMaxStacks / items : maxTiles);
+  GridRun run{machine,    info,      kernels[kernel], arguments,
+              groupCount, groupSize, groups,          tiles};
+  if (tiles == 1)
+    GridRun::runTiles(&run, 0, 1);
+  else
+    machine.threads->parallelFor(tiles, GridRun::runTiles, &run);
+  if (std::optional<backend::CallFailure> failure = run.failure.take())
+    return failure->error;
+  return {};
+}
+
+} // namespace multiramp::cpu

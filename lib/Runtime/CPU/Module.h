@@ -1,0 +1,47 @@
+// Linked CPU code, and the services that it calls.
+
+#ifndef MULTIRAMP_LIB_RUNTIME_CPU_MODULE_H
+#define MULTIRAMP_LIB_RUNTIME_CPU_MODULE_H
+
+#include "lib/Runtime/CPU/Abi.h"
+#include "lib/Runtime/CPU/Fibers.h"
+#include "multiramp/Backend.h"
+
+namespace multiramp::cpu {
+
+/// What the modules of one device share.
+struct Machine {
+  DeviceLimits limits;
+  std::shared_ptr<ThreadPool> threads;
+  FiberPool fibers;
+};
+
+/// Memory for `std::free`, aligned to 64; or null.
+void *allocateAligned(int64_t bytes);
+
+class Module : public backend::Module {
+public:
+  static Result<std::unique_ptr<backend::Module>>
+  load(Machine &machine, const Artifact &artifact,
+       std::shared_ptr<const LinkedCode> code);
+  Module(Machine &machine, const Artifact &artifact)
+      : machine(machine), artifact(artifact) {}
+
+  std::optional<backend::CallFailure> call(std::span<const std::byte> arguments,
+                                           int64_t &dispatches) const override;
+  /// Runs a grid whose sizes are checked.
+  Result<void> run(size_t kernel, Size3 groupCount, Size3 groupSize,
+                   const void *arguments) const;
+
+  Machine &machine;
+  const Artifact &artifact;
+
+private:
+  std::shared_ptr<const LinkedCode> code;
+  Entry entry = nullptr;
+  std::vector<GridEntry> kernels;
+};
+
+} // namespace multiramp::cpu
+
+#endif // MULTIRAMP_LIB_RUNTIME_CPU_MODULE_H

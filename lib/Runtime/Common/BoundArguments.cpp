@@ -1,0 +1,247 @@
+// The errors made here continue a sentence that begins with an argument's name.
+
+#include "lib/Runtime/Common/BoundArguments.h"
+
+#include "lib/Support/Errors.h"
+#include "lib/Support/Numbers.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace multiramp {
+
+Argument Argument::scalar(ElementType type, const void *value) {
+  Argument argument(0);
+  argument.kind = Kind::Typed;
+  argument.type = type;
+  if (isValid(type))
+    std::memcpy(&argument.bits, value, byteSize(type));
+  return argument;
+}
+
+namespace runtime {
+
+//===----------------------------------------------------------------------===//
+// Scalars
+//===----------------------------------------------------------------------===//
+
+static Result<uint64_t> convertInteger(uint64_t bits, bool isSigned,
+                                       ElementType type) {
+  auto value = static_cast<int64_t>(bits);
+  bool isNegative = isSigned && value < 0;
+  if (isFloat(type)) {
+    uint64_t rounded = encodeIntegerAsFloat(type, bits, isSigned);
+    double magnitude = std::fabs(decodeFloat(type, rounded));
+    if (magnitude < 0x1p64 &&
+        static_cast<uint64_t>(magnitude) == (isNegative ? -bits : bits))
+      return rounded;
+  } else if (isNegative ? signExtend(type, bits) == value
+                        : truncateBits(type, bits) == bits) {
+    return truncateBits(type, bits);
+  }
+  return makeError("is {}, which does not fit in {}",
+                   isNegative ? std::to_string(value) : std::to_string(bits),
+                   toString(type));
+}
+
+static Result<uint64_t> convertReal(double value, ElementType type) {
+  if (!isFloat(type))
+    return makeError("is a floating-point number, but must be {}",
+                     toString(type));
+  uint64_t bits = encodeFloat(type, value);
+  if (std::isfinite(value) && std::isinf(decodeFloat(type, bits)))
+    return makeError("is {}, which does not fit in {}", value, toString(type));
+  return bits;
+}
+
+Result<uint64_t> BoundArguments::convertScalar(const Argument &argument,
+                                               ElementType type) {
+  using Kind = Argument::Kind;
+  switch (argument.kind) {
+  case Kind::Signed:
+  case Kind::Unsigned:
+    return convertInteger(argument.bits, argument.kind == Kind::Signed, type);
+  case Kind::Real:
+    return convertReal(std::bit_cast<double>(argument.bits), type);
+  case Kind::Typed:
+    if (!areInterchangeable(argument.type, type))
+      return makeError("is {}, but must be {}",
+                       isValid(argument.type) ? toString(argument.type)
+                                              : "of an unknown type",
+                       toString(type));
+    return type == ElementType::I1 ? argument.bits != 0 : argument.bits;
+  default:
+    return makeError("is an array, but must be a scalar {}", toString(type));
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Arrays
+//===----------------------------------------------------------------------===//
+
+Result<void> BoundArguments::locateArray(const Argument &argument,
+                                         BoundValue &value) const {
+  using Kind = Argument::Kind;
+  if (argument.kind == Kind::Buffer) {
+    const BufferView *view = Handles::get(*argument.buffer).get();
+    if (!view)
+      return makeError("is a buffer that is empty or was released");
+    if (view->device != kernel->device)
+      return wrongDevice("is a buffer that", *view->device, *kernel->device);
+    value.shape = view->layout;
+    value.span = view->span;
+    value.storage = view->storage.get();
+    value.offset = view->offset;
+    return {};
+  }
+
+  static constexpr int64_t unitStride[] = {1};
+  if (argument.kind == Kind::Vector)
+    value.shape = {argument.type, {&argument.length, 1}, unitStride};
+  else if (argument.kind == Kind::Array)
+    value.shape = {argument.type, argument.sizes, argument.strides};
+  else
+    return makeError("is a scalar, but must be an array");
+  Result<Interval> span = value.shape.measure();
+  if (!span)
+    return makeError("is invalid: {}", span.error().message);
+  value.span = *span;
+  value.host = static_cast<std::byte *>(argument.data);
+  if (value.span.size() == 0)
+    return {};
+  if (!value.host)
+    return makeError("is a null pointer");
+  if ((value.getAddress() & (byteSize(argument.type) - 1)) != 0)
+    return makeError("is not aligned for {}", toString(argument.type));
+  if (argument.isConst && isWritten(value.access))
+    return makeError("is constant, but the kernel writes it");
+  return {};
+}
+
+static Result<void> checkShape(const Shape &shape, const Parameter &parameter) {
+  if (!areInterchangeable(shape.type, parameter.type))
+    return makeError("has elements of {}, but must have {}",
+                     toString(shape.type), toString(parameter.type));
+  if (shape.sizes.size() != parameter.sizes.size())
+    return makeError("has rank {}, but must have rank {}", shape.sizes.size(),
+                     parameter.sizes.size());
+  for (size_t k = 0; k < shape.sizes.size(); ++k)
+    if (parameter.sizes[k] != kDynamic && parameter.sizes[k] != shape.sizes[k])
+      return makeError("has sizes {}, but must have {}",
+                       formatList(shape.sizes), formatList(parameter.sizes));
+  if (parameter.strides.empty() && !shape.isRowMajor())
+    return makeError("has sizes {} and strides {}, but must be dense and "
+                     "row-major",
+                     formatList(shape.sizes), formatList(shape.strides));
+  for (size_t k = 0; k < parameter.strides.size(); ++k)
+    if (parameter.strides[k] != kDynamic && shape.sizes[k] > 1 &&
+        parameter.strides[k] != shape.strides[k] && shape.countElements() > 0)
+      return makeError("has strides {}, but must have {}",
+                       formatList(shape.strides),
+                       formatList(parameter.strides));
+  return {};
+}
+
+Result<void> BoundArguments::bindValue(const Argument &argument,
+                                       const Parameter &parameter,
+                                       BoundValue &value) const {
+  value = {};
+  if (!parameter.isBuffer) {
+    MULTIRAMP_LET(bits, convertScalar(argument, parameter.type));
+    value.scalarBits = bits;
+    return {};
+  }
+  value.isArray = true;
+  value.noalias = parameter.noalias;
+  value.access = parameter.access;
+  MULTIRAMP_TRY(locateArray(argument, value));
+  return checkShape(value.shape, parameter);
+}
+
+/// On an immediate device, buffers and host arrays are in one address space.
+static bool shareAByte(const BoundValue &a, const BoundValue &b,
+                       bool isImmediate) {
+  if (!isImmediate && !a.storage != !b.storage)
+    return false;
+  auto distance = static_cast<int64_t>(b.getAddress() - a.getAddress());
+  Interval near{a.span.begin - b.span.end, a.span.end - b.span.begin};
+  return near.begin < distance && distance < near.end &&
+         certainlyOverlap(a.shape, b.shape, distance);
+}
+
+Result<void> BoundArguments::checkAliasing() const {
+  for (size_t j = 1; j < values.size(); ++j) {
+    const BoundValue &b = values[j];
+    for (size_t i = 0; i < j && b.access != Access::None; ++i) {
+      const BoundValue &a = values[i];
+      if (a.access != Access::None && (a.noalias || b.noalias) &&
+          isWritten(a.access | b.access) &&
+          shareAByte(a, b, kernel->device->isImmediate))
+        return makeError("{} and {} overlap, but {} is noalias and one of them "
+                         "is written",
+                         describe(i), describe(j), describe(b.noalias ? j : i));
+    }
+  }
+  return {};
+}
+
+//===----------------------------------------------------------------------===//
+// The whole list
+//===----------------------------------------------------------------------===//
+
+std::string BoundArguments::describe(size_t index) const {
+  const auto &parameters = kernel->artifact.signature.parameters;
+  if (index >= parameters.size())
+    return fmt::format("result {}", index - parameters.size());
+  if (parameters[index].name.empty())
+    return fmt::format("argument {}", index);
+  return fmt::format("argument {} ('{}')", index, parameters[index].name);
+}
+
+Result<void> BoundArguments::bind(const LoadedKernel &loaded,
+                                  Arguments arguments, Arguments results) {
+  kernel = &loaded;
+  const Signature &signature = loaded.artifact.signature;
+  size_t count = signature.parameters.size();
+  if (arguments.size() != count)
+    return makeError("'{}' takes {} argument{}, but got {}",
+                     loaded.artifact.entry, count, count == 1 ? "" : "s",
+                     arguments.size());
+  if (size_t expected = signature.results.size(); results.size() != expected)
+    return makeError("'{}' has {} result{}, but got places for {}",
+                     loaded.artifact.entry, expected, expected == 1 ? "" : "s",
+                     results.size());
+
+  values.resize(count + results.size());
+  for (size_t n = 0; n < values.size(); ++n) {
+    Result<void> bound =
+        n < count ? bindValue(arguments[n], signature.parameters[n], values[n])
+                  : bindValue(results[n - count],
+                              {.type = signature.results[n - count],
+                               .isBuffer = true,
+                               .access = Access::Write,
+                               .noalias = true},
+                              values[n]);
+    if (!bound)
+      return makeError("{} {}", describe(n), bound.error().message);
+  }
+  return checkAliasing();
+}
+
+void BoundArguments::pack(ArgumentBlock &block) const {
+  const auto &parameters = kernel->artifact.signature.parameters;
+  block.clear();
+  for (size_t n = 0; n < values.size(); ++n) {
+    const BoundValue &value = values[n];
+    if (n >= parameters.size())
+      block.add(ElementType::I64, value.getAddress());
+    else if (value.isArray)
+      addBuffer(block, kernel->artifact.kind, parameters[n], value.getAddress(),
+                value.shape.sizes, value.shape.strides);
+    else
+      block.add(parameters[n].type, value.scalarBits);
+  }
+}
+
+} // namespace runtime
+} // namespace multiramp

@@ -1,0 +1,61 @@
+// The arguments of one call, checked against a signature.
+
+#ifndef MULTIRAMP_LIB_RUNTIME_COMMON_BOUNDARGUMENTS_H
+#define MULTIRAMP_LIB_RUNTIME_COMMON_BOUNDARGUMENTS_H
+
+#include "lib/Runtime/Artifact/ArgumentBlock.h"
+#include "lib/Runtime/Common/DeviceState.h"
+#include "multiramp/Argument.h"
+
+namespace multiramp::runtime {
+
+struct BoundValue {
+  uint64_t getAddress() const {
+    return storage ? storage->address + offset
+                   : reinterpret_cast<uintptr_t>(host);
+  }
+  Region getRegion() const { return {storage, span.shift(offset), access}; }
+
+  bool isArray = false;
+  bool noalias = false;
+  /// None for a scalar.
+  Access access = Access::None;
+  uint64_t scalarBits = 0;
+  Shape shape;
+  Interval span;
+  /// The first element of a host array.
+  std::byte *host = nullptr;
+  /// Where the first element lies on the device. A host array has a storage
+  /// only once it has been copied there.
+  Storage *storage = nullptr;
+  int64_t offset = 0;
+};
+
+/// Keeps its memory between calls, so that a hot call allocates nothing. It
+/// refers to the arguments, and is valid as long as they are.
+class BoundArguments {
+public:
+  Result<void> bind(const LoadedKernel &kernel, Arguments arguments,
+                    Arguments results);
+
+  /// One for each parameter, then one for each result.
+  std::span<BoundValue> getValues() { return values; }
+  /// Fills `block` as a hand-scheduled kernel or a native function takes it.
+  void pack(ArgumentBlock &block) const;
+
+private:
+  Result<void> bindValue(const Argument &argument, const Parameter &parameter,
+                         BoundValue &value) const;
+  Result<void> locateArray(const Argument &argument, BoundValue &value) const;
+  static Result<uint64_t> convertScalar(const Argument &argument,
+                                        ElementType type);
+  Result<void> checkAliasing() const;
+  std::string describe(size_t index) const;
+
+  const LoadedKernel *kernel = nullptr;
+  std::vector<BoundValue> values;
+};
+
+} // namespace multiramp::runtime
+
+#endif // MULTIRAMP_LIB_RUNTIME_COMMON_BOUNDARGUMENTS_H

@@ -1,0 +1,149 @@
+#include "multiramp/Device.h"
+
+#include "lib/Runtime/Common/DeviceState.h"
+#include "lib/Runtime/Common/Grid.h"
+#include "lib/Runtime/Common/QueueState.h"
+#include "lib/Support/Errors.h"
+
+#include <charconv>
+
+namespace multiramp {
+
+using namespace runtime;
+
+Result<std::vector<DeviceInfo>> Device::list(std::string_view backend) {
+  MULTIRAMP_LET(driver, backend::findDriver(backend));
+  return driver->listDevices();
+}
+
+std::vector<DeviceInfo> Device::list() {
+  std::vector<DeviceInfo> all;
+  for (const std::string &backend : getBackendNames())
+    if (Result<std::vector<DeviceInfo>> devices = list(backend))
+      all.insert(all.end(), devices->begin(), devices->end());
+  return all;
+}
+
+Result<Device> Device::open(std::string_view name,
+                            const DeviceOptions &options) {
+  size_t colon = name.find(':');
+  MULTIRAMP_LET(driver, backend::findDriver(name.substr(0, colon)));
+  unsigned index = 0;
+  if (colon != std::string_view::npos) {
+    std::string digits(name.substr(colon + 1));
+    const char *end = digits.data() + digits.size();
+    auto [stop, code] = std::from_chars(digits.data(), end, index);
+    if (code != std::errc() || stop != end)
+      return makeError("'{}' in '{}' is not a device number", digits, name);
+  }
+  return open(*driver, index, options);
+}
+
+Result<Device> Device::open(backend::Driver &driver, unsigned index,
+                            const DeviceOptions &options) {
+  if (options.maxPooledBytes < 0)
+    return makeError("maxPooledBytes is negative");
+  MULTIRAMP_LET(devices, driver.listDevices());
+  if (devices.empty())
+    return makeError("the back end found no device");
+  if (index >= devices.size())
+    return makeError("there is no device {0}:{1}; the last is {0}:{2}",
+                     devices[0].backend, index, devices.size() - 1);
+  MULTIRAMP_LET(backend, driver.open(index, options));
+  return Device(std::make_shared<DeviceState>(std::move(backend), options));
+}
+
+const DeviceInfo &Device::getInfo() const { return state->info; }
+
+MemoryStatistics Device::getMemoryStatistics() const {
+  return state->pool.getStatistics();
+}
+
+Result<Queue> Device::createQueue(const QueueOptions &options) const {
+  if (options.maxBatchCommands < 1 || options.maxBatchItems < 1)
+    return makeError("maxBatchCommands and maxBatchItems must be positive");
+  MULTIRAMP_LET(queue, QueueState::create(state, options));
+  return Queue(std::move(queue));
+}
+
+Result<Buffer> Device::allocate(Layout layout) const {
+  MULTIRAMP_LET(span, Shape(layout).measure());
+  MULTIRAMP_LET(storage, state->allocate(span.size()));
+  return Handles::make<Buffer>(
+      BufferView{state, storage, -span.begin, std::move(layout), span});
+}
+
+Result<Buffer> Device::wrap(uint64_t address, Layout layout) const {
+  MULTIRAMP_LET(span, Shape(layout).measure());
+  if ((address == 0 && span.size() > 0) || address % byteSize(layout.type) != 0)
+    return makeError("{:#x} cannot be the address of an array of {}", address,
+                     toString(layout.type));
+  MULTIRAMP_LET(memory,
+                state->backend->wrap(address + span.begin, span.size()));
+  auto storage = std::make_shared<Storage>(Allocation{std::move(memory)},
+                                           span.size(), nullptr);
+  return Handles::make<Buffer>(
+      BufferView{state, storage, -span.begin, std::move(layout), span});
+}
+
+static Result<void> checkSuits(const GridKernel &kernel,
+                               const DeviceInfo &device) {
+  for (Feature feature : kernel.features.list())
+    if (!device.features.has(feature))
+      return makeError("kernel '{}' needs the feature {}, which {} lacks",
+                       kernel.name, toString(feature), device.name);
+  const DeviceLimits &limits = device.limits;
+  if (kernel.localBytes > limits.maxLocalBytes)
+    return makeError("kernel '{}' needs {} bytes of local memory, and the "
+                     "device's limit is {}",
+                     kernel.name, kernel.localBytes, limits.maxLocalBytes);
+  if (kernel.subgroupWidth != 0 && kernel.subgroupWidth != limits.subgroupWidth)
+    return makeError("kernel '{}' is compiled for sub-groups of {}, and the "
+                     "device's width is {}",
+                     kernel.name, kernel.subgroupWidth, limits.subgroupWidth);
+  if (kernel.groupSize)
+    return checkGroupSize(kernel, limits, limits.maxGroupItems,
+                          *kernel.groupSize);
+  return {};
+}
+
+static Result<void> loadHostProgram(LoadedKernel &kernel) {
+  MULTIRAMP_LET(program, host::Program::decode(kernel.artifact));
+  for (const std::string &contents : program.globals) {
+    MULTIRAMP_LET(storage, kernel.device->allocate(contents.size()));
+    MULTIRAMP_TRY(
+        kernel.device->write(*storage, 0, std::as_bytes(std::span(contents))));
+    kernel.globals.push_back(storage);
+  }
+  program.globals.clear();
+  kernel.hostProgram = std::move(program);
+  return {};
+}
+
+Result<Kernel> Device::load(Artifact artifact,
+                            const LoadOptions &options) const {
+  const DeviceInfo &info = state->info;
+  MULTIRAMP_TRY(artifact.verify());
+  if (artifact.backend != info.backend)
+    return makeError("the artifact is for the back end '{}' (target '{}'), and "
+                     "cannot run on {}:{}",
+                     artifact.backend, artifact.target, info.backend,
+                     info.index);
+  for (const GridKernel &kernel : artifact.kernels)
+    MULTIRAMP_TRY(checkSuits(kernel, info));
+
+  auto loaded = std::make_shared<LoadedKernel>();
+  loaded->device = state;
+  loaded->artifact = std::move(artifact);
+  MULTIRAMP_LET(module, state->backend->load(loaded->artifact, options));
+  loaded->module = std::move(module);
+  int64_t most = info.limits.maxGroupItems;
+  for (size_t n = 0; n < loaded->artifact.kernels.size(); ++n)
+    loaded->maxGroupItems.push_back(
+        std::min(most, loaded->module->getMaxGroupItems(n).value_or(most)));
+  if (!loaded->artifact.hostProgram.empty())
+    MULTIRAMP_TRY(loadHostProgram(*loaded));
+  return Handles::makeKernel(std::move(loaded));
+}
+
+} // namespace multiramp

@@ -1,0 +1,197 @@
+#include "lib/Runtime/Common/QueueState.h"
+
+#include "lib/Runtime/Common/Grid.h"
+#include "lib/Runtime/Common/HostArrays.h"
+#include "lib/Support/Errors.h"
+
+namespace multiramp::runtime {
+
+QueueState::QueueState(std::shared_ptr<DeviceState> device)
+    : device(std::move(device)), workspace(*this->device) {}
+
+Result<std::shared_ptr<QueueState>>
+QueueState::create(std::shared_ptr<DeviceState> device,
+                   const QueueOptions &options) {
+  auto queue = std::make_shared<QueueState>(std::move(device));
+  if (queue->device->isImmediate) {
+    MULTIRAMP_LET(stream,
+                  queue->device->backend->createStream(options.backend));
+    queue->stream = std::move(stream);
+  } else {
+    MULTIRAMP_LET(timeline, queue->device->createTimeline(options));
+    queue->timeline = timeline;
+  }
+  return queue;
+}
+
+QueueState::~QueueState() {
+  if (!timeline)
+    return;
+  Lock lock = device->lock();
+  timeline->settleAll(lock);
+}
+
+//===----------------------------------------------------------------------===//
+// Commands
+//===----------------------------------------------------------------------===//
+
+Result<void> QueueState::dispatchNow(const backend::Dispatch &dispatch) {
+  MULTIRAMP_TRY(stream->dispatch(dispatch));
+  ++immediateDispatches;
+  return {};
+}
+
+Result<void> QueueState::dispatch(const Kernel &kernel, const Launch &launch) {
+  const std::shared_ptr<const LoadedKernel> &loaded = Handles::get(kernel);
+  MULTIRAMP_LET(hasItems, checkGrid(loaded->artifact.kernels[launch.kernel],
+                                    device->info.limits,
+                                    loaded->maxGroupItems[launch.kernel],
+                                    launch.groupCount, launch.groupSize));
+  if (!hasItems)
+    return {};
+  ranges.clear();
+  if (loaded->artifact.kind == EntryKind::External)
+    for (const Region &region : regions)
+      ranges.push_back(region.getRange());
+  backend::Dispatch dispatch{
+      *loaded->module,  launch.kernel, launch.groupCount, launch.groupSize,
+      block.getBytes(), ranges,        launch.options};
+  if (!timeline)
+    return dispatchNow(dispatch);
+  Lock lock = device->lock();
+  return timeline->dispatch(lock, dispatch, regions, loaded);
+}
+
+Result<void> QueueState::copy(Region source, Region destination) {
+  if (source.bytes.size() == 0)
+    return {};
+  if (timeline) {
+    Lock lock = device->lock();
+    return timeline->copy(lock, source, destination);
+  }
+  MULTIRAMP_TRY(device->checkContents(*source.storage));
+  MULTIRAMP_TRY(stream->copy(source.getRange(), destination.getRange()));
+  if (destination.storage->hasFailure && destination.isWhole()) {
+    Lock lock = device->lock();
+    destination.storage->setFailure({});
+  }
+  return {};
+}
+
+int64_t QueueState::countCommands() {
+  return timeline ? timeline->getCommandCount() : immediateDispatches;
+}
+
+//===----------------------------------------------------------------------===//
+// Calls
+//===----------------------------------------------------------------------===//
+
+Result<void> QueueState::bind(const Kernel &kernel, bool isFunction,
+                              Arguments arguments, Arguments results) {
+  const LoadedKernel *loaded = Handles::get(kernel).get();
+  if (!loaded)
+    return makeError("the kernel is empty");
+  if (loaded->device != device)
+    return wrongDevice("the kernel", *loaded->device, *device);
+  if (isFunction != (loaded->artifact.kind == EntryKind::Function))
+    return makeError("'{}' is a {}", loaded->artifact.entry,
+                     isFunction ? "hand-scheduled kernel: launch it on a grid"
+                                : "function: call it, without a grid");
+  MULTIRAMP_TRY(bound.bind(*loaded, arguments, results));
+  return timeline ? Result<void>() : checkInputs();
+}
+
+Result<void> QueueState::checkInputs() {
+  for (const BoundValue &value : bound.getValues())
+    if (value.storage && isRead(value.access))
+      MULTIRAMP_TRY(device->checkContents(*value.storage));
+  return {};
+}
+
+void QueueState::spoilOutputs(const Error &cause) {
+  for (const BoundValue &value : bound.getValues())
+    if (value.storage && isWritten(value.access))
+      device->spoil(*value.storage, cause);
+}
+
+/// Runs `body` with all arrays where the device can reach them. If it fails
+/// after queueing a command, the outputs may be half written.
+template <typename Body>
+Result<void> QueueState::runOnDevice(const Body &body) {
+  std::vector<std::shared_ptr<Storage>> copies;
+  if (timeline) {
+    MULTIRAMP_LET(storages, copyHostArraysIn(*device, bound.getValues()));
+    copies = std::move(storages);
+  }
+  int64_t commandsBefore = countCommands();
+  if (Result<void> outcome = body(); !outcome) {
+    if (countCommands() != commandsBefore)
+      spoilOutputs(outcome.error());
+    return outcome;
+  }
+  if (copies.empty())
+    return {};
+  return copyHostArraysOut(*device, bound.getValues());
+}
+
+Result<void> QueueState::callNative(const LoadedKernel &kernel) {
+  bound.pack(block);
+  std::optional<backend::CallFailure> failure =
+      kernel.module->call(block.getBytes(), immediateDispatches);
+  if (!failure)
+    return {};
+  if (!failure->isRefusal)
+    spoilOutputs(failure->error);
+  return failure->error;
+}
+
+Result<void> QueueState::call(const Kernel &kernel, Arguments arguments,
+                              Arguments results) {
+  MULTIRAMP_TRY(bind(kernel, /*isFunction=*/true, arguments, results));
+  const LoadedKernel &loaded = *Handles::get(kernel);
+  if (!timeline)
+    return callNative(loaded);
+  if (!loaded.hostProgram)
+    return makeError("the artifact has no host program, which {} needs",
+                     device->info.name);
+  Result<void> outcome = runOnDevice(
+      [&] { return host::run(kernel, bound.getValues(), *this, registers); });
+  workspace.trim();
+  return outcome;
+}
+
+/// The group count and the group size of `grid`.
+static Result<std::pair<Size3, Size3>> resolve(const Grid &grid,
+                                               const Kernel &kernel) {
+  if (grid.countsGroups && !grid.groupSize)
+    return makeError("a grid of groups needs a group size");
+  if (grid.countsGroups)
+    return std::pair(grid.extent, *grid.groupSize);
+  MULTIRAMP_TRY(checkNotNegative("number of work-items", grid.extent));
+  MULTIRAMP_LET(size, grid.groupSize
+                          ? Result<Size3>(*grid.groupSize)
+                          : kernel.getRecommendedGroupSize(grid.extent));
+  Size3 count;
+  for (size_t axis = 0; axis < 3; ++axis)
+    if (size[axis] > 0)
+      count[axis] = grid.extent[axis] / size[axis] +
+                    (grid.extent[axis] % size[axis] != 0);
+  return std::pair(count, size);
+}
+
+Result<void> QueueState::launch(const Kernel &kernel, const Grid &grid,
+                                Arguments arguments,
+                                const BackendOptions &options) {
+  MULTIRAMP_TRY(bind(kernel, /*isFunction=*/false, arguments, {}));
+  MULTIRAMP_LET(sizes, resolve(grid, kernel));
+  return runOnDevice([&] {
+    bound.pack(block);
+    regions.clear();
+    for (const BoundValue &value : bound.getValues())
+      if (value.isArray && timeline)
+        regions.push_back(value.getRegion());
+    return dispatch(kernel, {0, sizes.first, sizes.second, options});
+  });
+}
+
+} // namespace multiramp::runtime

@@ -1,0 +1,67 @@
+// A queue: takes calls apart into commands, and runs or records those.
+
+#ifndef MULTIRAMP_LIB_RUNTIME_COMMON_QUEUESTATE_H
+#define MULTIRAMP_LIB_RUNTIME_COMMON_QUEUESTATE_H
+
+#include "lib/Runtime/Common/BoundArguments.h"
+#include "lib/Runtime/Common/Workspace.h"
+#include "lib/Runtime/HostProgram/Interpreter.h"
+
+namespace multiramp::runtime {
+
+/// A dispatch whose sizes are not yet checked.
+struct Launch {
+  size_t kernel;
+  Size3 groupCount;
+  Size3 groupSize;
+  const BackendOptions &options;
+};
+
+class QueueState {
+public:
+  static Result<std::shared_ptr<QueueState>>
+  create(std::shared_ptr<DeviceState> device, const QueueOptions &options);
+  explicit QueueState(std::shared_ptr<DeviceState> device);
+  ~QueueState();
+
+  Result<void> call(const Kernel &kernel, Arguments arguments,
+                    Arguments results);
+  Result<void> launch(const Kernel &kernel, const Grid &grid,
+                      Arguments arguments, const BackendOptions &options);
+
+  /// Checks `launch`, and runs or records it with `block` and `regions`.
+  Result<void> dispatch(const Kernel &kernel, const Launch &launch);
+  /// The regions are of one length, and do not overlap.
+  Result<void> copy(Region source, Region destination);
+
+  const std::shared_ptr<DeviceState> device;
+  /// Null on an immediate device, which has `stream` instead.
+  std::shared_ptr<Timeline> timeline;
+  Workspace workspace;
+
+  /// The next dispatch. These keep their memory between calls.
+  ArgumentBlock block;
+  std::vector<Region> regions;
+
+  int64_t immediateDispatches = 0;
+
+private:
+  Result<void> bind(const Kernel &kernel, bool isFunction, Arguments arguments,
+                    Arguments results);
+  Result<void> callNative(const LoadedKernel &kernel);
+  template <typename Body>
+  Result<void> runOnDevice(const Body &body);
+  Result<void> dispatchNow(const backend::Dispatch &dispatch);
+  Result<void> checkInputs();
+  void spoilOutputs(const Error &cause);
+  int64_t countCommands();
+
+  std::unique_ptr<backend::Stream> stream;
+  BoundArguments bound;
+  std::vector<backend::Range> ranges;
+  host::Registers registers;
+};
+
+} // namespace multiramp::runtime
+
+#endif // MULTIRAMP_LIB_RUNTIME_COMMON_QUEUESTATE_H

@@ -1,0 +1,301 @@
+#include "lib/Runtime/Common/Timeline.h"
+
+#include "lib/Support/Errors.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace multiramp::runtime {
+
+Timeline::Timeline(std::unique_ptr<backend::Stream> stream,
+                   QueueOptions options)
+    : stream(std::move(stream)), options(std::move(options)),
+      open(std::make_shared<Batch>(Batch{this, 1})) {}
+
+//===----------------------------------------------------------------------===//
+// Recording
+//===----------------------------------------------------------------------===//
+
+static bool isIdle(const Region &region) {
+  return region.access == Access::None || region.bytes.size() == 0;
+}
+
+/// While a write is pending, only settling it tells whether it heals the input.
+static Result<void> checkInput(const Region &region) {
+  const Storage &storage = *region.storage;
+  if (storage.failure && isRead(region.access) &&
+      std::ranges::none_of(storage.uses,
+                           [](const Use &use) { return use.lastWrite != 0; }))
+    return storage.describeFailure();
+  return {};
+}
+
+Use *Timeline::findUse(Storage &storage) {
+  for (Use &use : storage.uses)
+    if (use.timeline == this)
+      return &use;
+  return nullptr;
+}
+
+Result<void> Timeline::dependOn(const std::shared_ptr<Batch> &batch) {
+  if (!batch->timeline || batch->timeline == this ||
+      std::ranges::find(open->dependencies, batch) != open->dependencies.end())
+    return {};
+  // A batch that was never submitted leaves those before it to wait for.
+  for (const std::shared_ptr<Batch> &earlier : batch->timeline->inFlight)
+    if (earlier->submission &&
+        (earlier == batch ||
+         (!batch->submission && earlier->epoch < batch->epoch)))
+      MULTIRAMP_TRY(stream->waitFor(*earlier->submission));
+  open->dependencies.push_back(batch);
+  return {};
+}
+
+Result<void> Timeline::orderAfterOtherQueues(const Region &region) {
+  for (const Use &use : region.storage->uses) {
+    Timeline &other = *use.timeline;
+    uint64_t epoch = use.getLastConflict(region.access);
+    if (&other == this || epoch == 0)
+      continue;
+    if (epoch == other.open->epoch)
+      other.mark(/*isTimed=*/false);
+    MULTIRAMP_TRY(
+        dependOn(other.inFlight[epoch - other.inFlight.front()->epoch]));
+  }
+  return {};
+}
+
+bool Timeline::needsBarrier(const Region &region) {
+  const Use *use = findUse(*region.storage);
+  if (!use || use->phase != phase)
+    return false;
+  auto overlaps = [&](Interval bytes) { return bytes.overlaps(region.bytes); };
+  return std::ranges::any_of(use->writes, overlaps) ||
+         (isWritten(region.access) &&
+          std::ranges::any_of(use->reads, overlaps));
+}
+
+Result<bool> Timeline::orderAfterConflicts(std::span<const Region> regions) {
+  bool hasConflict = false;
+  for (const Region &region : regions) {
+    if (isIdle(region))
+      continue;
+    MULTIRAMP_TRY(checkInput(region));
+    MULTIRAMP_TRY(orderAfterOtherQueues(region));
+    hasConflict = hasConflict || needsBarrier(region);
+  }
+  if (hasConflict) {
+    stream->barrier();
+    ++phase;
+  }
+  return hasConflict;
+}
+
+void Timeline::touch(const Region &region, bool overwritesAll) {
+  if (isIdle(region))
+    return;
+  Storage &storage = *region.storage;
+  Use *use = findUse(storage);
+  if (!use)
+    use = &storage.uses.emplace_back(Use{this});
+  if (std::exchange(use->lastUse, open->epoch) != open->epoch)
+    open->parked.push_back(storage.shared_from_this());
+  if (std::exchange(use->phase, phase) != phase) {
+    use->reads.clear();
+    use->writes.clear();
+  }
+  if (isWritten(region.access))
+    use->lastWrite = open->epoch;
+  std::vector<Interval> &touched =
+      isWritten(region.access) ? use->writes : use->reads;
+  if (touched.empty() || !touched.back().contains(region.bytes))
+    touched.push_back(region.bytes);
+  open->touches.push_back(
+      {&storage, open->commands, region.access, overwritesAll});
+}
+
+Result<void> Timeline::endCommand(Lock &lock, int64_t items) {
+  ++commandCount;
+  ++open->commands;
+  if (options.eager)
+    return sync(lock);
+  if (open->commands < options.maxBatchCommands &&
+      items < options.maxBatchItems - open->items)
+    open->items += items;
+  else
+    MULTIRAMP_TRY(flush());
+  if (inFlight.size() > kMaxBatchesInFlight)
+    settleThrough(lock, inFlight.front()->epoch);
+  return {};
+}
+
+/// A small grid that strides over large arrays is much work too.
+static int64_t estimateItems(int64_t items, std::span<const Region> regions) {
+  for (const Region &region : regions)
+    items = std::max(items, region.bytes.size() / 16);
+  return items;
+}
+
+Result<void> Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch,
+                                std::span<const Region> regions,
+                                const std::shared_ptr<const void> &owner) {
+  if (!stream->hasRoomFor(dispatch))
+    MULTIRAMP_TRY(flush());
+  MULTIRAMP_LET(tookBarrier, orderAfterConflicts(regions));
+  statistics.barriers += tookBarrier;
+  MULTIRAMP_TRY(stream->dispatch(dispatch));
+
+  for (const Region &region : regions)
+    touch(region, /*overwritesAll=*/false);
+  if (open->parked.empty() || open->parked.back() != owner)
+    open->parked.push_back(owner);
+  ++open->dispatches;
+  ++statistics.dispatches;
+  int64_t items = 1;
+  for (size_t axis = 0; axis < 3; ++axis)
+    items *= dispatch.groupCount[axis] * dispatch.groupSize[axis];
+  return endCommand(lock, estimateItems(items, regions));
+}
+
+Result<void> Timeline::copy(Lock &lock, Region source, Region destination) {
+  Region regions[] = {source, destination};
+  MULTIRAMP_TRY(orderAfterConflicts(regions));
+  MULTIRAMP_TRY(stream->copy(source.getRange(), destination.getRange()));
+  touch(source, /*overwritesAll=*/false);
+  touch(destination, destination.isWhole());
+  return endCommand(lock, estimateItems(1, regions));
+}
+
+//===----------------------------------------------------------------------===//
+// Submitting and settling
+//===----------------------------------------------------------------------===//
+
+std::shared_ptr<Batch> Timeline::mark(bool isTimed) {
+  std::shared_ptr<Batch> batch = std::exchange(
+      open, std::make_shared<Batch>(Batch{this, open->epoch + 1}));
+  if (auto submission = stream->submit(isTimed))
+    batch->submission = *std::move(submission);
+  else
+    batch->failure = submission.error();
+  statistics.submits += batch->dispatches > 0;
+  ++phase;
+  inFlight.push_back(batch);
+  return batch;
+}
+
+Result<void> Timeline::flush() {
+  if (open->commands == 0 && open->dependencies.empty())
+    return {};
+  poll();
+  if (std::shared_ptr<Batch> batch = mark(/*isTimed=*/false); batch->failure)
+    return *batch->failure;
+  return {};
+}
+
+/// Marks what the batch writes: all of it after `failure`, and otherwise what
+/// it computes from marked inputs. Returns the first cause.
+static std::optional<Error>
+spreadFailures(const Batch &batch, const std::optional<Error> &failure) {
+  std::optional<Error> first = failure;
+  for (auto begin = batch.touches.begin(), end = begin;
+       begin != batch.touches.end(); begin = end) {
+    std::optional<Error> cause = failure;
+    for (; end != batch.touches.end() && end->command == begin->command; ++end)
+      if (!cause && isRead(end->access))
+        cause = end->storage->failure;
+    for (const Batch::Touch &touch : std::span(begin, end))
+      if (isWritten(touch.access) && (cause || touch.overwritesAll))
+        touch.storage->setFailure(cause);
+    if (!first)
+      first = cause;
+  }
+  return first;
+}
+
+void Timeline::settleOldest(Result<void> outcome) {
+  std::shared_ptr<Batch> batch = std::move(inFlight.front());
+  inFlight.pop_front();
+  if (!outcome)
+    batch->failure = outcome.error();
+  std::optional<Error> cause = spreadFailures(*batch, batch->failure);
+  if (!firstFailure)
+    firstFailure = cause;
+  batch->failure = firstFailure;
+
+  for (const Batch::Touch &touch : batch->touches) {
+    Use *use = findUse(*touch.storage);
+    if (use && use->lastWrite == batch->epoch)
+      use->lastWrite = 0;
+    if (use && use->lastUse == batch->epoch)
+      touch.storage->uses.erase(touch.storage->uses.begin() +
+                                (use - touch.storage->uses.data()));
+  }
+  // An event may hold the batch for long.
+  batch->timeline = nullptr;
+  batch->touches = {};
+  batch->parked = {};
+  batch->dependencies = {};
+}
+
+static Result<void> waitForSubmission(const Batch &batch) {
+  return batch.submission ? batch.submission->wait() : Result<void>();
+}
+
+void Timeline::pollThrough(uint64_t epoch) {
+  auto isSettled = [](const std::shared_ptr<Batch> &batch) {
+    return !batch->timeline;
+  };
+  while (!inFlight.empty() && inFlight.front()->epoch <= epoch) {
+    Batch &batch = *inFlight.front();
+    if (batch.submission && !batch.submission->isDone())
+      return;
+    for (const std::shared_ptr<Batch> &dependency : batch.dependencies)
+      if (dependency->timeline)
+        dependency->timeline->pollThrough(dependency->epoch);
+    if (!std::ranges::all_of(batch.dependencies, isSettled))
+      return;
+    settleOldest(waitForSubmission(batch));
+  }
+}
+
+void Timeline::settleThrough(Lock &lock, uint64_t epoch) {
+  // The queue may be destroyed while the mutex is released.
+  std::shared_ptr<Timeline> self = shared_from_this();
+  if (epoch == open->epoch)
+    (void)flush(); // A failure stays with the batch.
+  while (!inFlight.empty() && inFlight.front()->epoch <= epoch) {
+    std::shared_ptr<Batch> batch = inFlight.front();
+    for (const std::shared_ptr<Batch> &dependency :
+         std::vector(batch->dependencies))
+      awaitBatch(lock, *dependency);
+    lock.unlock();
+    Result<void> outcome = waitForSubmission(*batch);
+    lock.lock();
+    if (batch->timeline)
+      settleOldest(std::move(outcome));
+  }
+}
+
+Result<void> Timeline::sync(Lock &lock) {
+  settleAll(lock);
+  if (std::optional<Error> failure = std::exchange(firstFailure, {}))
+    return *failure;
+  return {};
+}
+
+void awaitBatch(Lock &lock, const Batch &batch) {
+  if (batch.timeline)
+    batch.timeline->settleThrough(lock, batch.epoch);
+}
+
+void awaitHostAccess(Lock &lock, Storage &storage, Access access) {
+  // Waiting changes `storage.uses`.
+  std::vector<std::pair<std::shared_ptr<Timeline>, uint64_t>> conflicts;
+  for (const Use &use : storage.uses)
+    if (uint64_t epoch = use.getLastConflict(access))
+      conflicts.emplace_back(use.timeline->shared_from_this(), epoch);
+  for (const auto &[timeline, epoch] : conflicts)
+    timeline->settleThrough(lock, epoch);
+}
+
+} // namespace multiramp::runtime

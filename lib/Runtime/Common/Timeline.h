@@ -1,0 +1,112 @@
+// The batches of one queue, and the order among their commands.
+//
+// A batch is open while it is recorded, then in flight, then settled. Batches
+// settle in order, after those of other queues that they depend on, and only
+// then does a failure mark the buffers that they write. So it spreads to
+// exactly the later work that reads those.
+
+#ifndef MULTIRAMP_LIB_RUNTIME_COMMON_TIMELINE_H
+#define MULTIRAMP_LIB_RUNTIME_COMMON_TIMELINE_H
+
+#include "lib/Runtime/Common/Storage.h"
+#include "multiramp/Backend.h"
+#include "multiramp/Queue.h"
+
+#include <deque>
+#include <mutex>
+
+namespace multiramp::runtime {
+
+/// Holds the device's mutex. A function that takes it may release it to wait.
+using Lock = std::unique_lock<std::mutex>;
+
+struct Batch {
+  /// The touches of one command are adjacent.
+  struct Touch {
+    Storage *storage;
+    int64_t command;
+    Access access;
+    bool overwritesAll;
+  };
+
+  /// Null once the batch is settled.
+  Timeline *timeline = nullptr;
+  uint64_t epoch = 0;
+  int64_t commands = 0;
+  int64_t dispatches = 0;
+  int64_t items = 0;
+  std::vector<Touch> touches;
+  std::vector<std::shared_ptr<const void>> parked;
+  std::vector<std::shared_ptr<Batch>> dependencies;
+  /// Null if the submit failed.
+  std::unique_ptr<backend::Submission> submission;
+  /// Once settled: the queue's first failure since its last sync, up to here.
+  std::optional<Error> failure;
+};
+
+/// Every member needs the device's mutex. All batches must be settled before it
+/// is destroyed.
+class Timeline : public std::enable_shared_from_this<Timeline> {
+public:
+  Timeline(std::unique_ptr<backend::Stream> stream, QueueOptions options);
+
+  /// `owner` keeps the dispatch's module alive.
+  Result<void> dispatch(Lock &lock, const backend::Dispatch &dispatch,
+                        std::span<const Region> regions,
+                        const std::shared_ptr<const void> &owner);
+  Result<void> copy(Lock &lock, Region source, Region destination);
+  /// Orders later commands after `batch`, which is not open.
+  Result<void> dependOn(const std::shared_ptr<Batch> &batch);
+
+  Result<void> flush();
+  /// Submits the open batch even if it is empty, and returns it.
+  std::shared_ptr<Batch> mark(bool isTimed);
+  /// Settles all batches up to `epoch`, submitting the open one if need be.
+  void settleThrough(Lock &lock, uint64_t epoch);
+  void settleAll(Lock &lock) { settleThrough(lock, open->epoch); }
+  /// Settles the batches that need no wait.
+  void poll() { pollThrough(open->epoch); }
+  Result<void> sync(Lock &lock);
+
+  bool canTime() const { return stream->canTime(); }
+  int64_t getPendingDispatches() const { return open->dispatches; }
+  /// Commands of any kind that were ever recorded. The thread that records them
+  /// may ask without the mutex.
+  int64_t getCommandCount() const { return commandCount; }
+  QueueStatistics getStatistics() const { return statistics; }
+
+private:
+  /// Recording waits for the oldest batch beyond these, which bounds the memory
+  /// that is parked.
+  static constexpr size_t kMaxBatchesInFlight = 8;
+
+  Result<void> orderAfterOtherQueues(const Region &region);
+  /// Returns whether it took a barrier.
+  Result<bool> orderAfterConflicts(std::span<const Region> regions);
+  bool needsBarrier(const Region &region);
+  void touch(const Region &region, bool overwritesAll);
+  Result<void> endCommand(Lock &lock, int64_t items);
+  void pollThrough(uint64_t epoch);
+  void settleOldest(Result<void> outcome);
+  Use *findUse(Storage &storage);
+
+  std::unique_ptr<backend::Stream> stream;
+  QueueOptions options;
+  std::shared_ptr<Batch> open;
+  std::deque<std::shared_ptr<Batch>> inFlight;
+  /// Rises at each barrier and each submit.
+  uint64_t phase = 1;
+  int64_t commandCount = 0;
+  std::optional<Error> firstFailure;
+  QueueStatistics statistics;
+};
+
+/// Waits for the work of all queues that conflicts with the host's `access`.
+void awaitHostAccess(Lock &lock, Storage &storage, Access access);
+
+/// Waits until `batch` is settled.
+void awaitBatch(Lock &lock, const Batch &batch);
+
+} // namespace multiramp::runtime
+
+#endif // MULTIRAMP_LIB_RUNTIME_COMMON_TIMELINE_H

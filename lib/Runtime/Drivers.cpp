@@ -1,0 +1,45 @@
+// The built-in back ends. Their drivers are the runtime's only process-wide
+// state: each remembers a start-up that failed.
+
+#include "lib/Runtime/CPU/Driver.h"
+#include "lib/Support/Errors.h"
+#include "multiramp/Device.h"
+
+namespace multiramp {
+namespace {
+
+template <typename Driver>
+backend::Driver &getDriver() {
+  static Driver driver;
+  return driver;
+}
+
+struct BuiltIn {
+  std::string_view name;
+  backend::Driver &(*getDriver)();
+};
+
+constexpr BuiltIn kBuiltIns[] = {
+    {"cpu", getDriver<cpu::Driver>},
+};
+
+} // namespace
+
+std::vector<std::string> Device::getBackendNames() {
+  std::vector<std::string> names;
+  for (const BuiltIn &builtIn : kBuiltIns)
+    names.emplace_back(builtIn.name);
+  return names;
+}
+
+Result<backend::Driver *> backend::findDriver(std::string_view name) {
+  std::string names;
+  for (const BuiltIn &builtIn : kBuiltIns) {
+    if (builtIn.name == name)
+      return &builtIn.getDriver();
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", builtIn.name);
+  }
+  return makeError("unknown device '{}'; the back ends are {}", name, names);
+}
+
+} // namespace multiramp

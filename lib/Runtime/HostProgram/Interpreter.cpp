@@ -1,0 +1,282 @@
+#include "lib/Runtime/HostProgram/Interpreter.h"
+
+#include "lib/Runtime/Common/QueueState.h"
+#include "lib/Runtime/HostProgram/Arithmetic.h"
+#include "lib/Support/Errors.h"
+#include "lib/Support/Numbers.h"
+
+#include <cstring>
+
+namespace multiramp::host {
+namespace {
+
+using namespace runtime;
+
+int64_t getLimit(const DeviceLimits &limits, Limit limit) {
+  const int64_t values[] = {
+      limits.maxGroupCount.x, limits.maxGroupCount.y, limits.maxGroupCount.z,
+      limits.maxGroupSize.x,  limits.maxGroupSize.y,  limits.maxGroupSize.z,
+      limits.maxGroupItems,   limits.subgroupWidth,   limits.maxLoopIterations};
+  return values[static_cast<size_t>(limit)];
+}
+
+uint64_t getAddress(const BufferRegister &buffer) {
+  const Storage *storage = buffer.region.storage;
+  return storage ? storage->address + buffer.offset : 0;
+}
+
+/// All that `buffer` may reach, for `access`.
+Result<Region> getRegion(const BufferRegister &buffer, Access access) {
+  if (!buffer.region.storage)
+    return makeError("the function uses a buffer that it has freed");
+  if (isWritten(access) && !isWritten(buffer.region.access))
+    return makeError("the host program writes a read-only argument");
+  return Region{buffer.region.storage, buffer.region.bytes, access};
+}
+
+/// The `bytes` at which `buffer` points, for `access`.
+Result<Region> getRegion(const BufferRegister &buffer, Access access,
+                         int64_t bytes) {
+  MULTIRAMP_LET(region, getRegion(buffer, access));
+  Interval all = region.bytes;
+  if (bytes < 0 || buffer.offset < all.begin || buffer.offset > all.end ||
+      bytes > all.end - buffer.offset)
+    return makeError("the function accesses {} bytes outside a buffer of {}",
+                     bytes, all.size());
+  region.bytes = {buffer.offset, buffer.offset + bytes};
+  return region;
+}
+
+class Interpreter {
+public:
+  Interpreter(const Kernel &kernel, std::span<const BoundValue> values,
+              QueueState &queue, Registers &registers)
+      : kernel(kernel), loaded(*Handles::get(kernel)),
+        program(*loaded.hostProgram), values(values), queue(queue),
+        scalars(registers.scalars), buffers(registers.buffers) {
+    scalars.assign(program.scalarRegisters, 0);
+    buffers.resize(program.bufferRegisters);
+  }
+  /// Returns the temporaries to the workspace.
+  ~Interpreter() { buffers.clear(); }
+
+  Result<void> run() {
+    while (next < program.instructions.size()) {
+      const Instruction &instruction = program.instructions[next++];
+      if (!tryPure(instruction))
+        MULTIRAMP_TRY(execute(instruction));
+    }
+    return {};
+  }
+
+private:
+  /// Executes an instruction that cannot fail, or returns false.
+  bool tryPure(const Instruction &instruction) {
+    auto [a, b, c, d] = instruction.operands;
+    uint64_t n = instruction.immediate;
+    switch (instruction.opcode) {
+    case Opcode::Constant:
+      scalars[a] = n;
+      return true;
+    case Opcode::Move:
+      scalars[a] = scalars[b];
+      return true;
+    case Opcode::Compare:
+      scalars[a] = compare(n, instruction.type, scalars[b], scalars[c]);
+      return true;
+    case Opcode::Select:
+      scalars[a] = scalars[scalars[b] != 0 ? c : d];
+      return true;
+    case Opcode::ConvertSigned:
+    case Opcode::ConvertUnsigned:
+      scalars[a] =
+          convert(scalars[b], static_cast<ElementType>(n), instruction.type,
+                  instruction.opcode == Opcode::ConvertSigned);
+      return true;
+    case Opcode::Parameter:
+      scalars[a] = values[n].scalarBits;
+      return true;
+    case Opcode::Size:
+    case Opcode::Stride:
+      scalars[a] = getExtent(instruction.opcode, Dimension::unpack(n));
+      return true;
+    case Opcode::Limit:
+      scalars[a] = getLimit(queue.device->info.limits, static_cast<Limit>(n));
+      return true;
+    case Opcode::Jump:
+    case Opcode::JumpUnless:
+      if (instruction.opcode == Opcode::Jump || scalars[a] == 0)
+        next = n;
+      return true;
+    default:
+      return tryPointer(instruction);
+    }
+  }
+
+  bool tryPointer(const Instruction &instruction) {
+    auto [a, b, c, d] = instruction.operands;
+    uint64_t n = instruction.immediate;
+    switch (instruction.opcode) {
+    case Opcode::Result:
+      n += loaded.artifact.signature.parameters.size();
+      [[fallthrough]];
+    case Opcode::Buffer:
+      buffers[a] = {values[n].getRegion(), values[n].offset};
+      return true;
+    case Opcode::Global: {
+      Storage &storage = *loaded.globals[n];
+      buffers[a] = {{&storage, {0, storage.bytes}, Access::ReadWrite}};
+      return true;
+    }
+    case Opcode::MoveBuffer:
+      buffers[a] = buffers[b];
+      return true;
+    case Opcode::Free:
+      buffers[a] = {};
+      return true;
+    case Opcode::View:
+      buffers[a] = buffers[b];
+      buffers[a].offset = static_cast<int64_t>(scalars[c] + buffers[a].offset);
+      return true;
+    case Opcode::Address:
+      scalars[a] = getAddress(buffers[b]);
+      return true;
+    default:
+      return false;
+    }
+  }
+
+  Result<void> execute(const Instruction &instruction) {
+    auto [a, b, c, d] = instruction.operands;
+    uint64_t n = instruction.immediate;
+    switch (instruction.opcode) {
+    case Opcode::Binary:
+      if (!evaluate(static_cast<BinaryOp>(n), instruction.type, scalars[b],
+                    scalars[c], scalars[a]))
+        return makeError("division by zero in '{}'", loaded.artifact.entry);
+      return {};
+    case Opcode::Check:
+      return scalars[a] != 0 ? Result<void>() : refuse(program.checks[n]);
+    case Opcode::Allocate:
+      return allocate(buffers[a], getIndex(b));
+    case Opcode::Load:
+      return load(scalars[a], buffers[b], instruction.type);
+    case Opcode::Store:
+      return store(scalars[a], buffers[b], instruction.type);
+    case Opcode::Copy:
+      return copy(buffers[a], buffers[b], getIndex(c));
+    default:
+      return dispatch(program.dispatches[n]);
+    }
+  }
+
+  int64_t getIndex(uint32_t id) const {
+    return static_cast<int64_t>(scalars[id]);
+  }
+
+  Size3 getSize3(const std::array<uint32_t, 3> &ids) const {
+    return {getIndex(ids[0]), getIndex(ids[1]), getIndex(ids[2])};
+  }
+
+  /// The checks let any stride pass where it moves nothing, so the signature's
+  /// own comes first.
+  int64_t getExtent(Opcode opcode, Dimension where) const {
+    const Shape &shape = values[where.parameter].shape;
+    size_t k = where.dimension;
+    if (opcode == Opcode::Size)
+      return shape.sizes[k];
+    const std::vector<int64_t> &declared =
+        loaded.artifact.signature.parameters[where.parameter].strides;
+    if (declared.empty())
+      return Shape(shape.type, shape.sizes.subspan(k + 1), {}).countElements();
+    return declared[k] == kDynamic ? shape.strides[k] : declared[k];
+  }
+
+  Error refuse(const CheckSite &site) const {
+    std::vector<int64_t> numbers;
+    numbers.reserve(site.values.size());
+    for (uint32_t id : site.values)
+      numbers.push_back(getIndex(id));
+    return makeCheckError(site.message, numbers);
+  }
+
+  Result<void> allocate(BufferRegister &target, int64_t bytes) {
+    target = {};
+    MULTIRAMP_LET(lease, queue.workspace.lease(bytes));
+    target = {{lease.get(), {0, bytes}, Access::ReadWrite}, 0, lease};
+    return {};
+  }
+
+  Result<void> load(uint64_t &target, const BufferRegister &buffer,
+                    ElementType type) {
+    MULTIRAMP_LET(region, getRegion(buffer, Access::Read, byteSize(type)));
+    MULTIRAMP_LET(view, queue.device->read(*region.storage, region.bytes));
+    uint64_t bits = 0;
+    std::memcpy(&bits, view.data, byteSize(type));
+    target = truncateBits(type, bits);
+    return {};
+  }
+
+  Result<void> store(uint64_t bits, const BufferRegister &buffer,
+                     ElementType type) {
+    auto bytes = std::as_bytes(std::span(&bits, 1)).first(byteSize(type));
+    MULTIRAMP_LET(region, getRegion(buffer, Access::Write, bytes.size()));
+    MULTIRAMP_LET(staging, queue.device->stage(bytes));
+    return queue.copy({staging.get(), {0, staging->bytes}, Access::Read},
+                      region);
+  }
+
+  Result<void> copy(const BufferRegister &source,
+                    const BufferRegister &destination, int64_t bytes) {
+    if (bytes == 0)
+      return {};
+    MULTIRAMP_LET(from, getRegion(source, Access::Read, bytes));
+    MULTIRAMP_LET(to, getRegion(destination, Access::Write, bytes));
+    if (!from.overlaps(to))
+      return queue.copy(from, to);
+    BufferRegister between;
+    MULTIRAMP_TRY(allocate(between, bytes));
+    MULTIRAMP_TRY(copy(source, between, bytes));
+    return copy(between, destination, bytes);
+  }
+
+  Result<void> dispatch(const DispatchSite &site) {
+    queue.block.clear();
+    queue.regions.clear();
+    for (const Field &field : site.fields) {
+      if (!field.isBuffer) {
+        queue.block.add(field.type,
+                        truncateBits(field.type, scalars[field.source]));
+        continue;
+      }
+      const BufferRegister &buffer = buffers[field.source];
+      queue.block.add(ElementType::I64, getAddress(buffer));
+      if (field.access == Access::None)
+        continue;
+      MULTIRAMP_LET(region, getRegion(buffer, field.access));
+      queue.regions.push_back(region);
+    }
+    return queue.dispatch(kernel, {site.kernel, getSize3(site.groupCount),
+                                   getSize3(site.groupSize), noOptions});
+  }
+
+  const Kernel &kernel;
+  const LoadedKernel &loaded;
+  const Program &program;
+  std::span<const BoundValue> values;
+  QueueState &queue;
+  std::vector<uint64_t> &scalars;
+  std::vector<BufferRegister> &buffers;
+  BackendOptions noOptions;
+  size_t next = 0;
+};
+
+} // namespace
+
+Result<void> run(const Kernel &kernel,
+                 std::span<const runtime::BoundValue> values,
+                 runtime::QueueState &queue, Registers &registers) {
+  return Interpreter(kernel, values, queue, registers).run();
+}
+
+} // namespace multiramp::host

@@ -1,0 +1,7 @@
+find_package(fmt REQUIRED)
+
+multiramp_library(MultiRampSupport
+  Errors.cpp
+  Files.cpp
+  Numbers.cpp
+  LINK fmt::fmt)

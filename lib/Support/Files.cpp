@@ -1,0 +1,103 @@
+#include "lib/Support/Files.h"
+
+#include "lib/Support/Errors.h"
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace multiramp {
+
+static Error fileError(std::string_view verb, const std::string &path,
+                       int code) {
+  return makeError("cannot {} '{}': {}", verb, path,
+                   std::generic_category().message(code));
+}
+
+Result<std::string> readFile(const std::string &path) {
+  int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return fileError("read", path, errno);
+  std::string contents;
+  char chunk[1 << 14];
+  int code = 0;
+  while (ssize_t count = ::read(file, chunk, sizeof chunk)) {
+    if (count > 0) {
+      contents.append(chunk, count);
+    } else if (errno != EINTR) {
+      code = errno;
+      break;
+    }
+  }
+  ::close(file);
+  if (code != 0)
+    return fileError("read", path, code);
+  return contents;
+}
+
+/// Returns 0 or an `errno` value.
+static int writeAndClose(int file, std::string_view contents) {
+  int code = 0;
+  while (!contents.empty() && code == 0) {
+    ssize_t count = ::write(file, contents.data(), contents.size());
+    if (count >= 0)
+      contents.remove_prefix(count);
+    else if (errno != EINTR)
+      code = errno;
+  }
+  if (::close(file) != 0 && code == 0)
+    code = errno;
+  return code;
+}
+
+static int writeInPlace(const std::string &path, std::string_view contents) {
+  int file = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  return file < 0 ? errno : writeAndClose(file, contents);
+}
+
+/// `old` is the file being replaced, if any; the new one keeps its permissions.
+static int writeAndRename(const std::string &path, std::string_view contents,
+                          const struct stat *old) {
+  std::string folder = path.substr(0, path.rfind('/') + 1);
+  for (unsigned attempt = 0;; ++attempt) {
+    std::string temporary =
+        fmt::format("{}.multiramp-{}-{}", folder, ::getpid(), attempt);
+    int file = ::open(temporary.c_str(),
+                      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0 && errno == EEXIST)
+      continue;
+    if (file < 0)
+      return errno;
+    if (old)
+      ::fchmod(file, old->st_mode & 0777);
+    int code = writeAndClose(file, contents);
+    if (code == 0 && std::rename(temporary.c_str(), path.c_str()) != 0)
+      code = errno;
+    if (code != 0)
+      ::unlink(temporary.c_str());
+    return code;
+  }
+}
+
+Result<void> writeFile(const std::string &path, std::string_view contents) {
+  struct stat old;
+  char resolved[PATH_MAX];
+  int code;
+  if (::stat(path.c_str(), &old) != 0)
+    code = writeAndRename(path, contents, nullptr);
+  else if (S_ISREG(old.st_mode) && ::realpath(path.c_str(), resolved))
+    code = writeAndRename(resolved, contents, &old);
+  else
+    code = writeInPlace(path, contents);
+  if (code != 0)
+    return fileError("write", path, code);
+  return {};
+}
+
+} // namespace multiramp
