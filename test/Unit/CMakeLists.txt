@@ -1,1 +1,2 @@
 # One folder for each library under test.
+add_subdirectory(Interpreter)

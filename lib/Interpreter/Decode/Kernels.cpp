@@ -1,0 +1,237 @@
+// Launches and what runs inside them: gpu, and what the mr dialect adds to it.
+
+#include "lib/Interpreter/Decode/Idioms.h"
+#include "lib/Interpreter/Machine/Machine.h"
+#include "multiramp/IR/LaunchOps.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+using namespace mlir;
+
+namespace multiramp::interp {
+
+static MemRefType dynamicMemoryType(MLIRContext *context) {
+  return MemRefType::get(ShapedType::kDynamic, IntegerType::get(context, 8));
+}
+
+static Slot allocateAttribution(Decoder &d, Value attribution) {
+  auto type = cast<MemRefType>(attribution.getType());
+  if (type.hasStaticShape())
+    return allocate(d, handlers::allocateStack, type, {});
+  d.refuse("has workgroup or private memory of a dynamic size");
+  return 0;
+}
+
+void decodeKernelEntry(Decoder &d, FunctionOpInterface kernel) {
+  auto op = cast<gpu::GPUFuncOp>(kernel);
+  d.define(op.getWorkgroupAttributions());
+  d.dynamicGroupMemory = d.reserve(lanesOf(dynamicMemoryType(op.getContext())));
+  for (Value attribution : op.getPrivateAttributions())
+    d.bind(attribution, allocateAttribution(d, attribution));
+}
+
+/// A function from the size of the dynamic memory to all of a group's memory.
+static unsigned decodeGroupSetup(Linker &linker, gpu::GPUFuncOp kernel) {
+  unsigned number = linker.program.functions.size();
+  Decoder d(linker, linker.program.functions.emplace_back(), kernel);
+  Slot bytes = d.reserve(1);
+  if (!d.accept(kernel.front().getArgumentTypes()))
+    return number;
+  for (Value attribution : kernel.getWorkgroupAttributions())
+    d.bind(attribution, allocateAttribution(d, attribution));
+  std::vector<Slot> results = d.laneSlots(kernel.getWorkgroupAttributions());
+  MemRefType type = dynamicMemoryType(kernel.getContext());
+  Slot dynamic = allocate(d, handlers::allocateStack, type, bytes);
+  llvm::append_range(results, llvm::seq(dynamic, dynamic + lanesOf(type)));
+  d.emit({.handler = handlers::exit, .list = std::move(results)});
+  return number;
+}
+
+static void decodeLaunch(Decoder &d, gpu::LaunchFuncOp op) {
+  auto kernel = d.linker.symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(
+      op, op.getKernel());
+  if (!kernel || op.hasClusterSize())
+    return d.refuse("must name a gpu.func, and have no clusters");
+  std::vector<Slot> sizes =
+      d.laneSlots({op.getGridSizeX(), op.getGridSizeY(), op.getGridSizeZ(),
+                   op.getBlockSizeX(), op.getBlockSizeY(), op.getBlockSizeZ()});
+  Value bytes = op.getDynamicSharedMemorySize();
+  sizes.push_back(bytes ? d.slotOf(bytes) : d.constant(0));
+  d.emit({.handler = handlers::requireSound, .list = sizes, .text = "a size"});
+  for (auto [size, known] :
+       llvm::zip(ArrayRef(sizes).drop_front(3),
+                 kernel.getKnownBlockSize().value_or(ArrayRef<int32_t>())))
+    d.require(d.compare(Equal, size, d.constant(known)),
+              "has a group size of {} where the kernel says {}",
+              {size, d.constant(known)});
+  d.emit({.handler = handlers::launch,
+          .a = d.permute(sizes),
+          .b = decodeGroupSetup(d.linker, kernel),
+          .immediate = d.linker.numberOf(kernel),
+          .list = d.laneSlots(op.getKernelOperands())});
+}
+
+static void decodeDynamicMemory(Decoder &d, gpu::DynamicSharedMemoryOp op) {
+  if (d.dynamicGroupMemory == kNoSlot)
+    return d.refuse("must be in a gpu.func");
+  d.bind(op, d.dynamicGroupMemory);
+}
+
+static Slot ask(Decoder &d, Query query,
+                gpu::Dimension axis = gpu::Dimension::x) {
+  return d.produce({.handler = handlers::query,
+                    .immediate = query + static_cast<int64_t>(axis)});
+}
+
+template <typename OpT, Query What>
+static void decodeQuery(Decoder &d, OpT op) {
+  d.bind(op, ask(d, What, op.getDimension()));
+}
+
+static void decodeGlobalId(Decoder &d, gpu::GlobalIdOp op) {
+  gpu::Dimension axis = op.getDimension();
+  Slot first = d.multiply(ask(d, GroupId, axis), ask(d, LocalSize, axis));
+  d.bind(op, d.add(first, ask(d, LocalId, axis)));
+}
+
+static Slot subgroupSize(Decoder &d) {
+  return d.constant(d.linker.options.subgroupSize);
+}
+
+static Slot laneId(Decoder &d) {
+  return d.compute("arith.remui", kIndex, ask(d, LinearLocalId),
+                   subgroupSize(d));
+}
+
+static Slot itemsInGroup(Decoder &d) {
+  Slot plane = d.multiply(ask(d, LocalSize, gpu::Dimension::x),
+                          ask(d, LocalSize, gpu::Dimension::y));
+  return d.multiply(plane, ask(d, LocalSize, gpu::Dimension::z));
+}
+
+static void decodeLaneId(Decoder &d, gpu::LaneIdOp op) {
+  d.bind(op, laneId(d));
+}
+
+static void decodeSubgroupSize(Decoder &d, gpu::SubgroupSizeOp op) {
+  d.bind(op, subgroupSize(d));
+}
+
+static void decodeSubgroupId(Decoder &d, gpu::SubgroupIdOp op) {
+  d.bind(op, d.compute("arith.divui", kIndex, ask(d, LinearLocalId),
+                       subgroupSize(d)));
+}
+
+static void decodeSubgroupCount(Decoder &d, gpu::NumSubgroupsOp op) {
+  d.bind(op, d.compute("arith.ceildivui", kIndex, itemsInGroup(d),
+                       subgroupSize(d)));
+}
+
+static void decodeBarrier(Decoder &d, gpu::BarrierOp) {
+  d.emit({.handler = handlers::exchange, .lanes = 0});
+}
+
+static Slot sourceLane(Decoder &d, gpu::ShuffleOp op) {
+  Slot offset = d.slotOf(op.getOffset());
+  switch (op.getMode()) {
+  case gpu::ShuffleMode::XOR:
+    return d.compute("arith.xori", kIndex, laneId(d), offset);
+  case gpu::ShuffleMode::UP:
+    return d.subtract(laneId(d), offset);
+  case gpu::ShuffleMode::DOWN:
+    return d.add(laneId(d), offset);
+  case gpu::ShuffleMode::IDX:
+    return offset;
+  }
+  llvm_unreachable("every mode has a case");
+}
+
+static void decodeShuffle(Decoder &d, gpu::ShuffleOp op) {
+  Slot source = sourceLane(d, op);
+  Slot isValid = d.compare(Less, source, d.slotOf(op.getWidth()), 1, Unsigned);
+  d.bind(op.getValid(), isValid);
+  d.bind(op.getShuffleResult(),
+         d.produce({.handler = handlers::exchange,
+                    .a = d.slotOf(op.getValue()),
+                    .b = d.select(isValid, source, d.constant(-1)),
+                    .lanes = lanesOf(op.getValue().getType()),
+                    .immediate = d.linker.options.subgroupSize}));
+}
+
+static void decodeSubgroupItems(Decoder &d, SubgroupItemsOp op) {
+  Slot first = d.subtract(ask(d, LinearLocalId), laneId(d));
+  d.bind(op, d.compute("arith.minsi", kIndex, subgroupSize(d),
+                       d.subtract(itemsInGroup(d), first)));
+}
+
+static void decodeSubgroupBarrier(Decoder &d, SubgroupBarrierOp) {
+  d.emit({.handler = handlers::exchange,
+          .lanes = 0,
+          .immediate = d.linker.options.subgroupSize});
+}
+
+static void decodeCompareAndSwap(Decoder &d, CompareAndSwapOp op) {
+  Slot old = loadElement(d, op.getMemref(), op.getIndices());
+  d.branch(d.compare(Equal, old, d.slotOf(op.getExpected())), [&] {
+    storeElement(d, d.slotOf(op.getDesired()), op.getMemref(), op.getIndices());
+  });
+  d.bind(op, old);
+}
+
+static void decodeCheck(Decoder &d, CheckOp op) {
+  d.require(d.slotOf(op.getCondition()), op.getMessage(),
+            d.laneSlots(op.getValues()));
+}
+
+/// Any split of the tiles is allowed. This one gives a body a range of several
+/// tiles, and a range that does not start at zero.
+static void decodeTileLaunch(Decoder &d, LaunchOp op) {
+  auto body = d.linker.symbols.lookupNearestSymbolFrom<FunctionOpInterface>(
+      op, op.getBodyAttr());
+  auto callOn = [&](Slot first, Slot last) {
+    std::vector<Slot> arguments = d.laneSlots(op.getCaptures());
+    arguments.insert(arguments.end(), {first, last});
+    d.branch(d.compare(Less, first, last), [&] {
+      d.emit({.handler = handlers::call,
+              .result = 0,
+              .immediate = d.linker.numberOf(body),
+              .list = arguments});
+    });
+  };
+  Slot tiles = d.slotOf(op.getTiles());
+  Slot split = d.compute("arith.divsi", kIndex, tiles, d.constant(3));
+  callOn(d.constant(0), split);
+  callOn(split, tiles);
+}
+
+static void decodeMaxGroups(Decoder &d, MaxGroupsOp op) {
+  for (Value limit : op.getResults())
+    d.bind(limit, d.constant(d.linker.options.maxGroupsOnAxis));
+}
+
+static void decodeIsAligned(Decoder &d, IsAlignedOp op) {
+  auto type = cast<MemRefType>(op.getMemref().getType());
+  auto alignment = static_cast<int64_t>(op.getBytes());
+  Slot aligned = isMultiple(d, addressOf(d, op.getMemref()), alignment);
+  for (auto [k, fixed] : llvm::enumerate(type.getStridesAndOffset().first)) {
+    Slot bytes = d.multiply(d.descriptorOf(op.getMemref()).stride(k),
+                            d.constant(elementOf(type).bytes()));
+    if (fixed != 1)
+      aligned = d.both(aligned, isMultiple(d, bytes, alignment));
+  }
+  d.bind(op, aligned);
+}
+
+void addKernelOps(OpTable &table) {
+  table.addAll(decodeLaunch, decodeDynamicMemory,
+               decodeQuery<gpu::ThreadIdOp, LocalId>,
+               decodeQuery<gpu::BlockIdOp, GroupId>,
+               decodeQuery<gpu::BlockDimOp, LocalSize>,
+               decodeQuery<gpu::GridDimOp, GroupCount>, decodeGlobalId,
+               decodeLaneId, decodeSubgroupSize, decodeSubgroupId,
+               decodeSubgroupCount, decodeBarrier, decodeShuffle,
+               decodeSubgroupItems, decodeSubgroupBarrier, decodeCompareAndSwap,
+               decodeCheck, decodeTileLaunch, decodeMaxGroups, decodeIsAligned);
+}
+
+} // namespace multiramp::interp

@@ -1,0 +1,46 @@
+#ifndef MULTIRAMP_LIB_INTERPRETER_OPTIONS_H
+#define MULTIRAMP_LIB_INTERPRETER_OPTIONS_H
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace mlir {
+class Operation;
+} // namespace mlir
+
+namespace multiramp::interp {
+
+enum class AccessKind : uint8_t { Read, Write };
+
+/// Hears what a running program does, in program order.
+class Observer {
+public:
+  virtual ~Observer() = default;
+
+  /// Called once for each element, and never for an inactive lane.
+  virtual void accessed(mlir::Operation * /*op*/, AccessKind /*kind*/,
+                        std::span<const std::byte> /*element*/) {}
+
+  /// A new buffer. Its addresses may have belonged to an earlier one.
+  virtual void allocated(std::span<const std::byte> /*buffer*/) {}
+
+  /// These three bracket each counted loop and the iterations of its body.
+  virtual void enteredLoop(mlir::Operation * /*loop*/) {}
+  virtual void beganIteration(std::span<const int64_t> /*inductionValues*/) {}
+  virtual void leftLoop() {}
+};
+
+struct Options {
+  Observer *observer = nullptr;
+  /// The run fails once its loops have gone round this often in all.
+  uint64_t iterationLimit = UINT64_MAX;
+
+  // The device that `gpu.launch_func` seems to run on. Both are at least 1.
+  int64_t subgroupSize = 32;
+  int64_t maxGroupsOnAxis = 65535;
+};
+
+} // namespace multiramp::interp
+
+#endif // MULTIRAMP_LIB_INTERPRETER_OPTIONS_H
