@@ -1,8 +1,10 @@
+add_subdirectory(ExpandMath)
 add_subdirectory(PlanLaunches)
 add_subdirectory(Simplify)
 add_subdirectory(VectorizeLoops)
 
 multiramp_library(MultiRampPasses MLIR Pipeline.cpp LINK
+  MultiRampExpandMath
   MultiRampPlanLaunches
   MultiRampSimplify
   MultiRampVectorizeLoops

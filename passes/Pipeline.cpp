@@ -1,5 +1,6 @@
 #include "multiramp/Passes/Pipeline.h"
 
+#include "multiramp/Passes/ExpandMath.h"
 #include "multiramp/Passes/PlanLaunches.h"
 #include "multiramp/Passes/Simplify.h"
 #include "multiramp/Passes/VectorizeLoops.h"
@@ -32,6 +33,7 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
 } // namespace
 
 void multiramp::registerPasses() {
+  registerPass([] { return createExpandMathPass(); });
   registerPass([] { return createSimplifyPass(); });
   registerPass([] { return createPlanLaunchesPass(); });
   registerPass([] { return createVectorizeLoopsPass(); });

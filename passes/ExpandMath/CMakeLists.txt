@@ -1,0 +1,11 @@
+multiramp_pass(ExpandMath
+  ErrorFunction.cpp
+  Exact.cpp
+  ExpandMath.cpp
+  Exponential.cpp
+  Logarithm.cpp
+  Numerics.cpp
+  Power.cpp
+  Real.cpp
+  Trigonometric.cpp
+)

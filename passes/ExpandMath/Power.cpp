@@ -1,0 +1,116 @@
+#include "passes/ExpandMath/Functions.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <numbers>
+
+using namespace mlir;
+
+namespace multiramp::expandmath {
+
+/// x^y, given y * log|x| for a finite x other than 0.
+static Real powerFromLog(Real x, Real y, Wide logarithm, Mask isOdd) {
+  Real magnitude = abs(x);
+  Mask isZero = equal(magnitude, 0.0);
+  Real limit = select(isZero ^ (y < 0.0), 0.0, kInfinity);
+  Real result = select(isZero | equal(magnitude, kInfinity), limit,
+                       wideExp(logarithm).value());
+  result = select(isOdd, copySign(result, x), result);
+  result = select(isNaN(x) | isNaN(y), kNaN, result);
+  return select(equal(y, 0.0) | equal(x, 1.0), 1.0, result);
+}
+
+Real pow(Real x, Real y) {
+  // Beyond this all exponents are even, and give 0, 1 or infinity.
+  double limit = std::ldexp(1.0, x.format().precision + 12);
+  y = atLeast(atMost(y, limit), -limit);
+  Mask isFraction = abs(y - trunc(y)) > 0.0;
+  Real half = y * 0.5;
+  Mask isOdd = equal(abs(half - trunc(half)), 0.5);
+  Real result = powerFromLog(x, y, wideLog(abs(x)) * y, isOdd);
+  return select(isFraction & (x < 0.0) & (x > -kInfinity), kNaN, result);
+}
+
+Real powi(Real x, Value exponent) {
+  Context &context = *x.context();
+  if (getElementTypeOrSelf(exponent).getIntOrFloatBitWidth() < 32)
+    exponent = context.create<arith::ExtSIOp>(
+        context.lanesOf(context.builder.getI32Type()), exponent);
+  auto part = [&](int64_t mask) {
+    Type type = exponent.getType();
+    Value bits = context.create<arith::AndIOp>(
+        exponent,
+        context.constant(type,
+                         IntegerAttr::get(getElementTypeOrSelf(type), mask)));
+    return Real(context,
+                context.create<arith::SIToFPOp>(context.realType, bits));
+  };
+  // Two parts hold every exponent that does not give 0, 1 or infinity.
+  Wide y = twoSum(part(~0xfff), part(0xfff));
+  return powerFromLog(x, y.high, wideLog(abs(x)) * y, part(1) > 0.0);
+}
+
+Real cbrt(Real x) {
+  Decomposed parts = decompose(abs(x), std::numbers::sqrt2 / 2);
+  Bits third = nearestWhole(toReal(parts.exponent), 1.0 / 3).bits;
+  Real cube = parts.significand * powerOfTwo(parts.exponent - third * 3);
+
+  // Each of Newton's steps doubles the 7.5 good bits of the guess.
+  Real root = polynomial(cube, kCbrtGuess);
+  for (int step = x.format().pick(1, 2); step > 0; --step)
+    root = mulAdd(cube / (root * root) - root, 1.0 / 3, root);
+  Wide square = twoProduct(root, root);
+  Wide reached = square * root;
+  root = root - ((reached.high - cube) + reached.low) / (square.high * 3.0);
+
+  Real result = copySign(root * powerOfTwo(third), x);
+  return select(isFinite(x) & !equal(x, 0.0), result, x);
+}
+
+Value integerPow(OpBuilder &builder, Location location, Value base,
+                 Value exponent) {
+  ImplicitLocOpBuilder b(location, builder);
+  Type type = base.getType();
+  Value zero = createScalarOrSplatConstant(b, location, type, int64_t{0});
+  Value one = createScalarOrSplatConstant(b, location, type, int64_t{1});
+  auto isSet = [&](Value value) -> Value {
+    return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, value, zero);
+  };
+
+  // Under a negative exponent, 1 and -1 go by its parity and the rest vanish.
+  Value isNegative =
+      arith::CmpIOp::create(b, arith::CmpIPredicate::slt, exponent, zero);
+  Value isUnit = arith::OrIOp::create(
+      b, arith::CmpIOp::create(b, arith::CmpIPredicate::eq, base, one),
+      arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
+                            arith::AddIOp::create(b, base, one), zero));
+  Value start = arith::SelectOp::create(
+      b, isNegative, arith::SelectOp::create(b, isUnit, one, zero), one);
+  exponent = arith::SelectOp::create(
+      b, isNegative, arith::AndIOp::create(b, exponent, one), exponent);
+
+  SmallVector<Value> initial{start, base, exponent};
+  auto loop = scf::WhileOp::create(
+      b, ValueRange(initial).getTypes(), initial,
+      [&](OpBuilder &inner, Location, ValueRange state) {
+        OpBuilder::InsertionGuard guard(b);
+        b.setInsertionPointToEnd(inner.getBlock());
+        scf::ConditionOp::create(b, anyLane(b, isSet(state[2])), state);
+      },
+      [&](OpBuilder &inner, Location, ValueRange state) {
+        OpBuilder::InsertionGuard guard(b);
+        b.setInsertionPointToEnd(inner.getBlock());
+        Value factor = arith::SelectOp::create(
+            b, isSet(arith::AndIOp::create(b, state[2], one)), state[1], one);
+        scf::YieldOp::create(
+            b, ValueRange{arith::MulIOp::create(b, state[0], factor),
+                          arith::MulIOp::create(b, state[1], state[1]),
+                          arith::ShRUIOp::create(b, state[2], one)});
+      });
+  return loop.getResult(0);
+}
+
+} // namespace multiramp::expandmath
