@@ -15,13 +15,11 @@ static MemRefType typeOf(Operation *allocation) {
   return cast<MemRefType>(allocation->getResult(0).getType());
 }
 
-/// One buffer can serve every execution of `allocation` only if none outlives
-/// its block.
-static bool escapes(Value buffer) {
+bool multiramp::outlivesBlock(Value buffer) {
   return llvm::any_of(buffer.getUsers(), [](Operation *user) {
     return user->hasTrait<OpTrait::IsTerminator>() ||
            llvm::any_of(user->getResults(), [](Value result) {
-             return isa<MemRefType>(result.getType()) && escapes(result);
+             return isa<MemRefType>(result.getType()) && outlivesBlock(result);
            });
   });
 }
@@ -35,7 +33,7 @@ static bool isSmall(Operation *allocation) {
 static bool allAllocations(Operation *op, function_ref<bool(Operation *)> fit) {
   auto visit = [&](Operation *nested) {
     return !isAllocation(nested) ||
-                   (fit(nested) && !escapes(nested->getResult(0)))
+                   (fit(nested) && !outlivesBlock(nested->getResult(0)))
                ? WalkResult::advance()
                : WalkResult::interrupt();
   };

@@ -11,6 +11,10 @@ namespace multiramp {
 
 bool isAllocation(mlir::Operation *op);
 
+/// Whether a loop or branch passes `buffer`, or a view of it, on. If not, the
+/// same memory can serve each execution of its allocation.
+bool outlivesBlock(mlir::Value buffer);
+
 /// Whether everything that `op` allocates can be private.
 bool allocatesOnlyPrivately(mlir::Operation *op);
 

@@ -1,2 +1,3 @@
 # One folder for each library under test.
 add_subdirectory(Interpreter)
+add_subdirectory(PlanLaunches)

@@ -1,0 +1,3 @@
+multiramp_unit_test(PlanLaunchesTests MLIR
+  MappingTest.cpp
+  LINK MultiRampPlanLaunches)
