@@ -1,1 +1,2 @@
 # One folder for each target, and for what targets share.
+add_subdirectory(Common)

@@ -1,0 +1,20 @@
+multiramp_library(MultiRampCodegenCommon MLIR
+  ArgumentLayout.cpp
+  Diagnostics.cpp
+  Entry.cpp
+  NestingScan.cpp
+  Parse.cpp
+  Program.cpp
+  RunPasses.cpp
+  Signature.cpp
+  Target.cpp
+  Validate.cpp
+  LINK MultiRampIR MultiRampArtifact)
+
+# What the targets that go through LLVM IR share.
+multiramp_library(MultiRampCodegenLLVM MLIR
+  AtomicsToLLVM.cpp
+  ExpandOps.cpp
+  LowerToLLVM.cpp
+  MachineCode.cpp
+  LINK MultiRampCodegenCommon)

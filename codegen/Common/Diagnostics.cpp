@@ -1,0 +1,106 @@
+#include "codegen/Common/Diagnostics.h"
+
+#include "lib/IR/Remarks.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+namespace {
+
+SourceLocation toSourceLocation(Location location) {
+  auto place = location->findInstanceOf<FileLineColRange>();
+  if (!place)
+    return {};
+  return {place.getFilename().str(), place.getStartLine(),
+          place.getStartColumn()};
+}
+
+std::string prefixFor(const SourceLocation &location) {
+  if (location.line == 0)
+    return location.file.empty() ? "" : location.file + ": ";
+  return llvm::formatv("{0}:{1}:{2}: ", location.file, location.line,
+                       location.column);
+}
+
+RemarkKind toRemarkKind(RemarkTag tag) {
+  if (isSerialized(tag))
+    return RemarkKind::Serialized;
+  if (tag == RemarkTag::Vectorized)
+    return RemarkKind::Vectorized;
+  return tag == RemarkTag::Access ? RemarkKind::Access : RemarkKind::Launch;
+}
+
+Remark toRemark(RemarkKind kind, const Diagnostic &diagnostic) {
+  return {kind, toSourceLocation(diagnostic.getLocation()), diagnostic.str()};
+}
+
+Error toError(const Diagnostic &diagnostic) {
+  SourceLocation location = toSourceLocation(diagnostic.getLocation());
+  std::string message = prefixFor(location) + diagnostic.str();
+  for (const Diagnostic &note : diagnostic.getNotes())
+    message += "\n" + formatRemark(toRemark(RemarkKind::Note, note));
+  return {std::move(message), std::move(location)};
+}
+
+} // namespace
+
+DiagnosticCollector::DiagnosticCollector(MLIRContext &context)
+    : handler(&context,
+              [this](Diagnostic &diagnostic) { collect(diagnostic); }) {}
+
+void DiagnosticCollector::collect(Diagnostic &diagnostic) {
+  if (diagnostic.getSeverity() == DiagnosticSeverity::Error && !firstError)
+    firstError = toError(diagnostic);
+  std::optional<RemarkTag> tag = tagOf(diagnostic);
+  if (!tag)
+    return;
+  RemarkGroup group = {toRemark(toRemarkKind(*tag), diagnostic)};
+  for (const Diagnostic &note : diagnostic.getNotes())
+    group.push_back(toRemark(RemarkKind::Note, note));
+
+  const SourceLocation &at = group.front().location;
+  std::vector<RemarkGroup> &groups = remarks[{at.file, at.line, at.column}];
+  // Each version of a loop reports its accesses again.
+  bool mayRepeat = *tag == RemarkTag::Access && at.line != 0;
+  if (!mayRepeat || !llvm::is_contained(groups, group))
+    groups.push_back(std::move(group));
+}
+
+Error DiagnosticCollector::getError() const {
+  return firstError.value_or(Error{"the compiler failed and gave no reason"});
+}
+
+std::vector<Remark> DiagnosticCollector::getRemarks() const {
+  std::vector<Remark> all;
+  for (const auto &[place, groups] : remarks)
+    for (const RemarkGroup &group : groups)
+      llvm::append_range(all, group);
+  return all;
+}
+
+std::string multiramp::formatRemark(const Remark &remark) {
+  return prefixFor(remark.location) +
+         (remark.kind == RemarkKind::Note ? "note: " : "remark: ") +
+         remark.message;
+}
+
+Result<void> multiramp::requireVectorized(std::span<const Remark> remarks) {
+  std::optional<Error> error;
+  bool isQuoted = false;
+  for (const Remark &remark : remarks) {
+    isQuoted = remark.kind == RemarkKind::Serialized ||
+               (isQuoted && remark.kind == RemarkKind::Note);
+    if (!isQuoted)
+      continue;
+    if (!error)
+      error = {prefixFor(remark.location) +
+                   "a request stays scalar, which strict mode refuses",
+               remark.location};
+    error->message += "\n" + formatRemark(remark);
+  }
+  if (error)
+    return *error;
+  return {};
+}

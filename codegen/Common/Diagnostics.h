@@ -1,0 +1,47 @@
+// Turns MLIR's diagnostics into the errors and remarks of the public API.
+
+#ifndef MULTIRAMP_CODEGEN_COMMON_DIAGNOSTICS_H
+#define MULTIRAMP_CODEGEN_COMMON_DIAGNOSTICS_H
+
+#include "multiramp/Remark.h"
+#include "multiramp/Result.h"
+
+#include "mlir/IR/Diagnostics.h"
+
+#include <map>
+#include <span>
+#include <vector>
+
+namespace multiramp {
+
+/// While it lives, a context's diagnostics come here and are not printed.
+class DiagnosticCollector {
+public:
+  explicit DiagnosticCollector(mlir::MLIRContext &context);
+
+  /// The first error, with its notes. Call it after a step has failed.
+  Error getError() const;
+  /// In source order.
+  std::vector<Remark> getRemarks() const;
+
+private:
+  using Place = std::tuple<std::string, uint32_t, uint32_t>;
+  /// A remark, and then its notes.
+  using RemarkGroup = std::vector<Remark>;
+
+  void collect(mlir::Diagnostic &diagnostic);
+
+  std::optional<Error> firstError;
+  std::map<Place, std::vector<RemarkGroup>> remarks;
+  mlir::ScopedDiagnosticHandler handler;
+};
+
+/// As in "saxpy.mlir:7:3: remark: ...".
+std::string formatRemark(const Remark &remark);
+
+/// An error that quotes every request that stayed scalar, if there is one.
+Result<void> requireVectorized(std::span<const Remark> remarks);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_COMMON_DIAGNOSTICS_H

@@ -1,0 +1,21 @@
+#ifndef MULTIRAMP_CODEGEN_COMMON_ENTRY_H
+#define MULTIRAMP_CODEGEN_COMMON_ENTRY_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace multiramp {
+
+/// The function or kernel called `name`, or the default one if that is empty.
+/// An error lists the candidates.
+mlir::FailureOr<mlir::FunctionOpInterface> chooseEntry(mlir::ModuleOp module,
+                                                       llvm::StringRef name);
+
+/// Erases what `entry` does not reach, and makes the other functions private.
+/// Refuses recursion, and a call to a function that has no body.
+mlir::LogicalResult keepOnlyEntry(mlir::ModuleOp module,
+                                  mlir::FunctionOpInterface entry);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_COMMON_ENTRY_H

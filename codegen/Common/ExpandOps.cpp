@@ -1,0 +1,81 @@
+#include "codegen/Common/ExpandOps.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+
+namespace {
+
+LogicalResult expandCopy(memref::CopyOp copy, PatternRewriter &rewriter) {
+  Location loc = copy.getLoc();
+  int64_t rank = cast<MemRefType>(copy.getSource().getType()).getRank();
+  SmallVector<Value> zeros(rank,
+                           arith::ConstantIndexOp::create(rewriter, loc, 0));
+  SmallVector<Value> ones(rank,
+                          arith::ConstantIndexOp::create(rewriter, loc, 1));
+  SmallVector<Value> sizes;
+  for (int64_t dim = 0; dim < rank; ++dim)
+    sizes.push_back(
+        memref::DimOp::create(rewriter, loc, copy.getSource(), dim));
+  scf::buildLoopNest(
+      rewriter, loc, zeros, sizes, ones,
+      [&](OpBuilder &b, Location, ValueRange at) {
+        Value element = memref::LoadOp::create(b, loc, copy.getSource(), at);
+        memref::StoreOp::create(b, loc, element, copy.getTarget(), at);
+      });
+  rewriter.eraseOp(copy);
+  return success();
+}
+
+/// Whether every target's `atomicrmw` does exactly this.
+bool isBasicAtomic(memref::AtomicRMWOp update) {
+  Type type = update.getType();
+  if (isa<FloatType>(type))
+    return update.getKind() == arith::AtomicRMWKind::addf &&
+           type.getIntOrFloatBitWidth() >= 32;
+  return !type.isInteger(1) && update.getKind() != arith::AtomicRMWKind::muli;
+}
+
+LogicalResult expandAtomic(memref::AtomicRMWOp update,
+                           PatternRewriter &rewriter) {
+  if (isBasicAtomic(update))
+    return failure();
+  Location loc = update.getLoc();
+  auto generic = memref::GenericAtomicRMWOp::create(
+      rewriter, loc, update.getMemref(), update.getIndices());
+  rewriter.setInsertionPointToStart(generic.getBody());
+  Value updated = update.getValue();
+  if (update.getKind() != arith::AtomicRMWKind::assign)
+    updated = arith::getReductionOp(update.getKind(), rewriter, loc,
+                                    generic.getCurrentValue(), updated);
+  memref::AtomicYieldOp::create(rewriter, loc, updated);
+  rewriter.replaceOp(update, generic);
+  return success();
+}
+
+} // namespace
+
+LogicalResult multiramp::expandOpsForLLVM(ModuleOp module) {
+  SmallVector<Operation *> ops;
+  module.walk([&](Operation *op) {
+    if (isa<memref::CopyOp, memref::AtomicRMWOp, memref::SubViewOp,
+            memref::ExpandShapeOp, memref::CollapseShapeOp, memref::ReshapeOp>(
+            op))
+      ops.push_back(op);
+  });
+  if (ops.empty())
+    return success();
+
+  RewritePatternSet patterns(module.getContext());
+  patterns.add(expandCopy).add(expandAtomic);
+  memref::populateExpandOpsPatterns(patterns);
+  memref::populateExpandStridedMetadataPatterns(patterns);
+  GreedyRewriteConfig config;
+  config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps);
+  config.enableFolding(false);
+  return applyOpPatternsGreedily(ops, std::move(patterns), config);
+}

@@ -1,0 +1,33 @@
+// From LLVM IR to assembly or an object file.
+
+#ifndef MULTIRAMP_CODEGEN_COMMON_MACHINECODE_H
+#define MULTIRAMP_CODEGEN_COMMON_MACHINECODE_H
+
+#include "codegen/Common/Target.h"
+
+#include "llvm/Support/CodeGen.h"
+
+#include <memory>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace multiramp {
+
+/// One thread may use the result at a time.
+Result<std::unique_ptr<llvm::TargetMachine>>
+createTargetMachine(const Target &target);
+
+/// Inlines what is marked for it and cleans up. Vectorizing and unrolling have
+/// been done by then, so this is much shorter than LLVM's own pipelines.
+void optimizeLLVMIR(llvm::Module &module, llvm::TargetMachine &machine);
+
+Result<std::string> emitMachineCode(llvm::Module &module,
+                                    llvm::TargetMachine &machine,
+                                    llvm::CodeGenFileType type);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_COMMON_MACHINECODE_H

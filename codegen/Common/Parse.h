@@ -1,0 +1,21 @@
+#ifndef MULTIRAMP_CODEGEN_COMMON_PARSE_H
+#define MULTIRAMP_CODEGEN_COMMON_PARSE_H
+
+#include "multiramp/Source.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+namespace multiramp {
+
+/// The verified module in `source`, or null after an error diagnostic.
+mlir::OwningOpRef<mlir::ModuleOp> parseSource(mlir::MLIRContext &context,
+                                              const Source &source);
+
+/// What the source calls `argument`, without the `%`; empty if that is unknown.
+std::string findArgumentName(mlir::BlockArgument argument,
+                             const Source &source);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_COMMON_PARSE_H

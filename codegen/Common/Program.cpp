@@ -1,0 +1,47 @@
+#include "codegen/Common/Program.h"
+
+#include "codegen/Common/Entry.h"
+#include "codegen/Common/Parse.h"
+#include "codegen/Common/Signature.h"
+#include "codegen/Common/Validate.h"
+#include "multiramp/IR/Dialect.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+FunctionOpInterface Program::getEntry() const {
+  if (!isKernel)
+    return module.get().lookupSymbol<FunctionOpInterface>(entryName);
+  for (auto kernels : module.get().getOps<gpu::GPUModuleOp>())
+    if (auto kernel = kernels.lookupSymbol<FunctionOpInterface>(entryName))
+      return kernel;
+  return nullptr;
+}
+
+std::unique_ptr<MLIRContext> multiramp::createContext() {
+  DialectRegistry registry;
+  registerDialects(registry);
+  auto context =
+      std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+  context->printOpOnDiagnostic(false);
+  return context;
+}
+
+FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
+                                          const Source &source,
+                                          StringRef entryName) {
+  OwningOpRef<ModuleOp> module = parseSource(context, source);
+  if (!module)
+    return failure();
+  FailureOr<FunctionOpInterface> entry = chooseEntry(*module, entryName);
+  if (failed(entry) || failed(keepOnlyEntry(*module, *entry)) ||
+      failed(validateModule(*module)))
+    return failure();
+  FailureOr<Signature> signature = deriveSignature(*entry, source);
+  if (failed(signature))
+    return failure();
+  return Program{std::move(module), entry->getName().str(),
+                 isa<gpu::GPUFuncOp>(*entry), std::move(*signature)};
+}

@@ -1,0 +1,41 @@
+// A program that has been parsed and found fit to compile.
+
+#ifndef MULTIRAMP_CODEGEN_COMMON_PROGRAM_H
+#define MULTIRAMP_CODEGEN_COMMON_PROGRAM_H
+
+#include "multiramp/Signature.h"
+#include "multiramp/Source.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+#include <memory>
+
+namespace multiramp {
+
+struct Program {
+  /// The entry and what it refers to, and nothing else. The entry is the only
+  /// public `func.func`, unless it is a kernel: then there is none.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  std::string entryName;
+  /// The entry is a `gpu.func`, not a `func.func`.
+  bool isKernel = false;
+  Signature signature;
+
+  /// Looks the entry up, since passes may replace the op.
+  mlir::FunctionOpInterface getEntry() const;
+};
+
+/// A context for one compilation on the calling thread.
+std::unique_ptr<mlir::MLIRContext> createContext();
+
+/// Parses and verifies `source`, chooses the entry (see `CompileOptions`), and
+/// refuses ops and types that no target supports. Errors are diagnostics.
+mlir::FailureOr<Program> loadProgram(mlir::MLIRContext &context,
+                                     const Source &source,
+                                     llvm::StringRef entry);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_COMMON_PROGRAM_H
