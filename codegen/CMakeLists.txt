@@ -1,2 +1,3 @@
 # One folder for each target, and for what targets share.
 add_subdirectory(Common)
+add_subdirectory(GPU)

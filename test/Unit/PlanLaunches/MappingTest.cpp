@@ -65,8 +65,8 @@ bool visitsEachTileOnce(const Shape &tiles, std::optional<int64_t> stripWidth,
   return visits.areAllOne();
 }
 
-const Shape smallShapes[] = {{0},         {1},        {1000},   {0, 7},
-                             {7, 0},      {2, 5},     {5, 2},   {7, 13},
+const Shape smallShapes[] = {{0},         {1},         {1000},   {0, 7},
+                             {7, 0},      {2, 5},      {5, 2},   {7, 13},
                              {128, 1024}, {1024, 128}, {3, 257}, {257, 3},
                              {33, 5, 7},  {1, 9, 1, 4}};
 
@@ -90,8 +90,10 @@ TEST(ItemMapping, VisitsEachTileOnceWhenAxesOverflow) {
 
 /// 256x262144 floats and their transpose, four to a work-item, overflow x.
 TEST(ItemMapping, VisitsEachTileOnceOfWideAndTallArrays) {
-  EXPECT_TRUE(visitsEachTileOnce({262144 / 4, 256}, std::nullopt, vulkanLimits));
-  EXPECT_TRUE(visitsEachTileOnce({256 / 4, 262144}, std::nullopt, vulkanLimits));
+  EXPECT_TRUE(
+      visitsEachTileOnce({262144 / 4, 256}, std::nullopt, vulkanLimits));
+  EXPECT_TRUE(
+      visitsEachTileOnce({256 / 4, 262144}, std::nullopt, vulkanLimits));
 }
 
 TEST(ItemMapping, ConsecutiveItemsWalkMemoryAtAnyWidth) {
@@ -107,7 +109,8 @@ TEST(ItemMapping, ConsecutiveItemsWalkMemoryAtAnyWidth) {
 TEST(ItemMapping, AGroupInAStripCoversAWarpOfEachOfSeveralRows) {
   ItemMapping mapping(toIndices({1000, 64}), warp);
   for (int64_t item = 0; item < groupSize; ++item)
-    EXPECT_EQ(toNumbers(mapping.locate(item)), Shape({item % warp, item / warp}));
+    EXPECT_EQ(toNumbers(mapping.locate(item)),
+              Shape({item % warp, item / warp}));
   EXPECT_EQ(toNumbers(mapping.locate(64 * warp)), Shape({warp, 0}));
 }
 
@@ -179,7 +182,8 @@ TEST(BoxMapping, BoxesCoverEachTileOnceAndNoneIsEmpty) {
 
 TEST(BoxMapping, CutsInnerDimensionsOnlyWhenOuterOnesRunOut) {
   int64_t work = 1'000'000'000;
-  BoxMapping tall(toIndices({1 << 20, 2}), work), wide(toIndices({2, 1 << 20}), work);
+  BoxMapping tall(toIndices({1 << 20, 2}), work),
+      wide(toIndices({2, 1 << 20}), work);
   EXPECT_EQ(tall.getBoxes().getConstant(), BoxMapping::maxBoxes);
   EXPECT_EQ(wide.getBoxes().getConstant(), BoxMapping::maxBoxes);
   EXPECT_EQ(tall.locate(0)[1].end.getConstant(), 2);

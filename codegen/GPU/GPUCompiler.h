@@ -1,0 +1,24 @@
+// From a parsed program to an Artifact, for any GPU.
+
+#ifndef MULTIRAMP_CODEGEN_GPU_GPUCOMPILER_H
+#define MULTIRAMP_CODEGEN_GPU_GPUCOMPILER_H
+
+#include "codegen/Common/Program.h"
+#include "codegen/Common/Target.h"
+#include "codegen/GPU/Backend.h"
+
+namespace multiramp {
+
+/// Runs all passes, which uses `program` up. Errors and remarks are
+/// diagnostics.
+mlir::FailureOr<Artifact> compileForGPU(Program &program, const Target &target,
+                                        const GPUBackend &backend);
+
+/// The same, for the forms `MLIR`, `LLVM`, `Assembly` and `Binary`.
+mlir::FailureOr<std::string> emitForGPU(Program &program, const Target &target,
+                                        const GPUBackend &backend,
+                                        OutputForm form);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_GPU_GPUCOMPILER_H

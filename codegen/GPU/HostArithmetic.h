@@ -1,0 +1,20 @@
+#ifndef MULTIRAMP_CODEGEN_GPU_HOSTARITHMETIC_H
+#define MULTIRAMP_CODEGEN_GPU_HOSTARITHMETIC_H
+
+#include "lib/Runtime/HostProgram/Builder.h"
+
+#include "mlir/IR/Operation.h"
+
+namespace multiramp {
+
+/// Emits a scalar `arith` op into a host program. Nothing for any other op.
+std::optional<host::Scalar>
+emitHostArithmetic(host::Builder &builder, mlir::Operation *op,
+                   llvm::ArrayRef<host::Scalar> operands);
+
+/// The bits of an integer or float constant.
+uint64_t bitsOf(mlir::Attribute constant);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_GPU_HOSTARITHMETIC_H

@@ -1,0 +1,19 @@
+#ifndef MULTIRAMP_CODEGEN_GPU_HOSTPROGRAM_H
+#define MULTIRAMP_CODEGEN_GPU_HOSTPROGRAM_H
+
+#include "lib/Runtime/HostProgram/Program.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace multiramp {
+
+/// Translates the host code that plan-launches leaves in `function`. A dispatch
+/// names its kernel by its position in `kernels`.
+mlir::FailureOr<host::Program>
+emitHostProgram(mlir::func::FuncOp function,
+                llvm::ArrayRef<mlir::gpu::GPUFuncOp> kernels);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_GPU_HOSTPROGRAM_H

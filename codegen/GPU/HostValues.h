@@ -1,0 +1,77 @@
+// The registers that hold each value of a host function, and the ops that make
+// buffers and views.
+
+#ifndef MULTIRAMP_CODEGEN_GPU_HOSTVALUES_H
+#define MULTIRAMP_CODEGEN_GPU_HOSTVALUES_H
+
+#include "lib/Runtime/HostProgram/Builder.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace multiramp {
+
+using Scalars = llvm::SmallVector<host::Scalar, 4>;
+
+/// A memref. The offset and the strides count elements.
+struct HostBuffer {
+  host::Pointer base;
+  host::Scalar offset;
+  Scalars sizes, strides;
+};
+
+class HostValues {
+public:
+  explicit HostValues(host::Builder &builder) : builder(builder) {}
+
+  host::Scalar scalar(mlir::OpFoldResult value);
+  Scalars scalars(llvm::ArrayRef<mlir::OpFoldResult> values);
+  HostBuffer buffer(mlir::Value value) const { return buffers.at(value); }
+
+  void bind(mlir::Value value, host::Scalar scalar) { numbers[value] = scalar; }
+  /// `value` is a dense memref whose dynamic sizes are `sizes`.
+  void bindDense(mlir::Value value, host::Pointer base, mlir::ValueRange sizes);
+  void bindParameter(mlir::BlockArgument argument);
+
+  /// Gives each of `values` new registers, for `assign` to fill.
+  void declare(mlir::ValueRange values);
+  /// Assigns all at once, so a source may be another target.
+  void assign(mlir::ValueRange targets, mlir::ValueRange sources);
+  /// Makes `names` stand for the very registers of `values`.
+  void alias(mlir::ValueRange names, mlir::ValueRange values);
+
+  /// Emits an op that allocates, views or measures a buffer. False for others.
+  bool emitBufferOp(mlir::Operation *op);
+
+  /// A new register that points at `buffer[indices]`, or without indices at the
+  /// first element. It keeps the memory alive until it is freed.
+  host::Pointer pointTo(mlir::Value buffer, mlir::ValueRange indices = {});
+
+  host::Scalar add(host::Scalar a, host::Scalar b);
+  host::Scalar multiply(host::Scalar a, host::Scalar b);
+  host::Scalar equals(host::Scalar a, int64_t b);
+
+private:
+  HostBuffer declareBuffer(int64_t rank);
+  void assign(const HostBuffer &target, const HostBuffer &source);
+  HostBuffer makeDense(host::Pointer base, const Scalars &sizes);
+  Scalars sizesOf(mlir::MemRefType type, mlir::ValueRange dynamicSizes);
+
+  std::optional<HostBuffer> makeBuffer(mlir::Operation *op);
+  std::optional<HostBuffer> allocate(mlir::Operation *op);
+  HostBuffer makeGlobal(mlir::memref::GetGlobalOp op);
+  HostBuffer makeSubView(mlir::memref::SubViewOp op);
+  HostBuffer makeExpanded(mlir::memref::ExpandShapeOp op);
+  HostBuffer makeCollapsed(mlir::memref::CollapseShapeOp op);
+  HostBuffer makeSelected(mlir::arith::SelectOp op);
+  void bindMetadata(mlir::memref::ExtractStridedMetadataOp op);
+  host::Scalar sizeOf(mlir::memref::DimOp op);
+
+  host::Builder &builder;
+  llvm::DenseMap<mlir::Value, host::Scalar> numbers;
+  llvm::DenseMap<mlir::Value, HostBuffer> buffers;
+  llvm::DenseMap<mlir::Operation *, HostBuffer> globals;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_GPU_HOSTVALUES_H

@@ -1,0 +1,125 @@
+#include "codegen/GPU/Kernels.h"
+
+#include "codegen/Common/ArgumentLayout.h"
+#include "codegen/Common/Signature.h"
+#include "codegen/GPU/Alignment.h"
+#include "passes/PlanLaunches/Scratch.h"
+#include "passes/PlanLaunches/SerialLoops.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace multiramp;
+
+SmallVector<gpu::GPUFuncOp> multiramp::collectKernels(ModuleOp module) {
+  SmallVector<gpu::GPUFuncOp> kernels;
+  for (auto source : module.getOps<gpu::GPUModuleOp>())
+    for (auto function : source.getOps<gpu::GPUFuncOp>())
+      if (function.isKernel())
+        kernels.push_back(function);
+  return kernels;
+}
+
+static std::string toIdentifier(StringRef name) {
+  std::string identifier = name.empty() || !llvm::isAlpha(name[0]) ? "k" : "";
+  for (char c : name)
+    identifier += llvm::isAlnum(c) ? c : '_';
+  return identifier;
+}
+
+static bool isNeeded(Operation *symbol, gpu::GPUModuleOp module) {
+  auto function = dyn_cast<gpu::GPUFuncOp>(symbol);
+  return (function && function.isKernel()) ||
+         (!isa<FunctionOpInterface>(symbol) &&
+          !SymbolTable::symbolKnownUseEmpty(symbol, module));
+}
+
+gpu::GPUModuleOp multiramp::mergeKernels(ModuleOp module) {
+  auto sources = llvm::to_vector(module.getOps<gpu::GPUModuleOp>());
+  OpBuilder builder(module.getContext());
+  auto merged = gpu::GPUModuleOp::create(builder, module.getLoc(), "kernels");
+  llvm::StringSet<> taken;
+  for (gpu::GPUModuleOp source : sources) {
+    SymbolTable symbols(source);
+    SmallVector<Operation *> needed;
+    for (Operation &symbol : *source.getBody()) {
+      if (!isNeeded(&symbol, source))
+        continue;
+      std::string name = toIdentifier(SymbolTable::getSymbolName(&symbol));
+      while ((symbols.lookup(name) && symbols.lookup(name) != &symbol) ||
+             !taken.insert(name).second)
+        name += '_';
+      if (!symbols.lookup(name))
+        (void)symbols.rename(&symbol, name);
+      needed.push_back(&symbol);
+    }
+    for (Operation *symbol : needed)
+      symbol->moveBefore(merged.getBody(), merged.getBody()->end());
+  }
+  module.getBody()->clear();
+  module.push_back(merged);
+  return merged;
+}
+
+/// One buffer serves each execution of an allocation. Local memory becomes an
+/// attribution, so that targets know one form of it.
+static LogicalResult placeAllocation(Operation *op, gpu::GPUFuncOp kernel) {
+  Value buffer = op->getResult(0);
+  auto type = cast<MemRefType>(buffer.getType());
+  if (op->getNumOperands() != 0)
+    return op->emitOpError("is inside a kernel, and so needs a static size");
+  if (op->getBlock() != &kernel.front() && outlivesBlock(buffer))
+    return op->emitOpError(
+        "is inside a kernel, and so cannot outlive its block");
+  auto builder = OpBuilder::atBlockBegin(&kernel.front());
+  buffer.replaceAllUsesWith(
+      gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type)
+          ? Value(kernel.addWorkgroupAttribution(type, op->getLoc()))
+          : Value(memref::AllocaOp::create(builder, op->getLoc(), type)));
+  op->erase();
+  return success();
+}
+
+LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
+  kernel.walk([](scf::ParallelOp loop) { convertToSerialLoops(loop); });
+  kernel.walk([](memref::DeallocOp dealloc) { dealloc.erase(); });
+  SmallVector<Operation *> allocations;
+  kernel.walk([&](Operation *op) {
+    if (isAllocation(op))
+      allocations.push_back(op);
+  });
+  for (Operation *allocation : allocations)
+    if (failed(placeAllocation(allocation, kernel)))
+      return failure();
+  for (Value local : kernel.getWorkgroupAttributions())
+    if (!cast<MemRefType>(local.getType()).hasStaticShape())
+      return emitError(local.getLoc(), "local memory needs a static size");
+  markAlignedAccesses(kernel);
+  return success();
+}
+
+static uint32_t localBytesOf(gpu::GPUFuncOp kernel) {
+  uint64_t bytes = 0;
+  for (Value local : kernel.getWorkgroupAttributions()) {
+    auto type = cast<MemRefType>(local.getType());
+    uint64_t size = byteSize(*toElementType(type.getElementType()));
+    uint64_t offset = llvm::alignTo(bytes, size);
+    for (uint64_t extent : type.getShape())
+      size = llvm::SaturatingMultiply(size, extent);
+    bytes = std::min<uint64_t>(llvm::SaturatingAdd(offset, size), UINT32_MAX);
+  }
+  return bytes;
+}
+
+GridKernel multiramp::describeKernel(gpu::GPUFuncOp kernel) {
+  GridKernel description;
+  description.name = kernel.getName();
+  if (std::optional<ArrayRef<int32_t>> size = kernel.getKnownBlockSize())
+    description.groupSize = Size3{(*size)[0], (*size)[1], (*size)[2]};
+  description.argumentBytes = layOutArguments(kernel.getArgumentTypes()).bytes;
+  description.localBytes = localBytesOf(kernel);
+  kernel.walk([&](gpu::BarrierOp) { description.hasBarriers = true; });
+  return description;
+}
