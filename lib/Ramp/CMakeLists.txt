@@ -1,0 +1,8 @@
+multiramp_library(MultiRampRamp MLIR
+  Aliasing.cpp
+  Interval.cpp
+  LaneIndex.cpp
+  MultiRamp.cpp
+  Polynomial.cpp
+  Residue.cpp
+  Shape.cpp)

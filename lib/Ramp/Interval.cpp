@@ -1,0 +1,40 @@
+#include "lib/Ramp/Interval.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace multiramp;
+
+static bool isOpen(int64_t end) { return end == INT64_MIN || end == INT64_MAX; }
+
+static int64_t addEnds(int64_t lhs, int64_t rhs, int64_t open) {
+  int64_t sum = 0;
+  if (lhs == open || rhs == open || llvm::AddOverflow(lhs, rhs, sum))
+    return open;
+  return sum;
+}
+
+static int64_t multiplyEnds(int64_t lhs, int64_t rhs) {
+  int64_t product = 0;
+  if (lhs == 0 || rhs == 0)
+    return 0;
+  if (isOpen(lhs) || isOpen(rhs) || llvm::MulOverflow(lhs, rhs, product))
+    return (lhs < 0) == (rhs < 0) ? INT64_MAX : INT64_MIN;
+  return product;
+}
+
+Interval multiramp::operator+(Interval lhs, Interval rhs) {
+  return {addEnds(lhs.min, rhs.min, INT64_MIN),
+          addEnds(lhs.max, rhs.max, INT64_MAX)};
+}
+
+Interval multiramp::operator*(Interval lhs, Interval rhs) {
+  auto [min, max] = std::minmax(
+      {multiplyEnds(lhs.min, rhs.min), multiplyEnds(lhs.min, rhs.max),
+       multiplyEnds(lhs.max, rhs.min), multiplyEnds(lhs.max, rhs.max)});
+  return {min, max};
+}
+
+Interval Interval::floorDiv(int64_t divisor) const {
+  return {min == INT64_MIN ? min : llvm::divideFloorSigned(min, divisor),
+          max == INT64_MAX ? max : llvm::divideFloorSigned(max, divisor)};
+}

@@ -1,0 +1,60 @@
+#ifndef MULTIRAMP_LIB_RAMP_LANEINDEX_H
+#define MULTIRAMP_LIB_RAMP_LANEINDEX_H
+
+#include "lib/Ramp/MultiRamp.h"
+
+namespace multiramp {
+
+/// A MultiRamp plus a constant for each lane. It holds what falls just outside
+/// the ramps and still has a known span: `(2x + 1 + [0..4)) / 2` is x plus
+/// 0, 1, 1, 2. The table of offsets is empty whenever a ramp alone will do.
+class LaneIndex {
+public:
+  explicit LaneIndex(MultiRamp ramp) : linear(std::move(ramp)) {}
+
+  /// Lane i is `ramp.lane(i) + offsets[i]`; a scalar `ramp` goes to every lane.
+  static llvm::FailureOr<LaneIndex> get(const MultiRamp &ramp,
+                                        llvm::ArrayRef<int64_t> offsets);
+
+  bool isRamp() const { return table.empty(); }
+  const MultiRamp &ramp() const { return linear; }
+  llvm::ArrayRef<int64_t> offsets() const { return table; }
+
+  int64_t lanes() const { return linear.lanes(); }
+  Polynomial lane(int64_t position) const;
+  bool isUniform() const { return isRamp() && linear.isUniform(); }
+  Interval range() const;
+
+  llvm::FailureOr<LaneIndex> add(const LaneIndex &other) const;
+  llvm::FailureOr<LaneIndex> mul(const Polynomial &factor) const;
+  llvm::FailureOr<LaneIndex> floorDiv(int64_t divisor) const;
+  llvm::FailureOr<LaneIndex> mod(int64_t divisor) const;
+
+  /// As `vector.transpose` on a value of `shape`.
+  llvm::FailureOr<LaneIndex> transpose(llvm::ArrayRef<int64_t> shape,
+                                       llvm::ArrayRef<int64_t> order) const;
+  /// As `vector.broadcast`.
+  llvm::FailureOr<LaneIndex> broadcast(llvm::ArrayRef<int64_t> from,
+                                       llvm::ArrayRef<int64_t> to) const;
+
+private:
+  /// The base, and the part of each stride that is not constant.
+  MultiRamp symbolicPart() const;
+  /// What each lane adds to that.
+  llvm::FailureOr<llvm::SmallVector<int64_t>> constantPart() const;
+
+  struct Division;
+  llvm::FailureOr<Division> divideLanes(int64_t divisor) const;
+
+  using Regroup = llvm::function_ref<Dimensions(llvm::ArrayRef<Dimensions>)>;
+  using Shuffle = llvm::function_ref<llvm::SmallVector<int64_t>()>;
+  llvm::FailureOr<LaneIndex> rearrange(llvm::ArrayRef<int64_t> shape,
+                                       Regroup regroup, Shuffle shuffle) const;
+
+  MultiRamp linear;
+  llvm::SmallVector<int64_t, 0> table;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_LIB_RAMP_LANEINDEX_H
