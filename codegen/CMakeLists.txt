@@ -1,3 +1,5 @@
 # One folder for each target, and for what targets share.
 add_subdirectory(Common)
 add_subdirectory(GPU)
+add_subdirectory(CPU)
+add_subdirectory(JIT)

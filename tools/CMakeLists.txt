@@ -1,1 +1,5 @@
 add_subdirectory(ir-opt)
+add_subdirectory(Common)
+add_subdirectory(Harness)
+add_subdirectory(ir-compile)
+add_subdirectory(ir-run)

@@ -1,0 +1,14 @@
+multiramp_library(MultiRampCodegenCPU MLIR
+  CPUCompiler.cpp
+  Features.cpp
+  Header.cpp
+  Lower/Allocations.cpp
+  Lower/Kernels.cpp
+  Lower/Lower.cpp
+  Wrap/ArgumentBlock.cpp
+  Wrap/Dot.cpp
+  Wrap/Exits.cpp
+  Wrap/NarrowFloats.cpp
+  Wrap/Support.cpp
+  Wrap/Wrap.cpp
+  LINK MultiRampCodegenLLVM MultiRampPasses)

@@ -1,0 +1,23 @@
+// From a program to an object file with the calling convention of
+// lib/Runtime/CPU/Abi.h.
+
+#ifndef MULTIRAMP_CODEGEN_CPU_CPUCOMPILER_H
+#define MULTIRAMP_CODEGEN_CPU_CPUCOMPILER_H
+
+#include "codegen/Common/Program.h"
+#include "codegen/Common/Target.h"
+#include "multiramp/Artifact.h"
+
+namespace multiramp {
+
+// Both consume the program's IR, and report errors and remarks as diagnostics.
+
+mlir::FailureOr<Artifact> compileForCPU(Program &program, const Target &target);
+
+/// For every form but `OutputForm::Artifact`.
+mlir::FailureOr<std::string> emitForCPU(Program &program, const Target &target,
+                                        OutputForm form);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_CPU_CPUCOMPILER_H

@@ -1,0 +1,53 @@
+#include "codegen/CPU/Features.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace multiramp;
+
+namespace {
+
+/// A processor's name also implies system features that no kernel uses, and
+/// that a virtual machine may hide.
+bool affectsKernels(StringRef feature) {
+  static constexpr StringLiteral families[] = {
+      "avx",  "bmi", "egpr",   "f16c",     "fma",  "gfni", "lzcnt", "movbe",
+      "ndd",  "sse", "popcnt", "ssse3",    "tbm",  "xop",  "bf16",  "dotprod",
+      "i8mm", "lse", "neon",   "fullfp16", "rcpc", "sha3", "sve"};
+  return any_of(families,
+                [&](StringRef family) { return feature.starts_with(family); });
+}
+
+} // namespace
+
+unsigned cpu::getVectorBits(const Target &target) {
+  if (target.hasFeature("avx512bw") && target.hasFeature("avx512vl"))
+    return 512;
+  return target.hasFeature("avx2") ? 256 : 128;
+}
+
+VectorOptions cpu::getVectorOptions(const Target &target) {
+  bool isX86 = target.triple.isX86();
+  VectorOptions options;
+  options.vectorBits = getVectorBits(target);
+  options.vectorRegisters = isX86 && options.vectorBits < 512 ? 16 : 32;
+  return options;
+}
+
+std::string cpu::getRequiredFeatures(const Target &target) {
+  SmallVector<StringRef> required;
+  for (StringRef word : split(target.features, ','))
+    if (word.starts_with("+") && affectsKernels(word.drop_front()))
+      required.push_back(word);
+  return join(required, ",");
+}
+
+SmallVector<StringRef> cpu::findMissingFeatures(StringRef required) {
+  Target host = *lookupTarget("host");
+  SmallVector<StringRef> hostWords = to_vector(split(host.features, ','));
+  SmallVector<StringRef> missing;
+  for (StringRef word : split(required, ','))
+    if (word.consume_front("+") && is_contained(hostWords, "-" + word.str()))
+      missing.push_back(word);
+  return missing;
+}

@@ -1,0 +1,84 @@
+// The CPU back end has two halves. Lower/ turns the ops that need the runtime
+// or special instructions into calls, so that the shared lowering can take the
+// rest. Wrap/ defines the callees in LLVM IR, and adds the exported functions.
+// This is what the first tells the second.
+//
+// The entry and each launch body get one more parameter, last: a pointer to a
+// frame, which holds the runtime's context, the status of the call, and the
+// heap blocks that the function has yet to release.
+
+#ifndef MULTIRAMP_CODEGEN_CPU_INVENTORY_H
+#define MULTIRAMP_CODEGEN_CPU_INVENTORY_H
+
+#include "multiramp/Artifact.h"
+
+#include "mlir/IR/BuiltinTypes.h"
+
+namespace multiramp::cpu {
+
+/// `(frame, bytes) -> memref<?xi8>`. It fails if `bytes` is negative.
+inline constexpr llvm::StringLiteral allocateName = "mr.allocate";
+/// `(frame, address)`
+inline constexpr llvm::StringLiteral releaseName = "mr.release";
+/// `(frame)`. The caller returns at once if the call has failed.
+inline constexpr llvm::StringLiteral exitIfFailedName = "mr.exit_if_failed";
+/// `(holds, frame, message, count, four values)`. Unless `holds`, the call is
+/// refused with `Inventory::messages[message]`, and the caller returns.
+inline constexpr llvm::StringLiteral checkName = "mr.check";
+/// `(items)`
+inline constexpr llvm::StringLiteral barrierName = "mr.barrier";
+
+struct Function {
+  std::string name;
+  /// Without those that the back end adds.
+  llvm::SmallVector<mlir::Type> parameters;
+  bool allocates = false;
+};
+
+/// `(parameters..., frame) -> results`
+struct EntryFunction : Function {
+  std::string symbol;
+};
+
+/// `(parameters..., firstTile, endTile, frame)`
+struct BodyFunction : Function {
+  /// `(parameters..., tiles, frame)`, which spreads the tiles over threads.
+  std::string launcher;
+};
+
+/// The fields of `WorkItems` that are passed by value, three for each.
+enum class ItemField { FirstId, EndId, GroupId, GroupSize, GroupCount };
+inline constexpr unsigned itemFieldValues = 15;
+
+struct LocalArray {
+  mlir::MemRefType type;
+  uint32_t offset = 0;
+};
+
+/// `(parameters..., localArrays..., item fields..., items)`
+struct KernelFunction : Function {
+  GridKernel description;
+  llvm::SmallVector<LocalArray> localArrays;
+  /// `(parameters..., three group counts, three group sizes, frame)`
+  std::string launcher;
+};
+
+/// `(acc, lhs, rhs) -> acc`, which is one form of `mr.dot`.
+struct DotFunction {
+  std::string name;
+  bool lhsUnsigned = false;
+  bool rhsUnsigned = false;
+};
+
+struct Inventory {
+  /// Absent if the program's entry is a kernel.
+  std::optional<EntryFunction> entry;
+  std::vector<BodyFunction> bodies;
+  std::vector<KernelFunction> kernels;
+  std::vector<DotFunction> dots;
+  std::vector<std::string> messages;
+};
+
+} // namespace multiramp::cpu
+
+#endif // MULTIRAMP_CODEGEN_CPU_INVENTORY_H

@@ -1,0 +1,215 @@
+#include "codegen/CPU/Lower/Lower.h"
+
+#include "codegen/CPU/Header.h"
+#include "multiramp/IR/LaunchOps.h"
+#include "multiramp/IR/Ops.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::cpu;
+
+namespace {
+
+/// Moves every symbol to the top level, under a name that no other symbol, no
+/// function of ours and none of the C library has.
+void flattenSymbols(ModuleOp module) {
+  SymbolTableCollection tables;
+  SmallVector<std::tuple<Operation *, StringAttr, SymbolOpInterface>> uses;
+  SmallVector<SymbolOpInterface> symbols;
+  module.getBody()->walk([&](Operation *op) {
+    if (isa<SymbolOpInterface>(op) && !isa<gpu::GPUModuleOp>(op))
+      symbols.push_back(cast<SymbolOpInterface>(op));
+    if (!isa<SymbolUserOpInterface>(op))
+      return;
+    for (NamedAttribute attribute : op->getAttrs())
+      if (auto name = dyn_cast<SymbolRefAttr>(attribute.getValue()))
+        uses.emplace_back(
+            op, attribute.getName(),
+            tables.lookupNearestSymbolFrom<SymbolOpInterface>(op, name));
+  });
+  for (auto [number, symbol] : llvm::enumerate(symbols)) {
+    std::string name =
+        llvm::formatv("mr{0}_{1}", number, escapeName(symbol.getName()));
+    symbol.setName(StringAttr::get(module.getContext(), name));
+    symbol->moveBefore(module.getBody(), module.getBody()->end());
+  }
+  for (auto [user, attribute, symbol] : uses)
+    if (symbol)
+      user->setAttr(attribute, FlatSymbolRefAttr::get(symbol.getNameAttr()));
+  for (auto emptied :
+       llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>()))
+    emptied.erase();
+}
+
+Value addFrame(func::FuncOp function) {
+  unsigned position = function.getNumArguments();
+  (void)function.insertArgument(position, getPointerType(function.getContext()),
+                                nullptr, function.getLoc());
+  return function.getArgument(position);
+}
+
+template <typename Functions>
+auto *findByName(Functions &functions, StringRef name) {
+  auto found = llvm::find_if(
+      functions, [&](const auto &function) { return function.name == name; });
+  return found == functions.end() ? nullptr : &*found;
+}
+
+class CallLowering {
+public:
+  CallLowering(ModuleOp module, Inventory &inventory)
+      : b(module.getContext()), inventory(inventory) {}
+
+  void run(ModuleOp module) {
+    module.walk([&](Operation *op) {
+      TypeSwitch<Operation *>(op)
+          .Case<CheckOp, LaunchOp, gpu::LaunchFuncOp, DotOp>([&](auto special) {
+            b.setInsertionPoint(special);
+            lower(special);
+            special.erase();
+          });
+    });
+  }
+
+private:
+  static Value getFrame(Operation *op) {
+    return op->getParentOfType<func::FuncOp>().getArguments().back();
+  }
+
+  void lower(CheckOp check) {
+    Location loc = check.getLoc();
+    auto constant = [&](size_t value) -> Value {
+      return arith::ConstantIndexOp::create(b, loc, value);
+    };
+    SmallVector<Value> arguments = {check.getCondition(), getFrame(check),
+                                    constant(inventory.messages.size()),
+                                    constant(check.getValues().size())};
+    llvm::append_range(arguments, check.getValues());
+    arguments.append(CheckOp::maxValues - check.getValues().size(),
+                     constant(0));
+    inventory.messages.push_back(check.getMessage().str());
+    createCall(b, loc, checkName, arguments);
+  }
+
+  void lower(LaunchOp launch) {
+    BodyFunction *body = findByName(inventory.bodies, launch.getBody());
+    SmallVector<Value> arguments = launch.getCaptures();
+    arguments.append({launch.getTiles(), getFrame(launch)});
+    createCall(b, launch.getLoc(), body->launcher, arguments);
+    if (body->allocates)
+      createCall(b, launch.getLoc(), exitIfFailedName, getFrame(launch));
+  }
+
+  void lower(gpu::LaunchFuncOp launch) {
+    Location loc = launch.getLoc();
+    KernelFunction *kernel =
+        findByName(inventory.kernels, launch.getKernelName());
+    SmallVector<Value> arguments = launch.getKernelOperands();
+    for (gpu::KernelDim3 sizes : {launch.getGridSizeOperandValues(),
+                                  launch.getBlockSizeOperandValues()})
+      for (Value size : {sizes.x, sizes.y, sizes.z})
+        arguments.push_back(
+            size.getType().isIndex()
+                ? size
+                : arith::IndexCastOp::create(b, loc, b.getIndexType(), size));
+    arguments.push_back(getFrame(launch));
+    createCall(b, loc, kernel->launcher, arguments);
+    createCall(b, loc, exitIfFailedName, getFrame(launch));
+  }
+
+  void lower(DotOp dot) {
+    auto sign = [](bool isUnsigned) { return isUnsigned ? 'u' : 's'; };
+    std::string name = llvm::formatv(
+        "mr.dot.{0}{1}.{2}x{3}", sign(dot.getLhsUnsigned()),
+        sign(dot.getRhsUnsigned()), dot.getAcc().getType().getNumElements(),
+        dot.getGroupSize());
+    if (!findByName(inventory.dots, name))
+      inventory.dots.push_back(
+          {name, dot.getLhsUnsigned(), dot.getRhsUnsigned()});
+    dot->replaceAllUsesWith(
+        createCall(b, dot.getLoc(), name,
+                   {dot.getAcc(), dot.getLhs(), dot.getRhs()}, dot.getType()));
+  }
+
+  OpBuilder b;
+  Inventory &inventory;
+};
+
+/// `addedLast` parameters of `function` are not its own.
+FailureOr<Function> lowerFunction(func::FuncOp function, unsigned addedLast) {
+  SmallVector<Type> parameters(
+      function.getArgumentTypes().drop_back(addedLast));
+  FailureOr<bool> allocates = lowerAllocations(function, addFrame(function));
+  if (failed(allocates))
+    return failure();
+  return Function{function.getName().str(), std::move(parameters), *allocates};
+}
+
+LogicalResult lowerEntry(func::FuncOp entry, StringRef name,
+                         Inventory &inventory) {
+  FailureOr<Function> function = lowerFunction(entry, 0);
+  if (failed(function))
+    return failure();
+  inventory.entry = {std::move(*function), getEntrySymbol(name)};
+  return success();
+}
+
+LogicalResult lowerBodies(func::FuncOp entry, Inventory &inventory) {
+  SymbolTable symbols(entry->getParentOp());
+  WalkResult result = entry.walk([&](LaunchOp launch) -> WalkResult {
+    if (findByName(inventory.bodies, launch.getBody()))
+      return success();
+    FailureOr<Function> body =
+        lowerFunction(symbols.lookup<func::FuncOp>(launch.getBody()), 2);
+    if (succeeded(body))
+      inventory.bodies.push_back({*body, body->name + ".launch"});
+    return LogicalResult(body);
+  });
+  return failure(result.wasInterrupted());
+}
+
+} // namespace
+
+Type cpu::getPointerType(MLIRContext *context) {
+  context->loadDialect<LLVM::LLVMDialect>();
+  return LLVM::LLVMPointerType::get(context);
+}
+
+func::CallOp cpu::createCall(OpBuilder &builder, Location loc, StringRef name,
+                             ValueRange arguments, TypeRange results) {
+  auto call = func::CallOp::create(builder, loc, name, results, arguments);
+  auto module = call->getParentOfType<ModuleOp>();
+  if (!module.lookupSymbol(name)) {
+    auto atTop = OpBuilder::atBlockBegin(module.getBody());
+    func::FuncOp::create(atTop, loc, name, call.getCalleeType()).setPrivate();
+  }
+  return call;
+}
+
+FailureOr<Inventory> cpu::lowerToCalls(Program &program) {
+  ModuleOp module = *program.module;
+  module.getContext()
+      ->loadDialect<arith::ArithDialect, func::FuncDialect,
+                    memref::MemRefDialect, scf::SCFDialect>();
+  auto entry = dyn_cast<func::FuncOp>(*program.getEntry());
+  flattenSymbols(module);
+
+  Inventory inventory;
+  for (auto kernel : llvm::to_vector(module.getOps<gpu::GPUFuncOp>())) {
+    FailureOr<KernelFunction> lowered = lowerKernel(kernel);
+    if (failed(lowered))
+      return failure();
+    inventory.kernels.push_back(std::move(*lowered));
+  }
+  if (entry && (failed(lowerBodies(entry, inventory)) ||
+                failed(lowerEntry(entry, program.entryName, inventory))))
+    return failure();
+  CallLowering(module, inventory).run(module);
+  return inventory;
+}

@@ -1,0 +1,38 @@
+// Turns the ops that need the runtime or special instructions into calls. See
+// codegen/CPU/Inventory.h for the functions that are called.
+
+#ifndef MULTIRAMP_CODEGEN_CPU_LOWER_LOWER_H
+#define MULTIRAMP_CODEGEN_CPU_LOWER_LOWER_H
+
+#include "codegen/CPU/Inventory.h"
+#include "codegen/Common/Program.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace multiramp::cpu {
+
+/// Leaves one flat module of upstream ops that `lowerToLLVMIR` takes. The
+/// program must have been through all passes.
+mlir::FailureOr<Inventory> lowerToCalls(Program &program);
+
+// The steps of `lowerToCalls`.
+
+/// Replaces `kernel` by a function that loops over a box of work-items.
+mlir::FailureOr<KernelFunction> lowerKernel(mlir::gpu::GPUFuncOp kernel);
+
+/// Moves to the heap what is not a small, static `memref.alloca`. Gives whether
+/// there was any. Without a frame, as in a kernel, that is an error.
+mlir::FailureOr<bool> lowerAllocations(mlir::FunctionOpInterface function,
+                                       mlir::Value frame);
+
+/// Calls `name`, which is declared if it is new.
+mlir::func::CallOp createCall(mlir::OpBuilder &builder, mlir::Location loc,
+                              llvm::StringRef name, mlir::ValueRange arguments,
+                              mlir::TypeRange results = {});
+
+mlir::Type getPointerType(mlir::MLIRContext *context);
+
+} // namespace multiramp::cpu
+
+#endif // MULTIRAMP_CODEGEN_CPU_LOWER_LOWER_H

@@ -1,0 +1,124 @@
+#include "codegen/CPU/Wrap/ArgumentBlock.h"
+
+#include "codegen/Common/Signature.h"
+
+using namespace llvm;
+using namespace multiramp;
+using namespace multiramp::cpu;
+using mlir::MemRefType;
+
+namespace {
+
+/// The order of a memref's values. The strides follow the sizes.
+enum DescriptorField { Owner, Base, Offset, FirstSize };
+
+Value *advance(IRBuilder<> &b, MemRefType type, Value *address,
+               Value *elements) {
+  unsigned bits = 8 * byteSize(*toElementType(type.getElementType()));
+  return b.CreateGEP(b.getIntNTy(bits), address, elements);
+}
+
+Value *loadScalar(IRBuilder<> &b, Type *type, Value *address) {
+  if (!type->isIntegerTy(1))
+    return b.CreateLoad(type, address);
+  return b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), address));
+}
+
+/// What goes in `field`, given the values of its parameter.
+Value *selectField(IRBuilder<> &b, const ArgumentField &field, mlir::Type type,
+                   ArrayRef<Value *> values) {
+  if (field.kind == ArgumentField::Scalar)
+    return values.front();
+  auto memref = cast<MemRefType>(type);
+  if (field.kind == ArgumentField::Address) {
+    // A static offset is not kept in the descriptor.
+    int64_t offset = memref.getStridesAndOffset().second;
+    return advance(b, memref, values[Base],
+                   mlir::ShapedType::isDynamic(offset) ? values[Offset]
+                                                       : b.getInt64(offset));
+  }
+  int64_t skipped = field.kind == ArgumentField::Size ? 0 : memref.getRank();
+  return values[FirstSize + skipped + field.dimension];
+}
+
+} // namespace
+
+void cpu::storeScalar(IRBuilder<> &builder, Value *value, Value *address) {
+  if (value->getType()->isIntegerTy(1))
+    value = builder.CreateZExt(value, builder.getInt8Ty());
+  builder.CreateStore(value, address);
+}
+
+Values cpu::describeMemRef(IRBuilder<> &builder, MemRefType type,
+                           Value *address, ArrayRef<Value *> dynamic) {
+  auto next = [&](int64_t value) {
+    return mlir::ShapedType::isDynamic(value) ? dynamic.consume_front()
+                                              : builder.getInt64(value);
+  };
+  auto [staticStrides, offset] = type.getStridesAndOffset();
+  if (mlir::ShapedType::isDynamic(offset))
+    offset = 0;
+  if (offset != 0)
+    address = advance(builder, type, address, builder.getInt64(-offset));
+  Values values = {address, address, builder.getInt64(offset)};
+  for (int64_t size : type.getShape())
+    values.push_back(next(size));
+
+  Values strides(type.getRank(), builder.getInt64(1));
+  if (type.getLayout().isIdentity())
+    for (int64_t dim = type.getRank() - 1; dim > 0; --dim)
+      strides[dim - 1] =
+          builder.CreateMul(strides[dim], values[FirstSize + dim]);
+  else
+    transform(staticStrides, strides.begin(), next);
+  append_range(values, strides);
+  return values;
+}
+
+Value *ArgumentBlock::getAddress(Value *block, uint64_t offset) {
+  return b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), block, offset);
+}
+
+Value *ArgumentBlock::getExtraPointer(Value *block, unsigned index) {
+  return getAddress(block, alignTo(layout.bytes, 8) + 8 * index);
+}
+
+Values ArgumentBlock::load(Value *block, llvm::Function &callee) {
+  Values values;
+  for (auto [parameter, type] : enumerate(parameters)) {
+    Values fields;
+    for (const ArgumentField &field : layout.fields) {
+      if (field.parameter != parameter)
+        continue;
+      Type *stored = field.kind == ArgumentField::Scalar ||
+                             field.kind == ArgumentField::Address
+                         ? callee.getArg(values.size())->getType()
+                         : b.getInt64Ty();
+      fields.push_back(loadScalar(b, stored, getAddress(block, field.offset)));
+    }
+    if (auto memref = dyn_cast<MemRefType>(type))
+      fields = describeMemRef(b, memref, fields.front(),
+                              ArrayRef(fields).drop_front());
+    append_range(values, fields);
+  }
+  return values;
+}
+
+Value *ArgumentBlock::store(llvm::Function &caller, unsigned extraPointers) {
+  Value *block = b.CreateAlloca(ArrayType::get(
+      b.getInt64Ty(), divideCeil(layout.bytes, 8) + extraPointers));
+  Values values(make_pointer_range(caller.args()));
+  SmallVector<size_t> starts = {0};
+  for (mlir::Type type : parameters) {
+    auto memref = dyn_cast<MemRefType>(type);
+    starts.push_back(starts.back() +
+                     (memref ? FirstSize + 2 * memref.getRank() : 1));
+  }
+  for (const ArgumentField &field : layout.fields) {
+    ArrayRef<Value *> own =
+        ArrayRef(values).drop_front(starts[field.parameter]);
+    storeScalar(b, selectField(b, field, parameters[field.parameter], own),
+                getAddress(block, field.offset));
+  }
+  return block;
+}

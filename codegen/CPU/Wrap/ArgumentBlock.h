@@ -1,0 +1,52 @@
+// Between a block of arguments (see codegen/Common/ArgumentLayout.h) and the
+// parameters of a lowered function, in which each memref is several values.
+
+#ifndef MULTIRAMP_CODEGEN_CPU_WRAP_ARGUMENTBLOCK_H
+#define MULTIRAMP_CODEGEN_CPU_WRAP_ARGUMENTBLOCK_H
+
+#include "codegen/Common/ArgumentLayout.h"
+
+#include "mlir/IR/BuiltinTypes.h"
+#include "llvm/IR/IRBuilder.h"
+
+namespace multiramp::cpu {
+
+using Values = llvm::SmallVector<llvm::Value *>;
+
+class ArgumentBlock {
+public:
+  ArgumentBlock(llvm::IRBuilder<> &builder, mlir::TypeRange parameters)
+      : b(builder), parameters(parameters),
+        layout(layOutArguments(parameters)) {}
+
+  /// The first values that `callee` takes, read from `block`.
+  Values load(llvm::Value *block, llvm::Function &callee);
+
+  /// A block on the stack that holds the first values that `caller` takes, with
+  /// room for `extraPointers` after them.
+  llvm::Value *store(llvm::Function &caller, unsigned extraPointers);
+
+  /// The place of a pointer that follows the arguments.
+  llvm::Value *getExtraPointer(llvm::Value *block, unsigned index);
+
+private:
+  llvm::Value *getAddress(llvm::Value *block, uint64_t offset);
+
+  llvm::IRBuilder<> &b;
+  mlir::TypeRange parameters;
+  ArgumentLayout layout;
+};
+
+/// The values that stand for a memref whose first element is at `address`.
+/// `dynamic` has its dynamic sizes, and then the dynamic strides of its layout.
+Values describeMemRef(llvm::IRBuilder<> &builder, mlir::MemRefType type,
+                      llvm::Value *address,
+                      llvm::ArrayRef<llvm::Value *> dynamic);
+
+/// An i1 fills its byte.
+void storeScalar(llvm::IRBuilder<> &builder, llvm::Value *value,
+                 llvm::Value *address);
+
+} // namespace multiramp::cpu
+
+#endif // MULTIRAMP_CODEGEN_CPU_WRAP_ARGUMENTBLOCK_H

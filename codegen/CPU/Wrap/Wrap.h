@@ -1,0 +1,37 @@
+// Completes the LLVM IR of a program: defines the functions that Lower/ has
+// called, and adds those that the runtime calls.
+
+#ifndef MULTIRAMP_CODEGEN_CPU_WRAP_WRAP_H
+#define MULTIRAMP_CODEGEN_CPU_WRAP_WRAP_H
+
+#include "codegen/CPU/Inventory.h"
+#include "codegen/Common/Target.h"
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
+namespace multiramp::cpu {
+
+/// Afterwards only the entry's and the kernels' symbols are visible, and all
+/// else is marked for inlining into them and into the launches' tasks.
+void wrapForRuntime(llvm::Module &module, const Inventory &inventory,
+                    const Target &target);
+
+/// Does the conversions of f16 and bf16 for which LLVM would call a support
+/// library, which a process may not have. It runs after optimization.
+void expandNarrowFloats(llvm::Module &module, const Target &target);
+
+// The steps of `wrapForRuntime`.
+
+/// Gives `function`, a declaration, the target's instructions for `form`.
+void defineDot(llvm::Function &function, const DotFunction &form,
+               const Target &target);
+
+/// Turns the calls of `checkName` and `exitIfFailedName` into branches.
+void expandExits(llvm::Module &module, llvm::ArrayRef<std::string> messages);
+
+} // namespace multiramp::cpu
+
+#endif // MULTIRAMP_CODEGEN_CPU_WRAP_WRAP_H

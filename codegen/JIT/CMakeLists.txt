@@ -1,0 +1,6 @@
+multiramp_library(MultiRampJIT MLIR
+  ContextPool.cpp
+  Generate.cpp
+  JIT.cpp
+  Linker.cpp
+  LINK MultiRampCodegenCPU MultiRampRuntime)

@@ -1,0 +1,23 @@
+// Hands a program to the code generator of its target.
+
+#ifndef MULTIRAMP_CODEGEN_JIT_GENERATE_H
+#define MULTIRAMP_CODEGEN_JIT_GENERATE_H
+
+#include "codegen/Common/Program.h"
+#include "codegen/Common/Target.h"
+#include "multiramp/Artifact.h"
+
+namespace multiramp {
+
+// Both consume the program's IR, and report errors and remarks as diagnostics.
+
+mlir::FailureOr<Artifact> generateArtifact(Program &program,
+                                           const Target &target);
+
+/// For every form but `OutputForm::Artifact`.
+mlir::FailureOr<std::string>
+generateForm(Program &program, const Target &target, OutputForm form);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_JIT_GENERATE_H

@@ -1,0 +1,1 @@
+multiramp_library(MultiRampCommandLine CommandLine.cpp LINK MultiRampSupport)

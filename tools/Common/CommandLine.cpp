@@ -1,0 +1,119 @@
+#include "tools/Common/CommandLine.h"
+
+#include "lib/Support/Errors.h"
+#include "lib/Support/Files.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <iostream>
+#include <iterator>
+#include <new>
+
+using namespace multiramp;
+using namespace multiramp::tools;
+
+namespace {
+
+std::string listFlags(const Tool &tool) {
+  std::string text;
+  for (const Flag &flag : tool.flags) {
+    std::string spelling(flag.name);
+    if (!flag.value.empty())
+      spelling += (flag.name.size() > 2 ? "=" : " ") + std::string(flag.value);
+    text += fmt::format("\n  {:<16} {}", spelling, flag.help);
+  }
+  return text;
+}
+
+/// Reads the flag at the front of `words`, and its value.
+Result<void> takeFlag(const Tool &tool, std::span<char *> &words,
+                      CommandLine &line) {
+  std::string_view word = words.front();
+  words = words.subspan(1);
+  size_t equals = word.find('=');
+  std::string_view name = word.substr(0, equals);
+  auto flag = std::ranges::find(tool.flags, name, &Flag::name);
+  if (flag == tool.flags.end())
+    return makeError("unknown flag '{}'; the flags are:{}", name,
+                     listFlags(tool));
+
+  std::string &value = line.flags[flag->name];
+  if (flag->value.empty() && equals != std::string_view::npos)
+    return makeError("{} takes no value", name);
+  if (flag->value.empty())
+    return {};
+  if (equals != std::string_view::npos) {
+    value = word.substr(equals + 1);
+  } else if (!words.empty() && words.front() != std::string_view("--")) {
+    value = words.front();
+    words = words.subspan(1);
+  }
+  if (value.empty())
+    return makeError("{} needs a value: {}", name, flag->help);
+  return {};
+}
+
+Result<void> parseAndRun(const Tool &tool, std::span<char *> words) {
+  CommandLine line;
+  while (!words.empty()) {
+    std::string_view word = words.front();
+    if (word == "--") {
+      line.rest.assign(words.begin() + 1, words.end());
+      break;
+    }
+    if (word == "--help" || word == "-h") {
+      print(fmt::format("{}{}\n", tool.usage, listFlags(tool)));
+      return {};
+    }
+    if (word.size() > 1 && word.front() == '-') {
+      MULTIRAMP_TRY(takeFlag(tool, words, line));
+    } else {
+      line.files.emplace_back(word);
+      words = words.subspan(1);
+    }
+  }
+  return tool.run(line);
+}
+
+} // namespace
+
+std::string CommandLine::get(std::string_view flag,
+                             std::string_view absent) const {
+  auto found = flags.find(flag);
+  return found == flags.end() ? std::string(absent) : found->second;
+}
+
+Result<Source> CommandLine::readSource() const {
+  if (files.empty())
+    return makeError("no input file; see --help");
+  if (files.size() > 1)
+    return makeError("unexpected '{}' after the input file; see --help",
+                     files[1]);
+  if (files.front() == "-")
+    return Source{{std::istreambuf_iterator<char>(std::cin), {}}, "<stdin>"};
+  MULTIRAMP_LET(bytes, readFile(files.front()));
+  return Source{std::move(bytes), files.front()};
+}
+
+void tools::print(std::string_view bytes) {
+  std::fwrite(bytes.data(), 1, bytes.size(), stdout);
+}
+
+int tools::runTool(const Tool &tool, int argc, char **argv) {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::set_new_handler([] {
+    std::fputs("error: out of memory\n", stderr);
+    std::_Exit(1);
+  });
+  Result<void> outcome = parseAndRun(tool, std::span(argv, argc).subspan(1));
+  if ((std::fflush(stdout) != 0 || std::ferror(stdout)) && outcome)
+    outcome = makeError("cannot write the output: {}", std::strerror(errno));
+  if (outcome)
+    return 0;
+  std::cerr << tool.name << ": error: " << outcome.error().message << "\n";
+  return 1;
+}

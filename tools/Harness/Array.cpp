@@ -1,0 +1,109 @@
+#include "tools/Harness/Array.h"
+
+#include "lib/Support/Errors.h"
+#include "lib/Support/Numbers.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <unistd.h>
+
+using namespace multiramp;
+using namespace multiramp::tools;
+
+static uint64_t getPhysicalMemory() {
+  return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
+
+Result<Array> Array::zeros(ElementType type, std::vector<int64_t> sizes) {
+  uint64_t bytes = byteSize(type);
+  for (int64_t size : sizes)
+    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
+  if (bytes > getPhysicalMemory())
+    return makeError("an array of {} {} is larger than this machine's memory",
+                     fmt::join(sizes, "x"), toString(type));
+  return Array{type, std::move(sizes), std::vector<std::byte>(bytes)};
+}
+
+Array Array::scalar(ElementType type, uint64_t bits) {
+  Array array = {type, {}, std::vector<std::byte>(byteSize(type))};
+  array.setBits(0, bits);
+  return array;
+}
+
+uint64_t Array::getBits(size_t element) const {
+  uint64_t bits = 0;
+  std::memcpy(&bits, &bytes[element * byteSize(type)], byteSize(type));
+  return bits;
+}
+
+void Array::setBits(size_t element, uint64_t bits) {
+  bits = truncateBits(type, bits);
+  std::memcpy(&bytes[element * byteSize(type)], &bits, byteSize(type));
+}
+
+std::string Array::formatElement(size_t element) const {
+  uint64_t bits = getBits(element);
+  if (type == ElementType::I1)
+    return bits ? "true" : "false";
+  if (!isFloat(type))
+    return fmt::to_string(signExtend(type, bits));
+  double value = decodeFloat(type, bits);
+  return type == ElementType::F64 ? fmt::to_string(value)
+                                  : fmt::to_string(static_cast<float>(value));
+}
+
+std::string Array::summarize() const {
+  if (sizes.empty())
+    return fmt::format("{} = {}", toString(type), formatElement(0));
+  constexpr size_t shownAtEachEnd = 6;
+  std::vector<std::string> words;
+  for (size_t element = 0; element < count(); ++element) {
+    if (element == shownAtEachEnd && count() > 2 * shownAtEachEnd) {
+      words.emplace_back("...");
+      element = count() - shownAtEachEnd;
+    }
+    words.push_back(formatElement(element));
+  }
+  return fmt::format("{}[{}] = [{}]", toString(type), fmt::join(sizes, "x"),
+                     fmt::join(words, ", "));
+}
+
+void tools::forEachOffset(std::span<const int64_t> sizes,
+                          std::span<const int64_t> strides,
+                          const std::function<void(int64_t)> &visit) {
+  if (std::ranges::count(sizes, 0) > 0)
+    return;
+  std::vector<int64_t> index(sizes.size());
+  for (int64_t offset = 0;;) {
+    visit(offset);
+    size_t dim = sizes.size();
+    for (; dim > 0 && ++index[dim - 1] == sizes[dim - 1]; --dim) {
+      index[dim - 1] = 0;
+      offset -= (sizes[dim - 1] - 1) * strides[dim - 1];
+    }
+    if (dim == 0)
+      return;
+    offset += strides[dim - 1];
+  }
+}
+
+std::vector<int64_t> tools::chooseStrides(const Parameter &parameter,
+                                          std::span<const int64_t> sizes) {
+  std::vector<int64_t> strides = parameter.strides;
+  strides.resize(sizes.size(), kDynamic);
+  // Each free dimension steps over all that the others have spanned so far.
+  uint64_t span = 1;
+  for (size_t dim = 0; dim < sizes.size(); ++dim)
+    if (strides[dim] != kDynamic && sizes[dim] > 0)
+      span += static_cast<uint64_t>(std::abs(strides[dim])) * (sizes[dim] - 1);
+  for (size_t dim = sizes.size(); dim-- > 0;) {
+    if (strides[dim] != kDynamic)
+      continue;
+    strides[dim] = static_cast<int64_t>(span);
+    span *= sizes[dim];
+  }
+  return strides;
+}

@@ -1,0 +1,54 @@
+#ifndef MULTIRAMP_TOOLS_HARNESS_ARRAY_H
+#define MULTIRAMP_TOOLS_HARNESS_ARRAY_H
+
+#include "multiramp/Result.h"
+#include "multiramp/Signature.h"
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace multiramp::tools {
+
+/// Elements in row-major order. A scalar is an array of rank 0.
+struct Array {
+  ElementType type = ElementType::F32;
+  std::vector<int64_t> sizes;
+  std::vector<std::byte> bytes;
+
+  /// Refuses sizes that memory cannot hold.
+  static Result<Array> zeros(ElementType type, std::vector<int64_t> sizes);
+  static Array scalar(ElementType type, uint64_t bits);
+
+  size_t count() const { return bytes.size() / byteSize(type); }
+  uint64_t getBits(size_t element) const;
+  void setBits(size_t element, uint64_t bits);
+  /// The shortest text that gives the element's value.
+  std::string formatElement(size_t element) const;
+  /// As in "f32[2x3] = [0, 1, 2, 3, 4, 5]", without the middle of a long one.
+  std::string summarize() const;
+
+  bool operator==(const Array &) const = default;
+};
+
+/// An array that a call has left, and the name of its file.
+struct Output {
+  std::string name;
+  Array array;
+  bool mayBeWritten = true;
+};
+
+/// Calls `visit` with the offset of each element, in row-major order.
+void forEachOffset(std::span<const int64_t> sizes,
+                   std::span<const int64_t> strides,
+                   const std::function<void(int64_t)> &visit);
+
+/// Strides that suit `parameter` and give each element a place of its own.
+std::vector<int64_t> chooseStrides(const Parameter &parameter,
+                                   std::span<const int64_t> sizes);
+
+} // namespace multiramp::tools
+
+#endif // MULTIRAMP_TOOLS_HARNESS_ARRAY_H

@@ -1,0 +1,90 @@
+#include "tools/Harness/DeviceCall.h"
+
+#include "lib/Support/Errors.h"
+
+#include <algorithm>
+
+using namespace multiramp;
+using namespace multiramp::tools;
+using std::chrono::nanoseconds;
+
+static Result<Buffer> upload(const Device &device, const Parameter &parameter,
+                             const Array &array) {
+  MULTIRAMP_LET(buffer,
+                device.allocate({array.type, array.sizes,
+                                 chooseStrides(parameter, array.sizes)}));
+  MULTIRAMP_TRY(buffer.writeBytes(array.bytes));
+  return buffer;
+}
+
+static Result<Array> download(const Buffer &buffer) {
+  const Layout &layout = buffer.getLayout();
+  MULTIRAMP_LET(array, Array::zeros(layout.type, layout.sizes));
+  MULTIRAMP_TRY(buffer.readBytes(array.bytes));
+  return std::move(array);
+}
+
+Result<DeviceCall> DeviceCall::prepare(const Device &device, Kernel kernel,
+                                       std::span<const Input> inputs,
+                                       const QueueOptions &options) {
+  MULTIRAMP_LET(queue, device.createQueue(options));
+  DeviceCall call(std::move(queue), std::move(kernel), inputs);
+  const Signature &signature = call.kernel.getSignature();
+  call.buffers.resize(inputs.size());
+  for (size_t position = 0; position < inputs.size(); ++position) {
+    const Parameter &parameter = signature.parameters[position];
+    if (!parameter.isBuffer || inputs[position].sameAs)
+      continue;
+    MULTIRAMP_LET(buffer, upload(device, parameter, inputs[position].array));
+    call.buffers[position] = buffer;
+  }
+  for (ElementType type : signature.results) {
+    MULTIRAMP_LET(buffer, device.allocate(type, {}));
+    call.results.push_back(buffer);
+  }
+  return call;
+}
+
+Result<nanoseconds> DeviceCall::run() {
+  std::vector<Argument> arguments;
+  for (size_t position = 0; position < inputs.size(); ++position) {
+    const Parameter &parameter = kernel.getSignature().parameters[position];
+    const Array &array = inputs[getOwner(position)].array;
+    const Buffer &buffer = buffers[getOwner(position)];
+    if (hasRun && buffer && isWritten(parameter.access))
+      MULTIRAMP_TRY(buffer.writeBytes(array.bytes));
+    arguments.push_back(buffer
+                            ? Argument(buffer)
+                            : Argument::scalar(array.type, array.bytes.data()));
+  }
+  std::vector<Argument> places(results.begin(), results.end());
+  hasRun = true;
+  // Uploads are not part of the call.
+  MULTIRAMP_TRY(queue.sync());
+
+  auto start = std::chrono::steady_clock::now();
+  MULTIRAMP_TRY(queue.call(kernel, arguments, places));
+  MULTIRAMP_TRY(queue.sync());
+  return nanoseconds(std::chrono::steady_clock::now() - start);
+}
+
+Result<nanoseconds> DeviceCall::runBestOf(int64_t calls) {
+  nanoseconds best = nanoseconds::max();
+  for (int64_t call = 0; call < calls; ++call) {
+    MULTIRAMP_LET(time, run());
+    best = std::min(best, time);
+  }
+  return best;
+}
+
+Result<std::vector<Output>> DeviceCall::readOutputs() const {
+  std::vector<Array> values;
+  for (const Buffer &result : results) {
+    MULTIRAMP_LET(value, download(result));
+    values.push_back(std::move(value));
+  }
+  return collectOutputs(
+      kernel.getSignature(), inputs,
+      [&](size_t position) { return download(buffers[position]); },
+      std::move(values));
+}

@@ -1,0 +1,164 @@
+#include "tools/Harness/Reference.h"
+
+#include "codegen/Common/Diagnostics.h"
+#include "codegen/Common/Program.h"
+#include "lib/Interpreter/Interpreter.h"
+#include "lib/Support/Errors.h"
+#include "multiramp/IR/Ops.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::tools;
+
+namespace {
+
+/// An array's elements, at the strides that its parameter asks for.
+class Placement {
+public:
+  static Result<Placement> of(const Array &array, const Parameter &parameter) {
+    Placement placement;
+    placement.sizes = array.sizes;
+    placement.strides = chooseStrides(parameter, array.sizes);
+    int64_t span = 1;
+    for (auto [size, stride] : llvm::zip(array.sizes, placement.strides)) {
+      int64_t reach = 0;
+      if (llvm::MulOverflow(std::max<int64_t>(size - 1, 0), stride, reach) ||
+          llvm::AddOverflow(span, std::abs(reach), span))
+        return makeError("the strides of '{}' overflow", parameter.name);
+      placement.first -= std::min<int64_t>(reach, 0);
+    }
+    MULTIRAMP_LET(memory, Array::zeros(array.type, {span}));
+    placement.memory = std::move(memory);
+    placement.visit([&](size_t element, size_t place) {
+      placement.memory.setBits(place, array.getBits(element));
+    });
+    return placement;
+  }
+
+  interp::Array getArgument() {
+    return {&memory.bytes[first * byteSize(memory.type)],
+            {sizes.begin(), sizes.end()},
+            {strides.begin(), strides.end()}};
+  }
+
+  Result<Array> read() const {
+    MULTIRAMP_LET(array, Array::zeros(memory.type, sizes));
+    visit([&](size_t element, size_t place) {
+      array.setBits(element, memory.getBits(place));
+    });
+    return std::move(array);
+  }
+
+private:
+  void visit(function_ref<void(size_t element, size_t place)> action) const {
+    size_t element = 0;
+    forEachOffset(sizes, strides,
+                  [&](int64_t offset) { action(element++, first + offset); });
+  }
+
+  Array memory;
+  std::vector<int64_t> sizes;
+  std::vector<int64_t> strides;
+  int64_t first = 0;
+};
+
+/// For an op that gives a float.
+bool mayRoundDifferently(Operation *op, bool isVulkan) {
+  if (auto flags = op->getAttrOfType<arith::FastMathFlagsAttr>("fastmath"))
+    if (flags.getValue() != arith::FastMathFlags::none)
+      return true;
+  if (isa<arith::DivFOp, arith::RemFOp, math::SqrtOp, math::FmaOp>(op))
+    return isVulkan;
+  if (isa<math::MathDialect>(op->getDialect()))
+    return !isa<math::AbsFOp, math::CopySignOp, math::FloorOp, math::CeilOp,
+                math::TruncOp, math::RoundOp, math::RoundEvenOp>(op);
+  // These combine in no fixed order.
+  return isa<scf::ParallelOp, affine::AffineParallelOp, memref::AtomicRMWOp,
+             memref::GenericAtomicRMWOp>(op);
+}
+
+} // namespace
+
+struct Reference::State {
+  std::unique_ptr<MLIRContext> context = createContext();
+  Program program;
+};
+
+Result<Reference> Reference::load(const Source &source,
+                                  const std::string &entry) {
+  Reference reference;
+  reference.state = std::make_shared<State>();
+  MLIRContext &context = *reference.state->context;
+  DiagnosticCollector diagnostics(context);
+  FailureOr<Program> program = loadProgram(context, source, entry);
+  if (failed(program))
+    return diagnostics.getError();
+  reference.state->program = std::move(*program);
+  return reference;
+}
+
+const Signature &Reference::getSignature() const {
+  return state->program.signature;
+}
+
+bool Reference::isKernel() const { return state->program.isKernel; }
+
+Result<std::vector<Output>>
+Reference::run(std::span<const Input> inputs) const {
+  const Signature &signature = getSignature();
+  std::vector<Placement> placements(inputs.size());
+  for (auto [position, parameter] : llvm::enumerate(signature.parameters)) {
+    if (!parameter.isBuffer || inputs[position].sameAs)
+      continue;
+    MULTIRAMP_LET(placement, Placement::of(inputs[position].array, parameter));
+    placements[position] = std::move(placement);
+  }
+  SmallVector<interp::Argument> arguments;
+  for (auto [position, input] : llvm::enumerate(inputs)) {
+    if (signature.parameters[position].isBuffer)
+      arguments.push_back(
+          placements[input.sameAs.value_or(position)].getArgument());
+    else
+      arguments.push_back(interp::Scalar{input.array.getBits(0)});
+  }
+
+  DiagnosticCollector diagnostics(*state->context);
+  auto scalars =
+      interp::run(cast<func::FuncOp>(*state->program.getEntry()), arguments);
+  if (failed(scalars))
+    return diagnostics.getError();
+  std::vector<Array> results;
+  for (auto [type, scalar] : llvm::zip(signature.results, *scalars))
+    results.push_back(Array::scalar(type, scalar.bits));
+  return collectOutputs(
+      signature, inputs,
+      [&](size_t position) { return placements[position].read(); },
+      std::move(results));
+}
+
+Tolerance Reference::getTolerance(std::string_view backend) const {
+  bool isVulkan = backend == "vulkan";
+  bool isExact = true;
+  unsigned fewestDigits = std::numeric_limits<double>::digits;
+  state->program.module->walk([&](Operation *op) {
+    if (auto accumulate = dyn_cast<AccumulateOp>(op))
+      isExact &= !accumulate.getAtomic() &&
+                 accumulate.getFastmath() == arith::FastMathFlags::none;
+    for (Type result : op->getResultTypes()) {
+      auto type = dyn_cast<FloatType>(getElementTypeOrSelf(result));
+      if (!type)
+        continue;
+      fewestDigits = std::min(fewestDigits, type.getFPMantissaWidth());
+      isExact &= !mayRoundDifferently(op, isVulkan);
+    }
+  });
+  return {isExact ? 0 : std::exp2(-0.5 * fewestDigits), isVulkan};
+}

@@ -1,0 +1,2 @@
+multiramp_executable(ir-compile ir-compile.cpp
+  LINK MultiRampCommandLine MultiRampJIT)

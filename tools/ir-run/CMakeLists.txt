@@ -1,0 +1,2 @@
+multiramp_executable(ir-run MLIR Faults.cpp Outputs.cpp Run.cpp ir-run.cpp
+  LINK MultiRampCommandLine MultiRampHarness MultiRampJIT)

@@ -1,0 +1,25 @@
+#ifndef MULTIRAMP_TOOLS_IR_RUN_FAULTS_H
+#define MULTIRAMP_TOOLS_IR_RUN_FAULTS_H
+
+#include <csignal>
+#include <utility>
+#include <vector>
+
+namespace multiramp::tools {
+
+/// While it lives, a fault in generated code ends the process with a message
+/// and the status 1.
+class FaultReporter {
+public:
+  FaultReporter();
+  FaultReporter(const FaultReporter &) = delete;
+  FaultReporter &operator=(const FaultReporter &) = delete;
+  ~FaultReporter();
+
+private:
+  std::vector<std::pair<int, void (*)(int)>> earlierHandlers;
+};
+
+} // namespace multiramp::tools
+
+#endif // MULTIRAMP_TOOLS_IR_RUN_FAULTS_H

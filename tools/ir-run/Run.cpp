@@ -1,0 +1,157 @@
+#include "tools/ir-run/Run.h"
+
+#include "codegen/CPU/Header.h"
+#include "codegen/Common/Diagnostics.h"
+#include "lib/Support/Errors.h"
+#include "multiramp/JIT.h"
+#include "tools/Common/CommandLine.h"
+#include "tools/Harness/DeviceCall.h"
+#include "tools/Harness/Reference.h"
+#include "tools/ir-run/Faults.h"
+#include "tools/ir-run/Outputs.h"
+
+#include <fmt/format.h>
+
+using namespace multiramp;
+using namespace multiramp::tools;
+using Clock = std::chrono::steady_clock;
+
+namespace {
+
+struct Outcome {
+  std::vector<Output> outputs;
+  std::chrono::duration<double, std::milli> compileTime;
+  std::chrono::nanoseconds runTime = std::chrono::nanoseconds::max();
+  QueueStatistics statistics;
+};
+
+Error refuseKernel() {
+  return makeError("the entry is a hand-scheduled kernel, which needs a grid; "
+                   "run a function that starts it with gpu.launch_func");
+}
+
+Result<void> reportRemarks(const RunOptions &options,
+                           std::span<const Remark> remarks) {
+  if (options.explain)
+    for (const Remark &remark : remarks)
+      print(formatRemark(remark) + "\n");
+  return options.strict ? requireVectorized(remarks) : Result<void>();
+}
+
+Result<Kernel> obtainKernel(const RunOptions &options, const Device &device) {
+  if (!Artifact::hasMagic(options.source.bytes))
+    return JIT().compile(options.source, device, {.entry = options.entry});
+  if (options.check)
+    return makeError("--check needs the source of a program, not an artifact");
+  MULTIRAMP_LET(artifact, Artifact::deserialize(options.source.bytes));
+  if (!options.entry.empty() && artifact.entry != options.entry &&
+      artifact.entry != cpu::getEntrySymbol(options.entry))
+    return makeError("unknown entry '{}'; the artifact has only '{}'",
+                     options.entry, artifact.entry);
+  return JIT().load(std::move(artifact), device);
+}
+
+Result<Device> openDevice(const RunOptions &options) {
+  std::vector<std::string> names = Device::getBackendNames();
+  std::string backend = options.device.substr(0, options.device.find(':'));
+  if (std::ranges::count(names, backend) == 0)
+    return makeError("unknown device '{}'; the devices are interp, {}",
+                     options.device, fmt::join(names, ", "));
+  return Device::open(options.device, {.threads = options.threads});
+}
+
+Result<void> check(const RunOptions &options, std::string_view backend,
+                   std::span<const Input> inputs,
+                   std::span<const Output> outputs) {
+  MULTIRAMP_LET(reference, Reference::load(options.source, options.entry));
+  MULTIRAMP_LET(expected, reference.run(inputs));
+  Tolerance tolerance = reference.getTolerance(backend);
+  tolerance.relative = options.tolerance.value_or(tolerance.relative);
+  MULTIRAMP_TRY(compareOutputs(outputs, expected, tolerance));
+  print(tolerance.relative == 0
+            ? "check: equal to the interpreter\n"
+            : fmt::format("check: within {:.2g} of the interpreter\n",
+                          tolerance.relative));
+  return {};
+}
+
+Result<void> callAndTime(const RunOptions &options, DeviceCall &call,
+                         Outcome &outcome) {
+  FaultReporter faults;
+  MULTIRAMP_TRY(call.run());
+  outcome.statistics = call.getStatistics();
+  MULTIRAMP_LET(outputs, call.readOutputs());
+  outcome.outputs = std::move(outputs);
+  MULTIRAMP_LET(best, call.runBestOf(options.repeat));
+  outcome.runTime = best;
+  return {};
+}
+
+Result<Outcome> runOnDevice(const RunOptions &options) {
+  Outcome outcome;
+  MULTIRAMP_LET(device, openDevice(options));
+  Clock::time_point start = Clock::now();
+  MULTIRAMP_LET(kernel, obtainKernel(options, device));
+  outcome.compileTime = Clock::now() - start;
+  MULTIRAMP_TRY(reportRemarks(options, kernel.getArtifact().remarks));
+  if (kernel.getArtifact().kind != EntryKind::Function)
+    return refuseKernel();
+
+  MULTIRAMP_LET(inputs, parseInputs(kernel.getSignature(), options.arguments));
+  MULTIRAMP_LET(call, DeviceCall::prepare(device, kernel, inputs,
+                                          {.eager = options.eager}));
+  MULTIRAMP_TRY(callAndTime(options, call, outcome));
+  if (options.check)
+    MULTIRAMP_TRY(
+        check(options, device.getInfo().backend, inputs, outcome.outputs));
+  return outcome;
+}
+
+Result<Outcome> runInInterpreter(const RunOptions &options) {
+  Outcome outcome;
+  Clock::time_point start = Clock::now();
+  MULTIRAMP_LET(reference, Reference::load(options.source, options.entry));
+  outcome.compileTime = Clock::now() - start;
+  // The interpreter ignores requests, so the remarks are those of the CPU.
+  if (options.explain || options.strict) {
+    MULTIRAMP_LET(artifact, JIT().compile(options.source, "host",
+                                          {.entry = options.entry}));
+    MULTIRAMP_TRY(reportRemarks(options, artifact.remarks));
+  }
+  if (reference.isKernel())
+    return refuseKernel();
+
+  MULTIRAMP_LET(inputs,
+                parseInputs(reference.getSignature(), options.arguments));
+  for (unsigned call = 0; call < std::max(options.repeat, 1U); ++call) {
+    start = Clock::now();
+    MULTIRAMP_LET(outputs, reference.run(inputs));
+    outcome.runTime = std::min<std::chrono::nanoseconds>(outcome.runTime,
+                                                         Clock::now() - start);
+    outcome.outputs = std::move(outputs);
+  }
+  return outcome;
+}
+
+void printStatistics(const Outcome &outcome) {
+  print(fmt::format(R"({{"compile_ms": {:.3f}, "cache": "off", "run_ns": {}, )"
+                    R"("dispatches": {}, "submits": {}, "barriers": {}}})"
+                    "\n",
+                    outcome.compileTime.count(), outcome.runTime.count(),
+                    outcome.statistics.dispatches, outcome.statistics.submits,
+                    outcome.statistics.barriers));
+}
+
+} // namespace
+
+Result<void> tools::runProgram(const RunOptions &options) {
+  MULTIRAMP_LET(outcome, options.device == "interp" ? runInInterpreter(options)
+                                                    : runOnDevice(options));
+  if (options.outputFolder.empty())
+    printOutputs(outcome.outputs);
+  else
+    MULTIRAMP_TRY(saveOutputs(outcome.outputs, options.outputFolder));
+  if (options.stats)
+    printStatistics(outcome);
+  return {};
+}
