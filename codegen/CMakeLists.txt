@@ -2,4 +2,5 @@
 add_subdirectory(Common)
 add_subdirectory(GPU)
 add_subdirectory(CPU)
+add_subdirectory(SPIRV)
 add_subdirectory(JIT)

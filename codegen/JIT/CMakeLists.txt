@@ -3,4 +3,4 @@ multiramp_library(MultiRampJIT MLIR
   Generate.cpp
   JIT.cpp
   Linker.cpp
-  LINK MultiRampCodegenCPU MultiRampRuntime)
+  LINK MultiRampCodegenCPU MultiRampSPIRV MultiRampRuntime)

@@ -1,6 +1,8 @@
 #include "codegen/JIT/Generate.h"
 
 #include "codegen/CPU/CPUCompiler.h"
+#include "codegen/GPU/GPUCompiler.h"
+#include "codegen/SPIRV/SPIRVBackend.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -14,6 +16,8 @@ FailureOr<Artifact> multiramp::generateArtifact(Program &program,
                                                 const Target &target) {
   if (target.kind == TargetKind::CPU)
     return compileForCPU(program, target);
+  if (target.kind == TargetKind::SPIRV)
+    return compileForGPU(program, target, *createSPIRVBackend());
   return refuseTarget(program, target);
 }
 
@@ -22,5 +26,7 @@ FailureOr<std::string> multiramp::generateForm(Program &program,
                                                OutputForm form) {
   if (target.kind == TargetKind::CPU)
     return emitForCPU(program, target, form);
+  if (target.kind == TargetKind::SPIRV)
+    return emitForGPU(program, target, *createSPIRVBackend(), form);
   return refuseTarget(program, target);
 }

@@ -1,0 +1,210 @@
+// Atomics. Core Vulkan has them for 32- and 64-bit integers; the rest are loops
+// round a compare-and-swap. They order no other access.
+
+#include "codegen/SPIRV/Kernel.h"
+
+#include "multiramp/IR/LaunchOps.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace multiramp::vulkan {
+namespace {
+
+constexpr auto kRelaxed = spirv::MemorySemantics::None;
+
+/// The word of memory that holds one element.
+class Cell {
+public:
+  Cell(Kernel &kernel, Value memref, ValueRange subscript);
+
+  /// Whether one instruction can update it.
+  bool isSharedInteger() const {
+    return isShared() && !shift && view.element.isIntOrIndex();
+  }
+  /// Narrow elements of a variable have no word round them.
+  bool isSupported() const {
+    return !isShared() || wordType().getIntOrFloatBitWidth() >= 32;
+  }
+
+  /// Each of these returns the element as it was.
+  template <typename Op>
+  Value apply(Value operand) {
+    return Op::create(b, wordType(), pointer, scope(), kRelaxed, operand);
+  }
+  Value update(function_ref<Value(Value)> compute);
+  Value compareAndSwap(Value expected, Value desired);
+
+private:
+  bool isShared() const {
+    return pointerTypeOf(pointer).getStorageClass() !=
+           spirv::StorageClass::Function;
+  }
+  spirv::Scope scope() const {
+    return view.storage.variable ? spirv::Scope::Workgroup
+                                 : spirv::Scope::Device;
+  }
+  Type wordType() const { return pointerTypeOf(pointer).getPointeeType(); }
+  Value swapWord(Value expected, Value desired);
+  Value elementOf(Value word);
+  Value withElement(Value word, Value element);
+
+  Emitter &b;
+  View view;
+  Value pointer;
+  /// The bits below the element, if it is narrower than the word.
+  Value shift;
+};
+
+} // namespace
+
+Cell::Cell(Kernel &kernel, Value memref, ValueRange subscript)
+    : b(kernel.b), view(kernel.view(memref)) {
+  Value place = locate(b, view, kernel.bundle(subscript).scalars);
+  unsigned bytes = bytesOf(view.element);
+  if (view.storage.variable) {
+    pointer = spirv::AccessChainOp::create(b, view.storage.variable, place);
+  } else if (bytes >= 4) {
+    pointer = bufferPointer(b, place, b.getIntegerType(8 * bytes));
+  } else {
+    pointer = bufferPointer(b, b.mask(place, -4), b.getI32Type());
+    shift = b.shiftLeft(b.mask(b.resize(place, b.getI32Type()), 3), 3);
+  }
+  if (isShared())
+    kernel.module.require(bytes == 8 ? Feature::Atomics64 : Feature::Atomics32);
+  if (isShared() && bytes == 8)
+    kernel.module.require(spirv::Capability::Int64Atomics);
+}
+
+Value Cell::elementOf(Value word) {
+  if (shift)
+    word = b.resize(b.apply<spirv::ShiftRightLogicalOp>(word, shift),
+                    b.getIntegerType(8 * bytesOf(view.element)));
+  return fromMemory(b, word, view.element);
+}
+
+Value Cell::withElement(Value word, Value element) {
+  if (!shift)
+    return toMemory(b, element, view.element, wordType());
+  Type narrow = b.getIntegerType(8 * bytesOf(view.element));
+  auto place = [&](Value bits) {
+    return b.apply<spirv::ShiftLeftLogicalOp>(b.resize(bits, wordType()),
+                                              shift);
+  };
+  Value others = b.apply<spirv::BitwiseAndOp>(
+      word, b.apply<spirv::NotOp>(place(b.integer(narrow, -1))));
+  return b.bitOr(others, place(toMemory(b, element, view.element, narrow)));
+}
+
+Value Cell::swapWord(Value expected, Value desired) {
+  return spirv::AtomicCompareExchangeOp::create(
+      b, wordType(), pointer, scope(), kRelaxed, kRelaxed, desired, expected);
+}
+
+Value Cell::update(function_ref<Value(Value)> compute) {
+  Value first =
+      view.storage.variable
+          ? spirv::LoadOp::create(b, pointer)
+          : loadAligned(b, pointer, wordType().getIntOrFloatBitWidth() / 8);
+  auto updated = [&](Value word) {
+    return withElement(word, compute(elementOf(word)));
+  };
+  if (!isShared()) {
+    spirv::StoreOp::create(b, pointer, updated(first));
+    return elementOf(first);
+  }
+  auto attempt = [&](const Values &expected) {
+    Value found = swapWord(expected[0], updated(expected[0]));
+    return LoopTest{b.test<spirv::INotEqualOp>(found, expected[0]), {found}};
+  };
+  return elementOf(
+      b.loop({first}, attempt, [](const Values &found) { return found; })[0]);
+}
+
+Value Cell::compareAndSwap(Value expected, Value desired) {
+  if (isShared())
+    return elementOf(swapWord(b.bitsOf(expected), b.bitsOf(desired)));
+  return update([&](Value old) {
+    Value oldBits = b.bitsOf(old);
+    return b.select(b.test<spirv::IEqualOp>(oldBits, b.bitsOf(expected)),
+                    desired, old);
+  });
+}
+
+/// Null if SPIR-V has no instruction for `kind`.
+static Value applyInstruction(Cell &cell, arith::AtomicRMWKind kind,
+                              Value operand) {
+  switch (kind) {
+  case arith::AtomicRMWKind::addi:
+    return cell.apply<spirv::AtomicIAddOp>(operand);
+  case arith::AtomicRMWKind::andi:
+    return cell.apply<spirv::AtomicAndOp>(operand);
+  case arith::AtomicRMWKind::ori:
+    return cell.apply<spirv::AtomicOrOp>(operand);
+  case arith::AtomicRMWKind::xori:
+    return cell.apply<spirv::AtomicXorOp>(operand);
+  case arith::AtomicRMWKind::maxs:
+    return cell.apply<spirv::AtomicSMaxOp>(operand);
+  case arith::AtomicRMWKind::maxu:
+    return cell.apply<spirv::AtomicUMaxOp>(operand);
+  case arith::AtomicRMWKind::mins:
+    return cell.apply<spirv::AtomicSMinOp>(operand);
+  case arith::AtomicRMWKind::minu:
+    return cell.apply<spirv::AtomicUMinOp>(operand);
+  case arith::AtomicRMWKind::assign:
+    return cell.apply<spirv::AtomicExchangeOp>(operand);
+  default:
+    return {};
+  }
+}
+
+static Value lowerUpdate(Kernel &kernel, Cell &cell, memref::AtomicRMWOp op) {
+  Value operand = kernel.scalar(op.getValue());
+  if (cell.isSharedInteger())
+    if (Value old = applyInstruction(cell, op.getKind(), operand))
+      return old;
+  return cell.update([&](Value old) {
+    if (op.getKind() == arith::AtomicRMWKind::assign)
+      return operand;
+    return kernel.combine(old, operand, op.getType(),
+                          [&](OpBuilder &builder, Value x, Value y) {
+                            return arith::getReductionOp(op.getKind(), builder,
+                                                         op.getLoc(), x, y);
+                          });
+  });
+}
+
+static Value lowerUpdate(Kernel &kernel, Cell &cell,
+                         memref::GenericAtomicRMWOp op) {
+  return cell.update([&](Value old) {
+    Block &body = op.getAtomicBody().front();
+    kernel.define(op.getCurrentValue(), Values{old});
+    kernel.lowerBlock(body);
+    return kernel.scalar(body.getTerminator()->getOperand(0));
+  });
+}
+
+static Value lowerUpdate(Kernel &kernel, Cell &cell, CompareAndSwapOp op) {
+  return cell.compareAndSwap(kernel.scalar(op.getExpected()),
+                             kernel.scalar(op.getDesired()));
+}
+
+bool lowerAtomic(Kernel &kernel, Operation *op) {
+  return llvm::TypeSwitch<Operation *, bool>(op)
+      .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
+            CompareAndSwapOp>([&](auto op) {
+        Cell cell(kernel, op.getMemref(), op.getIndices());
+        if (cell.isSupported())
+          kernel.define(op.getResult(), Values{lowerUpdate(kernel, cell, op)});
+        else
+          kernel.reject(
+              op,
+              "on workgroup memory needs elements of 32 or 64 bits on Vulkan");
+        return true;
+      })
+      .Default(false);
+}
+
+} // namespace multiramp::vulkan

@@ -1,0 +1,23 @@
+// SPIR-V binaries, by way of SPIRV-Tools. Errors are diagnostics.
+
+#ifndef MULTIRAMP_CODEGEN_SPIRV_BINARY_H
+#define MULTIRAMP_CODEGEN_SPIRV_BINARY_H
+
+#include "mlir/IR/Operation.h"
+
+#include <vector>
+
+namespace multiramp::vulkan {
+
+using Words = std::vector<uint32_t>;
+
+/// Serializes a `spirv.module`, which it spoils, and validates the result for
+/// Vulkan 1.2.
+mlir::FailureOr<Words> assemble(mlir::Operation *module);
+
+mlir::FailureOr<std::string> disassemble(const Words &binary,
+                                         mlir::Location location);
+
+} // namespace multiramp::vulkan
+
+#endif // MULTIRAMP_CODEGEN_SPIRV_BINARY_H

@@ -1,0 +1,145 @@
+#include "codegen/SPIRV/Kernel.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace multiramp::vulkan {
+
+/// SPIR-V cannot choose between variables at run time, so the memrefs that meet
+/// in one value must be buffers, or lie in one variable.
+static void checkStorage(Kernel &kernel, Operation *op, const Bundle &first,
+                         const Bundle &second) {
+  for (auto [a, b] : llvm::zip_equal(first.storage, second.storage))
+    if (a.variable != b.variable)
+      kernel.reject(op, "chooses at run time between a private array and "
+                        "another memref, which is not supported on Vulkan");
+}
+
+/// Lowers a region that has no arguments, and returns what it yields.
+static Bundle lowerBranch(Kernel &kernel, Region &region) {
+  if (region.empty())
+    return {};
+  kernel.lowerBlock(region.front());
+  return kernel.bundle(region.front().getTerminator()->getOperands());
+}
+
+static Bundle choose(Kernel &kernel, Operation *op, Value condition,
+                     function_ref<Bundle()> ifTrue,
+                     function_ref<Bundle()> ifFalse) {
+  Bundle first, second;
+  Values scalars = kernel.b.ifElse(
+      condition, [&] { return (first = ifTrue()).scalars; },
+      [&] { return (second = ifFalse()).scalars; });
+  checkStorage(kernel, op, first, second);
+  return {scalars, first.storage};
+}
+
+static void lowerIf(Kernel &kernel, scf::IfOp op) {
+  kernel.define(op.getResults(),
+                choose(
+                    kernel, op, kernel.scalar(op.getCondition()),
+                    [&] { return lowerBranch(kernel, op.getThenRegion()); },
+                    [&] { return lowerBranch(kernel, op.getElseRegion()); }));
+}
+
+/// A chain of tests. OpSwitch would do, but drivers
+/// differ in their support for a 64-bit selector.
+static Bundle lowerCases(Kernel &kernel, scf::IndexSwitchOp op,
+                         ArrayRef<std::pair<int64_t, Region *>> cases) {
+  if (cases.empty())
+    return lowerBranch(kernel, op.getDefaultRegion());
+  Value matches = kernel.b.test<spirv::IEqualOp>(
+      kernel.scalar(op.getArg()), kernel.b.int64(cases.front().first));
+  return choose(
+      kernel, op, matches,
+      [&] { return lowerBranch(kernel, *cases.front().second); },
+      [&] { return lowerCases(kernel, op, cases.drop_front()); });
+}
+
+static void lowerSwitch(Kernel &kernel, scf::IndexSwitchOp op) {
+  SmallVector<std::pair<int64_t, Region *>> cases;
+  for (auto [value, region] :
+       llvm::zip_equal(op.getCases(), op.getCaseRegions()))
+    cases.emplace_back(value, &region);
+  kernel.define(op.getResults(), lowerCases(kernel, op, cases));
+}
+
+static void lowerFor(Kernel &kernel, scf::ForOp op) {
+  Emitter &b = kernel.b;
+  Bundle initial = kernel.bundle(op.getInitArgs());
+  // The counter goes last, where `define` leaves it over.
+  Values state = initial.scalars;
+  state.push_back(kernel.scalar(op.getLowerBound()));
+  Value end = kernel.scalar(op.getUpperBound());
+  if (widthOf(end) == 1)
+    return kernel.reject(op, "counts in i1, which is not supported on Vulkan");
+
+  auto test = [&](const Values &now) {
+    return LoopTest{op.getUnsignedCmp()
+                        ? b.test<spirv::ULessThanOp>(now.back(), end)
+                        : b.test<spirv::SLessThanOp>(now.back(), end),
+                    now};
+  };
+  auto body = [&](const Values &now) {
+    kernel.define(op.getInductionVar(), Values{now.back()});
+    kernel.define(op.getRegionIterArgs(), Bundle{now, initial.storage});
+    Bundle next = lowerBranch(kernel, op.getRegion());
+    checkStorage(kernel, op, initial, next);
+    next.scalars.push_back(b.add(now.back(), kernel.scalar(op.getStep())));
+    return next.scalars;
+  };
+  kernel.define(op.getResults(),
+                Bundle{b.loop(state, test, body), initial.storage});
+}
+
+static void lowerWhile(Kernel &kernel, scf::WhileOp op) {
+  Bundle initial = kernel.bundle(op.getInits());
+  Bundle forwarded;
+  auto test = [&](const Values &now) {
+    kernel.define(op.getBeforeArguments(), Bundle{now, initial.storage});
+    kernel.lowerBlock(*op.getBeforeBody());
+    forwarded = kernel.bundle(op.getConditionOp().getArgs());
+    return LoopTest{kernel.scalar(op.getConditionOp().getCondition()),
+                    forwarded.scalars};
+  };
+  auto body = [&](const Values &) {
+    kernel.define(op.getAfterArguments(), forwarded);
+    Bundle next = lowerBranch(kernel, op.getAfter());
+    checkStorage(kernel, op, initial, next);
+    return next.scalars;
+  };
+  Values results = kernel.b.loop(initial.scalars, test, body);
+  kernel.define(op.getResults(), Bundle{results, forwarded.storage});
+}
+
+static void lowerSelect(Kernel &kernel, arith::SelectOp op) {
+  Bundle result = kernel.bundle(op.getTrueValue());
+  Bundle other = kernel.bundle(op.getFalseValue());
+  checkStorage(kernel, op, result, other);
+  for (auto [field, otherField] :
+       llvm::zip_equal(result.scalars, other.scalars))
+    field =
+        kernel.b.select(kernel.scalar(op.getCondition()), field, otherField);
+  kernel.define(op->getResults(), result);
+}
+
+bool lowerControlFlow(Kernel &kernel, Operation *op) {
+  bool isKnown = true;
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](scf::IfOp op) { lowerIf(kernel, op); })
+      .Case([&](scf::IndexSwitchOp op) { lowerSwitch(kernel, op); })
+      .Case([&](scf::ForOp op) { lowerFor(kernel, op); })
+      .Case([&](scf::WhileOp op) { lowerWhile(kernel, op); })
+      .Case([&](arith::SelectOp op) { lowerSelect(kernel, op); })
+      .Case<scf::ExecuteRegionOp, memref::AllocaScopeOp>([&](Operation *) {
+        kernel.define(op->getResults(), lowerBranch(kernel, op->getRegion(0)));
+      })
+      .Default([&](Operation *) { isKnown = false; });
+  return isKnown;
+}
+
+} // namespace multiramp::vulkan

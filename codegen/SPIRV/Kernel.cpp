@@ -1,0 +1,240 @@
+#include "codegen/SPIRV/Kernel.h"
+
+#include "multiramp/IR/LaunchOps.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+
+namespace multiramp::vulkan {
+
+template <typename... Ops>
+static bool contains(Operation *root) {
+  auto find = [](Operation *op) {
+    return isa<Ops...>(op) ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return root->walk(find).wasInterrupted();
+}
+
+Kernel::Kernel(Module &module, gpu::GPUFuncOp source)
+    : module(module), source(source), function(module.functionFor(source)),
+      b(source.getLoc(), source.getContext()),
+      hasBarriers(contains<gpu::BarrierOp, SubgroupBarrierOp>(source)) {
+  b.setInsertionPointToEnd(&function.front());
+}
+
+static bool isSupported(Type type) {
+  if (auto vector = dyn_cast<VectorType>(type))
+    return vector.getRank() <= 1 && !vector.isScalable() &&
+           isSupportedElement(vector.getElementType());
+  if (auto memref = dyn_cast<MemRefType>(type))
+    return memref.isStrided() && isSupportedElement(memref.getElementType());
+  return isSupportedElement(type);
+}
+
+static LogicalResult checkTypes(gpu::GPUFuncOp source) {
+  WalkResult outcome = source.walk<WalkOrder::PreOrder>([](Operation *op) {
+    SmallVector<Type> types(op->getResultTypes());
+    for (Region &region : op->getRegions()) {
+      if (!region.empty() && !region.hasOneBlock())
+        return WalkResult(op->emitOpError(
+            "has more than one block; Vulkan needs structured control flow"));
+      llvm::append_range(types, region.getArgumentTypes());
+    }
+    for (Type type : types)
+      if (!isSupported(type))
+        return WalkResult(op->emitOpError("uses the type ")
+                          << type << ", which is not supported on Vulkan");
+    return WalkResult::advance();
+  });
+  return failure(outcome.wasInterrupted());
+}
+
+LogicalResult Kernel::lower() {
+  if (failed(checkTypes(source)))
+    return failure();
+  allocateLocals(*this);
+  Value faultAddress = readArguments(*this);
+  lowerBlock(source.front());
+  b.setLoc(source.getLoc());
+  if (contains<spirv::LoopOp>(function))
+    checkLoopBudget(*this, faultAddress);
+  spirv::ReturnOp::create(b);
+  return failure(hasFailed);
+}
+
+void Kernel::lowerBlock(Block &block) {
+  Location outer = b.getLoc();
+  for (Operation &op : block.without_terminator()) {
+    b.setLoc(op.getLoc());
+    lowerOp(&op);
+  }
+  b.setLoc(outer);
+}
+
+static size_t scalarCount(Type type) {
+  if (auto memref = dyn_cast<MemRefType>(type))
+    return 2 + 2 * memref.getRank();
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.getNumElements() : 1;
+}
+
+static Values undefinedValue(Emitter &b, Type type) {
+  Type scalar = isa<MemRefType>(type)
+                    ? b.getI64Type()
+                    : registerType(getElementTypeOrSelf(type));
+  return Values(scalarCount(type), b.undefined(scalar));
+}
+
+void Kernel::reject(Operation *op, const Twine &reason) {
+  if (!std::exchange(hasFailed, true))
+    op->emitOpError(reason);
+  for (Value result : op->getResults())
+    define(result, undefinedValue(b, result.getType()));
+}
+
+void Kernel::lowerOp(Operation *op) {
+  if (isa<ub::PoisonOp>(op))
+    return define(op->getResult(0),
+                  undefinedValue(b, op->getResult(0).getType()));
+  if (!lowerViewOp(*this, op) && !lowerElementwise(op) &&
+      !lowerAccess(*this, op) && !lowerVectorOp(*this, op) &&
+      !lowerControlFlow(*this, op) && !lowerAtomic(*this, op) &&
+      !lowerGroupOp(*this, op))
+    reject(op, "is not supported on Vulkan");
+}
+
+/// Empty if `value` is of a kind that has no elements to list.
+static Values constantLanes(Emitter &b, Attribute value) {
+  if (isa<IntegerAttr, FloatAttr>(value))
+    return {elementConstant(b, value)};
+  Values lanes;
+  if (auto dense = dyn_cast<DenseElementsAttr>(value))
+    for (Attribute element : dense.getValues<Attribute>())
+      lanes.push_back(elementConstant(b, element));
+  return lanes;
+}
+
+static Values lowerLane(Emitter &b, Operation *op, const Values &x) {
+  Values results = lowerFloatLane(b, op, x);
+  return results.empty() ? lowerIntegerLane(b, op, x) : results;
+}
+
+Value Kernel::combine(Value x, Value y, Type element,
+                      function_ref<Value(OpBuilder &, Value, Value)> build) {
+  Block scratch;
+  Value first = scratch.addArgument(element, b.getLoc());
+  Value second = scratch.addArgument(element, b.getLoc());
+  OpBuilder builder(b.getContext());
+  builder.setInsertionPointToEnd(&scratch);
+  return lowerLane(b, build(builder, first, second).getDefiningOp(), {x, y})[0];
+}
+
+bool Kernel::lowerElementwise(Operation *op) {
+  if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
+    define(constant, constantLanes(b, constant.getValue()));
+    return !isa<MemRefType>(constant.getType()) && !lanes(constant).empty();
+  }
+  bool isArithmetic =
+      isa<vector::FMAOp>(op) ||
+      isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect());
+  if (!isArithmetic || isa<MemRefType>(op->getResult(0).getType()))
+    return false;
+
+  SmallVector<Values, 2> results(op->getNumResults());
+  for (size_t lane : llvm::seq(scalarCount(op->getResult(0).getType()))) {
+    Values x;
+    for (Value operand : op->getOperands()) {
+      // The condition of a select may be one scalar for all lanes.
+      const Values &all = lowered.at(operand).scalars;
+      x.push_back(all[std::min(lane, all.size() - 1)]);
+    }
+    Values y = lowerLane(b, op, x);
+    if (y.empty())
+      return false;
+    for (auto [result, value] : llvm::zip_equal(results, y))
+      result.push_back(value);
+  }
+  for (auto [result, values] : llvm::zip_equal(op->getResults(), results))
+    define(result, values);
+  return true;
+}
+
+Value Kernel::index(OpFoldResult value) {
+  if (std::optional<int64_t> constant = getConstantIntValue(value))
+    return b.int64(*constant);
+  return scalar(cast<Value>(value));
+}
+
+Values Kernel::indices(ArrayRef<OpFoldResult> values) {
+  return llvm::map_to_vector<4>(
+      values, [&](OpFoldResult value) { return index(value); });
+}
+
+View Kernel::view(Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  auto [strides, offset] = type.getStridesAndOffset();
+  const Lowered &fields = lowered.at(memref);
+  auto field = [&](int64_t position, int64_t fixed) {
+    return ShapedType::isDynamic(fixed) ? fields.scalars[position]
+                                        : b.int64(fixed);
+  };
+  View view{type.getElementType(), fields.storage, fields.scalars[0],
+            field(1, offset)};
+  for (int64_t k : llvm::seq(type.getRank())) {
+    view.sizes.push_back(field(2 + k, type.getDimSize(k)));
+    view.strides.push_back(field(2 + type.getRank() + k, strides[k]));
+  }
+  return view;
+}
+
+void Kernel::define(Value value, Values scalars) {
+  lowered[value] = {std::move(scalars), {}};
+}
+
+void Kernel::define(Value memref, const View &view) {
+  Values fields{view.base, view.offset};
+  fields.append(view.sizes);
+  fields.append(view.strides);
+  lowered[memref] = {std::move(fields), view.storage};
+}
+
+Bundle Kernel::bundle(ValueRange values) const {
+  Bundle bundle;
+  for (Value value : values) {
+    const Lowered &fields = lowered.at(value);
+    bundle.scalars.append(fields.scalars);
+    // Control flow may put another buffer in its place, of any size.
+    Value variable = fields.storage.variable;
+    bundle.storage.push_back({variable, /*isSmall=*/variable != nullptr});
+  }
+  return bundle;
+}
+
+void Kernel::define(ValueRange values, const Bundle &bundle) {
+  ArrayRef<Value> rest = bundle.scalars;
+  for (auto [value, storage] : llvm::zip_equal(values, bundle.storage)) {
+    size_t count = scalarCount(value.getType());
+    lowered[value] = {Values(rest.take_front(count)), storage};
+    rest = rest.drop_front(count);
+  }
+}
+
+Value Kernel::builtIn(spirv::BuiltIn which, std::optional<unsigned> axis) {
+  Type type = b.getI32Type();
+  if (axis)
+    type = VectorType::get(3, type);
+  Value value = spirv::LoadOp::create(
+      b, spirv::AddressOfOp::create(b, module.builtIn(which, type)));
+  if (!axis)
+    return value;
+  return spirv::CompositeExtractOp::create(
+      b, value, ArrayRef{static_cast<int32_t>(*axis)});
+}
+
+} // namespace multiramp::vulkan

@@ -1,0 +1,175 @@
+// The vector ops that touch no memory. Most only renumber lanes.
+
+#include "codegen/SPIRV/Kernel.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace multiramp::vulkan {
+
+static Values lowerLanes(Kernel &kernel, vector::BroadcastOp op) {
+  Values source = kernel.lanes(op.getSource());
+  source.resize(op.getType().getNumElements(), source.front());
+  return source;
+}
+
+static Values lowerLanes(Kernel &kernel, vector::ShuffleOp op) {
+  Values source = kernel.bundle({op.getV1(), op.getV2()}).scalars;
+  // Any lane will do for a poison one.
+  return llvm::map_to_vector<4>(op.getMask(), [&](int64_t lane) {
+    return source[std::max<int64_t>(lane, 0)];
+  });
+}
+
+static Value isLane(Kernel &kernel, OpFoldResult position, size_t lane) {
+  Value index = kernel.index(position);
+  return kernel.b.test<spirv::IEqualOp>(index, kernel.b.int64(lane));
+}
+
+static Values lowerLanes(Kernel &kernel, vector::ExtractOp op) {
+  Values source = kernel.lanes(op.getSource());
+  if (op.getStaticPosition().empty())
+    return source;
+  Value result = source.front();
+  for (size_t lane : llvm::seq<size_t>(1, source.size()))
+    result = kernel.b.select(isLane(kernel, op.getMixedPosition()[0], lane),
+                             source[lane], result);
+  return {result};
+}
+
+static Values lowerLanes(Kernel &kernel, vector::InsertOp op) {
+  Values inserted = kernel.lanes(op.getValueToStore());
+  if (op.getStaticPosition().empty())
+    return inserted;
+  Values result = kernel.lanes(op.getDest());
+  for (auto [lane, value] : llvm::enumerate(result))
+    value = kernel.b.select(isLane(kernel, op.getMixedPosition()[0], lane),
+                            inserted.front(), value);
+  return result;
+}
+
+static int64_t firstOffset(ArrayAttr offsets) {
+  return offsets.empty() ? 0 : cast<IntegerAttr>(offsets[0]).getInt();
+}
+
+static Values lowerLanes(Kernel &kernel, vector::ExtractStridedSliceOp op) {
+  return Values(
+      ArrayRef(kernel.lanes(op.getSource()))
+          .slice(firstOffset(op.getOffsets()), op.getType().getNumElements()));
+}
+
+static Values lowerLanes(Kernel &kernel, vector::InsertStridedSliceOp op) {
+  Values result = kernel.lanes(op.getDest());
+  llvm::copy(kernel.lanes(op.getValueToStore()),
+             result.begin() + firstOffset(op.getOffsets()));
+  return result;
+}
+
+static Values lowerLanes(Kernel &kernel, vector::InterleaveOp op) {
+  Values result;
+  for (auto [even, odd] :
+       llvm::zip_equal(kernel.lanes(op.getLhs()), kernel.lanes(op.getRhs())))
+    result.append({even, odd});
+  return result;
+}
+
+static Values lowerLanes(Kernel &kernel, vector::DeinterleaveOp op) {
+  Values source = kernel.lanes(op.getSource()), result;
+  for (size_t first : {0, 1})
+    for (size_t lane = first; lane < source.size(); lane += 2)
+      result.push_back(source[lane]);
+  return result;
+}
+
+static Values lowerLanes(Kernel &kernel, vector::StepOp op) {
+  return llvm::map_to_vector<4>(
+      llvm::seq(op.getType().getNumElements()),
+      [&](int64_t lane) { return kernel.b.int64(lane); });
+}
+
+static Values lanesBelow(Emitter &b, VectorType type, Value bound) {
+  return llvm::map_to_vector<4>(
+      llvm::seq(type.getNumElements()), [&](int64_t lane) {
+        return b.test<spirv::SLessThanOp>(b.int64(lane), bound);
+      });
+}
+
+static Values lowerLanes(Kernel &kernel, vector::CreateMaskOp op) {
+  return lanesBelow(kernel.b, op.getType(), kernel.scalar(op.getOperand(0)));
+}
+
+static Values lowerLanes(Kernel &kernel, vector::ConstantMaskOp op) {
+  return lanesBelow(kernel.b, op.getType(),
+                    kernel.b.int64(op.getMaskDimSizes()[0]));
+}
+
+static Values lowerLanes(Kernel &kernel, vector::ReductionOp op) {
+  Values terms = kernel.lanes(op.getVector());
+  if (op.getAcc())
+    terms.insert(terms.begin(), kernel.scalar(op.getAcc()));
+  else if (op.getKind() == vector::CombiningKind::ADD)
+    terms.insert(terms.begin(),
+                 elementConstant(kernel.b, kernel.b.getZeroAttr(op.getType())));
+  auto step = [&](OpBuilder &builder, Value x, Value y) {
+    return vector::makeArithReduction(builder, op.getLoc(), op.getKind(), x, y,
+                                      op.getFastmathAttr());
+  };
+  Value result = terms.front();
+  for (Value term : llvm::drop_begin(terms))
+    result = kernel.combine(result, term, op.getType(), step);
+  return {result};
+}
+
+/// Lane 0 is in the lowest bits, as in memory.
+static Values lowerLanes(Kernel &kernel, vector::BitCastOp op) {
+  Emitter &b = kernel.b;
+  Type from = op.getSourceVectorType().getElementType();
+  Type to = op.getResultVectorType().getElementType();
+  auto bitsType = [&](Type element) -> IntegerType {
+    return b.getIntegerType(element.isInteger(1) ? 1 : 8 * bytesOf(element));
+  };
+  Values source = kernel.lanes(op.getSource()), result;
+  for (Value &lane : source)
+    if (!from.isInteger(1))
+      lane = toMemory(b, lane, from, bitsType(from));
+
+  unsigned fromWidth = bitsType(from).getWidth(),
+           toWidth = bitsType(to).getWidth();
+  for (size_t bit = 0; bit < source.size() * fromWidth; bit += toWidth) {
+    Value bits = source[bit / fromWidth];
+    if (bit % fromWidth != 0)
+      bits = b.shiftRight(bits, bit % fromWidth);
+    bits = b.resize(bits, bitsType(to));
+    for (unsigned done = fromWidth; done < toWidth; done += fromWidth) {
+      Value more = b.resize(source[(bit + done) / fromWidth], bitsType(to));
+      bits = b.bitOr(bits, b.shiftLeft(more, done));
+    }
+    result.push_back(toWidth == 1 ? bits : fromMemory(b, bits, to));
+  }
+  return result;
+}
+
+bool lowerVectorOp(Kernel &kernel, Operation *op) {
+  Values lanes =
+      llvm::TypeSwitch<Operation *, Values>(op)
+          .Case<vector::BroadcastOp, vector::ShuffleOp, vector::ExtractOp,
+                vector::InsertOp, vector::ExtractStridedSliceOp,
+                vector::InsertStridedSliceOp, vector::InterleaveOp,
+                vector::DeinterleaveOp, vector::StepOp, vector::CreateMaskOp,
+                vector::ConstantMaskOp, vector::ReductionOp, vector::BitCastOp>(
+              [&](auto op) { return lowerLanes(kernel, op); })
+          .Case<vector::FromElementsOp, vector::ToElementsOp,
+                vector::ShapeCastOp>([&](Operation *) {
+            return kernel.bundle(op->getOperands()).scalars;
+          })
+          .Default(Values());
+  if (lanes.empty())
+    return false;
+  kernel.define(op->getResults(),
+                Bundle{lanes, SmallVector<Storage>(op->getNumResults())});
+  return true;
+}
+
+} // namespace multiramp::vulkan

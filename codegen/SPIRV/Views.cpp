@@ -1,0 +1,183 @@
+// The ops that make one memref from another, or ask about its shape.
+
+#include "codegen/SPIRV/Kernel.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace multiramp::vulkan {
+
+Values denseStrides(Emitter &b, const Values &sizes) {
+  Values strides(sizes.size());
+  Value stride = b.int64(1);
+  for (size_t k : llvm::reverse(llvm::seq(sizes.size()))) {
+    strides[k] = stride;
+    stride = b.mul(stride, sizes[k]);
+  }
+  return strides;
+}
+
+static View lowerView(Kernel &kernel, memref::SubViewOp op, View view) {
+  Emitter &b = kernel.b;
+  Values offsets = kernel.indices(op.getMixedOffsets());
+  Values sizes = kernel.indices(op.getMixedSizes());
+  Values steps = kernel.indices(op.getMixedStrides());
+  Values strides = std::exchange(view.strides, {});
+  view.sizes.clear();
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  for (size_t k : llvm::seq(strides.size())) {
+    view.offset = b.add(view.offset, b.mul(offsets[k], strides[k]));
+    if (dropped[k])
+      continue;
+    view.sizes.push_back(sizes[k]);
+    view.strides.push_back(b.mul(strides[k], steps[k]));
+  }
+  return view;
+}
+
+static View lowerView(Kernel &kernel, memref::ReinterpretCastOp op, View view) {
+  view.offset = kernel.index(op.getMixedOffsets().front());
+  view.sizes = kernel.indices(op.getMixedSizes());
+  view.strides = kernel.indices(op.getMixedStrides());
+  return view;
+}
+
+static View lowerView(Kernel &kernel, memref::ExpandShapeOp op, View view) {
+  Emitter &b = kernel.b;
+  view.sizes = kernel.indices(op.getMixedOutputShape());
+  Values strides(view.sizes.size(), b.int64(1));
+  for (auto [group, outer] :
+       llvm::zip_equal(op.getReassociationIndices(), view.strides)) {
+    Value stride = outer;
+    for (int64_t k : llvm::reverse(group)) {
+      strides[k] = stride;
+      stride = b.mul(stride, view.sizes[k]);
+    }
+  }
+  view.strides = strides;
+  return view;
+}
+
+static View lowerView(Kernel &kernel, memref::CollapseShapeOp op, View view) {
+  Emitter &b = kernel.b;
+  Values sizes, strides;
+  for (const ReassociationIndices &group : op.getReassociationIndices()) {
+    Value size = view.sizes[group.front()],
+          stride = view.strides[group.front()];
+    for (int64_t k : llvm::drop_begin(group)) {
+      size = b.mul(size, view.sizes[k]);
+      // The stride of a dimension with one element means nothing.
+      stride = b.select(b.test<spirv::IEqualOp>(view.sizes[k], b.int64(1)),
+                        stride, view.strides[k]);
+    }
+    sizes.push_back(size);
+    strides.push_back(stride);
+  }
+  view.sizes = sizes;
+  view.strides = strides;
+  return view;
+}
+
+static View lowerView(Kernel &, memref::TransposeOp op, View view) {
+  view.sizes = applyPermutationMap<Value>(op.getPermutation(), view.sizes);
+  view.strides = applyPermutationMap<Value>(op.getPermutation(), view.strides);
+  return view;
+}
+
+static View lowerView(Kernel &kernel, memref::ViewOp op, View view) {
+  if (view.storage.variable)
+    kernel.reject(op, "changes the element type of local memory, which is not "
+                      "supported on Vulkan");
+  view.base = kernel.b.add(view.base, kernel.scalar(op.getByteShift()));
+  view.sizes = kernel.indices(
+      getMixedValues(op.getType().getShape(), op.getSizes(), kernel.b));
+  view.strides = denseStrides(kernel.b, view.sizes);
+  return view;
+}
+
+static void lowerMetadata(Kernel &kernel, memref::ExtractStridedMetadataOp op) {
+  View view = kernel.view(op.getSource());
+  kernel.define(op.getOffset(), Values{view.offset});
+  for (auto [result, size] : llvm::zip_equal(op.getSizes(), view.sizes))
+    kernel.define(result, Values{size});
+  for (auto [result, stride] : llvm::zip_equal(op.getStrides(), view.strides))
+    kernel.define(result, Values{stride});
+  kernel.define(op.getBaseBuffer(),
+                View{view.element, view.storage, view.base, kernel.b.int64(0)});
+}
+
+static Value lowerDim(Kernel &kernel, memref::DimOp op) {
+  Emitter &b = kernel.b;
+  Value size = b.int64(0);
+  for (auto [k, candidate] : llvm::enumerate(kernel.view(op.getSource()).sizes))
+    size = b.select(
+        b.test<spirv::IEqualOp>(kernel.scalar(op.getIndex()), b.int64(k)),
+        candidate, size);
+  return size;
+}
+
+/// Local memory has no address, but overlap tests need only numbers that are
+/// as far apart as the bytes are. Each variable gets 4 GiB of its own, at the
+/// top of the address space.
+static Value addressOf(Kernel &kernel, const View &view) {
+  Emitter &b = kernel.b;
+  if (!view.storage.variable)
+    return view.base;
+  Operation *variable = view.storage.variable.getDefiningOp();
+  int64_t ordinal =
+      std::distance(variable->getBlock()->begin(), variable->getIterator());
+  return b.add(b.int64((int64_t{1} << 62) + (ordinal << 32)),
+               b.mul(view.base, b.int64(bytesOf(view.element))));
+}
+
+/// Whether `op` gives a memref another element type that is stored alike.
+static bool keepsStorage(UnrealizedConversionCastOp op) {
+  if (op.getNumOperands() != 1 || op.getNumResults() != 1)
+    return false;
+  auto from = dyn_cast<MemRefType>(op.getOperand(0).getType());
+  auto to = dyn_cast<MemRefType>(op.getType(0));
+  return from && to && from.getRank() == to.getRank() &&
+         memoryType(from.getElementType()) == memoryType(to.getElementType());
+}
+
+bool lowerViewOp(Kernel &kernel, Operation *op) {
+  auto derive = [&](View view) {
+    kernel.define(op->getResult(0), view);
+    // This puts in what the result's type fixes.
+    kernel.define(op->getResult(0), kernel.view(op->getResult(0)));
+    return true;
+  };
+  auto answer = [&](Value value) {
+    kernel.define(op->getResult(0), Values{value});
+    return true;
+  };
+  auto source = [&] { return kernel.view(op->getOperand(0)); };
+  return llvm::TypeSwitch<Operation *, bool>(op)
+      .Case([](memref::AllocaOp) { return true; })
+      .Case<memref::SubViewOp, memref::ReinterpretCastOp, memref::ExpandShapeOp,
+            memref::CollapseShapeOp, memref::TransposeOp, memref::ViewOp>(
+          [&](auto op) { return derive(lowerView(kernel, op, source())); })
+      .Case<memref::CastOp, memref::MemorySpaceCastOp,
+            memref::AssumeAlignmentOp>(
+          [&](Operation *) { return derive(source()); })
+      .Case([&](UnrealizedConversionCastOp op) {
+        return keepsStorage(op) && derive(source());
+      })
+      .Case([&](memref::ExtractStridedMetadataOp op) {
+        lowerMetadata(kernel, op);
+        return true;
+      })
+      .Case([&](memref::DimOp op) { return answer(lowerDim(kernel, op)); })
+      .Case([&](memref::RankOp) {
+        return answer(kernel.b.int64(source().sizes.size()));
+      })
+      .Case([&](memref::ExtractAlignedPointerAsIndexOp) {
+        return answer(addressOf(kernel, source()));
+      })
+      .Default(false);
+}
+
+} // namespace multiramp::vulkan
