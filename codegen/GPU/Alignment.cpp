@@ -7,6 +7,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -114,7 +115,8 @@ private:
     auto value = cast<Value>(index);
     if (auto found = known.find(value); found != known.end())
       return found->second;
-    int64_t factor = std::min(derive(value), maxFactor);
+    llvm::SaveAndRestore deeper(depth, depth + 1);
+    int64_t factor = depth < maxDepth ? std::min(derive(value), maxFactor) : 1;
     return known[value] = factor;
   }
 
@@ -146,7 +148,9 @@ private:
         .Default([](Operation *) { return 1; });
   }
 
+  static constexpr unsigned maxDepth = 128;
   gpu::GPUFuncOp kernel;
+  unsigned depth = 0;
   DenseMap<Value, int64_t> known;
 };
 } // namespace

@@ -1,5 +1,6 @@
 multiramp_pass(PlanLaunches
   CPUPlanner.cpp
+  CallChecks.cpp
   Combiner.cpp
   Density.cpp
   Emit.cpp
@@ -18,4 +19,4 @@ multiramp_pass(PlanLaunches
   Scratch.cpp
   SerialLoops.cpp
   Tiling.cpp
-)
+  LINK MultiRampAnalysis)

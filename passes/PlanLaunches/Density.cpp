@@ -6,6 +6,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <cmath>
 
@@ -30,7 +31,8 @@ public:
     if (auto found = known.find(value); found != known.end())
       return found->second;
     Operation *op = value.getDefiningOp();
-    double slope = op ? ofResult(op) : 0;
+    llvm::SaveAndRestore deeper(depth, depth + 1);
+    double slope = op && depth < maxDepth ? ofResult(op) : 0;
     return known[value] = slope;
   }
 
@@ -51,6 +53,8 @@ private:
     return isa<memref::LoadOp>(op) ? steepest * unknownFactor : steepest;
   }
 
+  static constexpr unsigned maxDepth = 128;
+  unsigned depth = 0;
   DenseMap<Value, double> known;
 };
 } // namespace

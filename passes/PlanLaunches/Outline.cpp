@@ -1,5 +1,6 @@
 #include "passes/PlanLaunches/Outline.h"
 
+#include "lib/Analysis/Buffers.h"
 #include "passes/PlanLaunches/Launch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -46,19 +47,32 @@ private:
            isCheapIndexArithmetic(op) || isRecomputed(op);
   }
 
-  Value bringIn(Value value) {
-    if (Value known = inside.lookupOrNull(value))
-      return known;
-    if (Operation *op = value.getDefiningOp(); op && isCopied(op)) {
-      for (Value operand : op->getOperands())
-        bringIn(operand);
-      builder.clone(*op, inside);
-    } else {
-      inside.map(value, function.front().insertArgument(
-                            captures.size(), value.getType(), value.getLoc()));
-      captures.push_back(value);
+  /// Keeps its own stack: a chain of ops can be as long as the program.
+  Value bringIn(Value wanted) {
+    Values pending = {wanted};
+    while (!pending.empty()) {
+      Value value = pending.back();
+      Operation *op = value.getDefiningOp();
+      if (inside.contains(value)) {
+        pending.pop_back();
+      } else if (!op || !isCopied(op)) {
+        capture(value);
+      } else if (auto missing = llvm::find_if_not(
+                     op->getOperands(),
+                     [&](Value operand) { return inside.contains(operand); });
+                 missing != op->operand_end()) {
+        pending.push_back(*missing);
+      } else {
+        builder.clone(*op, inside);
+      }
     }
-    return inside.lookup(value);
+    return inside.lookup(wanted);
+  }
+
+  void capture(Value value) {
+    inside.map(value, function.front().insertArgument(
+                          captures.size(), value.getType(), value.getLoc()));
+    captures.push_back(value);
   }
 
   FunctionOpInterface function;
@@ -67,44 +81,20 @@ private:
   IRMapping inside;
   Values captures;
 };
-
-/// The memory that a buffer is a view of.
-struct Origin {
-  /// Null if it may be any.
-  Value root;
-  /// No other root overlaps it.
-  bool isDistinct = false;
-};
 } // namespace
-
-static Origin originOf(Value buffer) {
-  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
-    buffer = view.getViewSource();
-  if (buffer.getDefiningOp<memref::AllocOp>() ||
-      buffer.getDefiningOp<memref::AllocaOp>())
-    return {buffer, true};
-  auto argument = dyn_cast<BlockArgument>(buffer);
-  auto function = dyn_cast_if_present<FunctionOpInterface>(
-      argument ? argument.getOwner()->getParentOp() : nullptr);
-  if (!function)
-    return {};
-  return {buffer, function.getArgAttr(argument.getArgNumber(),
-                                      noaliasAttrName) != nullptr};
-}
 
 static void markDistinctBuffers(FunctionOpInterface function,
                                 ValueRange captures) {
-  SmallVector<std::pair<unsigned, Origin>> buffers;
-  for (auto [k, capture] : llvm::enumerate(captures))
-    if (isa<MemRefType>(capture.getType()))
-      buffers.emplace_back(k, originOf(capture));
-  for (const auto &[k, origin] : buffers) {
-    auto mayOverlap = [&](const auto &other) {
-      return other.first != k &&
-             (!other.second.root || other.second.root == origin.root);
+  Values buffers;
+  function.walk([&](memref::GetGlobalOp global) { buffers.push_back(global); });
+  llvm::copy_if(captures, std::back_inserter(buffers),
+                [](Value v) { return isa<MemRefType>(v.getType()); });
+  for (auto [k, capture] : llvm::enumerate(captures)) {
+    auto overlaps = [&](Value other) {
+      return other != capture && mayOverlap(capture, other);
     };
-    if (origin.isDistinct && llvm::none_of(buffers, mayOverlap))
-      function.setArgAttr(k, noaliasAttrName,
+    if (isa<MemRefType>(capture.getType()) && llvm::none_of(buffers, overlaps))
+      function.setArgAttr(k, "llvm.noalias",
                           UnitAttr::get(function.getContext()));
   }
 }

@@ -9,8 +9,6 @@
 
 namespace multiramp {
 
-inline constexpr llvm::StringLiteral noaliasAttrName = "llvm.noalias";
-
 /// Makes each value that `function` uses from outside a parameter, in front of
 /// those that it has, and returns these captures.
 ///

@@ -3,6 +3,7 @@
 #include "lib/IR/Requests.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "passes/PlanLaunches/CPUPlanner.h"
+#include "passes/PlanLaunches/CallChecks.h"
 #include "passes/PlanLaunches/GPUPlanner.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -75,6 +76,8 @@ struct PlanLaunches : multiramp::impl::PlanLaunchesPassBase<PlanLaunches> {
   LogicalResult plan(func::FuncOp function, SymbolTable &symbols) {
     if (failed(verifySimplified(function, gpu)))
       return failure();
+    if (function.isPublic())
+      addCallChecks(function);
     if (!gpu)
       return planForCPU(function, symbols);
     return planForGPU(function, symbols, {gpu, groupSize, warpSize, shuffles});
