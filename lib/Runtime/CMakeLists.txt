@@ -11,6 +11,7 @@ multiramp_library(MultiRampArtifact
 
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 find_package(TBB REQUIRED)
+find_package(Vulkan REQUIRED)
 
 multiramp_library(MultiRampRuntime
   Common/Backend.cpp
@@ -35,5 +36,16 @@ multiramp_library(MultiRampRuntime
   Drivers.cpp
   HostProgram/Arithmetic.cpp
   HostProgram/Interpreter.cpp
+  Vulkan/Adapter.cpp
+  Vulkan/Api.cpp
+  Vulkan/Context.cpp
+  Vulkan/Driver.cpp
+  Vulkan/Frame.cpp
+  Vulkan/Instance.cpp
+  Vulkan/Memory.cpp
+  Vulkan/Module.cpp
+  Vulkan/SpirvSummary.cpp
+  Vulkan/Stream.cpp
   LINK MultiRampArtifact)
-target_link_libraries(MultiRampRuntime PRIVATE Boost::context TBB::tbb)
+target_link_libraries(MultiRampRuntime
+  PRIVATE Boost::context TBB::tbb Vulkan::Headers ${CMAKE_DL_LIBS})

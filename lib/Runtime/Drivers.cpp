@@ -2,15 +2,17 @@
 // state: each remembers a start-up that failed.
 
 #include "lib/Runtime/CPU/Driver.h"
+#include "lib/Runtime/Vulkan/Driver.h"
 #include "lib/Support/Errors.h"
 #include "multiramp/Device.h"
 
 namespace multiramp {
 namespace {
 
+/// Never destroyed: at exit, the libraries behind it may be gone.
 template <typename Driver>
 backend::Driver &getDriver() {
-  static Driver driver;
+  static Driver &driver = *new Driver;
   return driver;
 }
 
@@ -21,6 +23,7 @@ struct BuiltIn {
 
 constexpr BuiltIn kBuiltIns[] = {
     {"cpu", getDriver<cpu::Driver>},
+    {"vulkan", getDriver<vulkan::Driver>},
 };
 
 } // namespace
