@@ -11,8 +11,6 @@ namespace multiramp {
 
 /// What the shared passes need to know of a GPU.
 struct GPUTraits {
-  /// The `Artifact::backend` that runs the code, as in "vulkan".
-  llvm::StringRef runtime;
   /// The group size of planned launches, which every device must accept.
   int64_t groupSize = 128;
   /// The work-items whose accesses are coalesced.

@@ -298,6 +298,10 @@ bool HostValues::emitBufferOp(Operation *op) {
     bind(dim, sizeOf(dim));
     return true;
   }
+  if (auto address = dyn_cast<memref::ExtractAlignedPointerAsIndexOp>(op)) {
+    bind(address, builder.address(buffer(address.getSource()).base));
+    return true;
+  }
   if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op)) {
     bindMetadata(metadata);
     return true;

@@ -4,7 +4,7 @@
 #include "lib/Analysis/IndexAnalysis.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "passes/PlanLaunches/Density.h"
-#include "passes/PlanLaunches/Emit.h"
+#include "passes/PlanLaunches/Launch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -79,7 +79,7 @@ static bool mayDecideBounds(Operation *op) {
   };
   return isa_and_present<arith::ArithDialect, memref::MemRefDialect>(
              op->getDialect()) &&
-         op->getNumResults() > 0 && isPure(op) &&
+         isHoistable(op) &&
          llvm::all_of(op->getResultTypes(), isIntegerOrBuffer);
 }
 

@@ -3,6 +3,7 @@
 #include "lib/IR/Requests.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -13,12 +14,17 @@ bool multiramp::isDefinedOutside(Value value, Operation *op) {
   return !op->isAncestor(value.getParentRegion()->getParentOp());
 }
 
+bool multiramp::isHoistable(Operation *op) {
+  // A subview is undefined out of bounds, though upstream calls it pure.
+  return op->getNumRegions() == 0 && op->getNumResults() > 0 && isPure(op) &&
+         !isa<memref::SubViewOp>(op);
+}
+
 void multiramp::hoistInvariants(Operation *loop) {
   loop->walk([&](Operation *op) {
-    if (op != loop && op->getNumRegions() == 0 && isPure(op) &&
-        !op->hasTrait<OpTrait::IsTerminator>() &&
-        llvm::all_of(op->getOperands(),
-                     [&](Value v) { return isDefinedOutside(v, loop); }))
+    if (isHoistable(op) && llvm::all_of(op->getOperands(), [&](Value v) {
+          return isDefinedOutside(v, loop);
+        }))
       op->moveBefore(loop);
   });
 }

@@ -57,6 +57,9 @@ private:
   mlir::Block *body;
 };
 
+/// Whether `op` may run where the program would not have reached it.
+bool isHoistable(mlir::Operation *op);
+
 /// Moves the pure ops that `loop` does not change to just before it.
 void hoistInvariants(mlir::Operation *loop);
 

@@ -1,3 +1,5 @@
 multiramp_unit_test(PlanLaunchesTests MLIR
+  ../Interpreter/Fixture.cpp
+  CallChecksTest.cpp
   MappingTest.cpp
-  LINK MultiRampPlanLaunches)
+  LINK MultiRampInterpreter MultiRampPlanLaunches)
