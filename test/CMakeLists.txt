@@ -9,5 +9,20 @@ function(multiramp_unit_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()
 
+set(MULTIRAMP_VULKAN_VALIDATION
+  VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+  VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+
+# multiramp_validate_vulkan(TEST [VARIABLE=VALUE...])
+#
+# Runs a test under the validation layer. The layer only prints, so the test
+# fails on what it says.
+function(multiramp_validate_vulkan name)
+  set(environment ${MULTIRAMP_VULKAN_VALIDATION} ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment}"
+    FAIL_REGULAR_EXPRESSION "Validation Error|VUID-|SYNC-HAZARD")
+endfunction()
+
 add_subdirectory(lit)
 add_subdirectory(Unit)

@@ -1,3 +1,4 @@
 # One folder for each library under test.
 add_subdirectory(Interpreter)
 add_subdirectory(PlanLaunches)
+add_subdirectory(Runtime)

@@ -1,0 +1,56 @@
+// GoogleTest's view of `Result`.
+
+#ifndef MULTIRAMP_TEST_UNIT_RUNTIME_SUPPORT_RESULTS_H
+#define MULTIRAMP_TEST_UNIT_RUNTIME_SUPPORT_RESULTS_H
+
+#include "multiramp/Runtime.h"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <stdexcept>
+
+namespace multiramp::test {
+
+/// The value. An error throws, which GoogleTest reports as the test's failure.
+template <typename T>
+T must(Result<T> result) {
+  if (!result)
+    throw std::runtime_error(result.error().message);
+  if constexpr (!std::is_void_v<T>)
+    return *std::move(result);
+}
+
+/// Whether `result` is an error whose message has `text`.
+template <typename T>
+testing::AssertionResult failsWith(const Result<T> &result,
+                                   std::string_view text) {
+  if (result)
+    return testing::AssertionFailure() << "it succeeded";
+  if (result.error().message.find(text) == std::string::npos)
+    return testing::AssertionFailure() << "it says: " << result.error().message;
+  return testing::AssertionSuccess();
+}
+
+#define EXPECT_ERROR(result, text) EXPECT_TRUE(failsWith(result, text))
+
+using Ints = std::vector<int32_t>;
+
+inline Ints iota(size_t count, int32_t first = 0) {
+  Ints values(count);
+  std::iota(values.begin(), values.end(), first);
+  return values;
+}
+
+inline Ints readInts(const Buffer &buffer) {
+  return must(buffer.read<int32_t>());
+}
+
+inline Buffer slice(const Buffer &buffer, int64_t first, int64_t count) {
+  return must(
+      buffer.view(first, Layout::rowMajor(buffer.getLayout().type, {count})));
+}
+
+} // namespace multiramp::test
+
+#endif // MULTIRAMP_TEST_UNIT_RUNTIME_SUPPORT_RESULTS_H
