@@ -70,7 +70,7 @@ static LogicalResult placeAllocation(Operation *op, gpu::GPUFuncOp kernel) {
   auto type = cast<MemRefType>(buffer.getType());
   if (op->getNumOperands() != 0)
     return op->emitOpError("is inside a kernel, and so needs a static size");
-  if (op->getBlock() != &kernel.front() && outlivesBlock(buffer))
+  if (op->getBlock() != &kernel.front() && plan::outlivesBlock(buffer))
     return op->emitOpError(
         "is inside a kernel, and so cannot outlive its block");
   auto builder = OpBuilder::atBlockBegin(&kernel.front());
@@ -83,11 +83,11 @@ static LogicalResult placeAllocation(Operation *op, gpu::GPUFuncOp kernel) {
 }
 
 LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
-  kernel.walk([](scf::ParallelOp loop) { convertToSerialLoops(loop); });
+  kernel.walk([](scf::ParallelOp loop) { plan::convertToSerialLoops(loop); });
   kernel.walk([](memref::DeallocOp dealloc) { dealloc.erase(); });
   SmallVector<Operation *> allocations;
   kernel.walk([&](Operation *op) {
-    if (isAllocation(op))
+    if (plan::isAllocation(op))
       allocations.push_back(op);
   });
   for (Operation *allocation : allocations)

@@ -12,6 +12,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 /// The dimensions, outermost first. The order of a loop with inner loops is the
 /// user's choice of what stays in cache. A plain sweep follows memory instead.
@@ -138,8 +139,7 @@ private:
 };
 } // namespace
 
-LogicalResult multiramp::planForCPU(func::FuncOp function,
-                                    SymbolTable &symbols) {
+LogicalResult plan::planForCPU(func::FuncOp function, SymbolTable &symbols) {
   SmallVector<scf::ParallelOp> launches;
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (auto loop = dyn_cast<scf::ParallelOp>(op))

@@ -10,6 +10,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 using arith::CmpIPredicate;
 
 namespace {
@@ -302,6 +303,4 @@ private:
 };
 } // namespace
 
-void multiramp::addCallChecks(func::FuncOp function) {
-  CallChecks(function).add();
-}
+void plan::addCallChecks(func::FuncOp function) { CallChecks(function).add(); }

@@ -4,6 +4,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 static std::optional<CombiningKind> kindOf(Block &combiner) {
   Operation *op = &combiner.front();

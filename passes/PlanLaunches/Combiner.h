@@ -8,7 +8,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 /// The `scf.reduce` of a parallel loop, which may reduce no value at all.
 ///
@@ -45,6 +45,6 @@ private:
   llvm::SmallVector<CombiningKind> kinds;
 };
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_COMBINER_H

@@ -12,6 +12,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 /// Stands for a size, or any other factor, that only the call knows.
 static constexpr double unknownFactor = 1024;
@@ -59,7 +60,7 @@ private:
 };
 } // namespace
 
-int64_t multiramp::elementBytesOf(MemRefType type) {
+int64_t plan::elementBytesOf(MemRefType type) {
   return type.getElementType().isIntOrFloat()
              ? llvm::divideCeil(type.getElementTypeBitWidth(), 8)
              : 8;
@@ -87,7 +88,7 @@ double ScalarAccess::estimateStride(Value variable) const {
   return stride;
 }
 
-std::optional<ScalarAccess> multiramp::asScalarAccess(Operation *op) {
+std::optional<ScalarAccess> plan::asScalarAccess(Operation *op) {
   return llvm::TypeSwitch<Operation *, std::optional<ScalarAccess>>(op)
       .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
             memref::GenericAtomicRMWOp, CompareAndSwapOp>([&](auto access) {
@@ -97,7 +98,7 @@ std::optional<ScalarAccess> multiramp::asScalarAccess(Operation *op) {
       .Default(std::nullopt);
 }
 
-SmallVector<ScalarAccess> multiramp::collectAccesses(Block &body) {
+SmallVector<ScalarAccess> plan::collectAccesses(Block &body) {
   SmallVector<ScalarAccess> accesses;
   body.walk([&](Operation *op) {
     if (std::optional<ScalarAccess> access = asScalarAccess(op))
@@ -122,7 +123,7 @@ static std::optional<unsigned> densestOf(const ScalarAccess &access,
   return densest;
 }
 
-Density multiramp::findDensity(Block &body) {
+Density plan::findDensity(Block &body) {
   SmallVector<ScalarAccess> accesses = collectAccesses(body);
   auto left = llvm::to_vector(llvm::seq(body.getNumArguments()));
   Density density;

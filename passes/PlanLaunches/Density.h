@@ -7,7 +7,7 @@
 #include "mlir/IR/Block.h"
 #include "mlir/IR/BuiltinTypes.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 int64_t elementBytesOf(mlir::MemRefType type);
 
@@ -35,6 +35,6 @@ struct Density {
 
 Density findDensity(mlir::Block &body);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_DENSITY_H

@@ -5,10 +5,11 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
-Values multiramp::emitIf(Emitter &b, Value condition, TypeRange types,
-                         function_ref<Values()> ifTrue,
-                         function_ref<Values()> ifFalse) {
+Values plan::emitIf(Emitter &b, Value condition, TypeRange types,
+                    function_ref<Values()> ifTrue,
+                    function_ref<Values()> ifFalse) {
   if (std::optional<int64_t> known = getConstantIntValue(condition))
     return *known ? ifTrue() : ifFalse();
   auto branch = scf::IfOp::create(b, types, condition, /*addThenBlock=*/false,
@@ -21,8 +22,7 @@ Values multiramp::emitIf(Emitter &b, Value condition, TypeRange types,
   return branch.getResults();
 }
 
-void multiramp::emitIf(Emitter &b, Value condition,
-                       function_ref<void()> ifTrue) {
+void plan::emitIf(Emitter &b, Value condition, function_ref<void()> ifTrue) {
   if (std::optional<int64_t> known = getConstantIntValue(condition)) {
     if (*known)
       ifTrue();
@@ -34,10 +34,9 @@ void multiramp::emitIf(Emitter &b, Value condition,
   ifTrue();
 }
 
-scf::ForOp multiramp::emitFor(Emitter &b, const Index &lower,
-                              const Index &upper, const Index &step,
-                              ValueRange carried,
-                              function_ref<Values(Index, ValueRange)> body) {
+scf::ForOp plan::emitFor(Emitter &b, const Index &lower, const Index &upper,
+                         const Index &step, ValueRange carried,
+                         function_ref<Values(Index, ValueRange)> body) {
   Values bounds = {lower.getValue(b), upper.getValue(b), step.getValue(b)};
   auto loop =
       scf::ForOp::create(b, bounds[0], bounds[1], bounds[2], carried,
@@ -49,15 +48,15 @@ scf::ForOp multiramp::emitFor(Emitter &b, const Index &lower,
   return loop;
 }
 
-Values multiramp::loadEach(Emitter &b, ValueRange buffers, ValueRange indices) {
+Values plan::loadEach(Emitter &b, ValueRange buffers, ValueRange indices) {
   Values values;
   for (Value buffer : buffers)
     values.push_back(memref::LoadOp::create(b, buffer, indices));
   return values;
 }
 
-void multiramp::storeEach(Emitter &b, ValueRange values, ValueRange buffers,
-                          ValueRange indices) {
+void plan::storeEach(Emitter &b, ValueRange values, ValueRange buffers,
+                     ValueRange indices) {
   for (auto [value, buffer] : llvm::zip_equal(values, buffers))
     memref::StoreOp::create(b, value, buffer, indices);
 }

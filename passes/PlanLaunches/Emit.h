@@ -7,7 +7,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 using Values = llvm::SmallVector<mlir::Value>;
 
@@ -29,6 +29,6 @@ Values loadEach(Emitter &b, mlir::ValueRange buffers, mlir::ValueRange indices);
 void storeEach(Emitter &b, mlir::ValueRange values, mlir::ValueRange buffers,
                mlir::ValueRange indices);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_EMIT_H

@@ -12,6 +12,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 static void expandCopy(memref::CopyOp copy) {
   Emitter b(copy.getLoc(), copy);
@@ -107,7 +108,7 @@ static LogicalResult findLaunchesIn(Operation *op) {
   return success();
 }
 
-LogicalResult multiramp::findLaunches(func::FuncOp function) {
+LogicalResult plan::findLaunches(func::FuncOp function) {
   function.walk(expandCopy);
   // Only the host can name a global; kernels get it as a buffer.
   function.walk([&](memref::GetGlobalOp global) {

@@ -10,6 +10,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 namespace {
 /// Device ops that follow each other, and so run as one work-item.
@@ -201,8 +202,8 @@ private:
 };
 } // namespace
 
-LogicalResult multiramp::planForGPU(func::FuncOp function, SymbolTable &symbols,
-                                    const PlanLaunchesPassOptions &options) {
+LogicalResult plan::planForGPU(func::FuncOp function, SymbolTable &symbols,
+                               const PlanLaunchesPassOptions &options) {
   if (failed(findLaunches(function)))
     return failure();
   return Splitter(function, symbols, options).run();

@@ -5,7 +5,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 /// Leaves only host code in `function`: control flow, scalar `arith`, buffers
 /// and their views, `gpu.launch_func`, and loads and stores of single values.
@@ -14,6 +14,6 @@ mlir::LogicalResult planForGPU(mlir::func::FuncOp function,
                                mlir::SymbolTable &symbols,
                                const PlanLaunchesPassOptions &options);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_GPUPLANNER_H

@@ -9,6 +9,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 using arith::CmpIPredicate;
 
 namespace {
@@ -246,6 +247,6 @@ private:
 };
 } // namespace
 
-Values multiramp::emitGridLaunch(scf::ParallelOp loop, Kernels &kernels) {
+Values plan::emitGridLaunch(scf::ParallelOp loop, Kernels &kernels) {
   return GridLaunch(loop, kernels).emit();
 }

@@ -3,12 +3,12 @@
 
 #include "passes/PlanLaunches/Kernels.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 /// Emits, just before `loop`, the dispatches that do its work: one, or up to
 /// two if it reduces. Gives the cell of each result. The caller erases `loop`.
 Values emitGridLaunch(mlir::scf::ParallelOp loop, Kernels &kernels);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_GRIDLAUNCH_H

@@ -2,6 +2,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 using arith::CmpIPredicate;
 
 /// `value` in the item whose lane differs by `mask`. Hardware shuffles words.
@@ -75,11 +76,11 @@ static Values combineSlots(Emitter &b, const Combiner &combiner,
   return emitFor(b, first + step, end, step, start, addSlot).getResults();
 }
 
-void multiramp::emitGroupReduction(Emitter &b, gpu::GPUFuncOp kernel,
-                                   const PlanLaunchesPassOptions &options,
-                                   const Combiner &combiner, ValueRange values,
-                                   const Index &count,
-                                   function_ref<void(ValueRange)> finish) {
+void plan::emitGroupReduction(Emitter &b, gpu::GPUFuncOp kernel,
+                              const PlanLaunchesPassOptions &options,
+                              const Combiner &combiner, ValueRange values,
+                              const Index &count,
+                              function_ref<void(ValueRange)> finish) {
   Index item(b, gpu::ThreadIdOp::create(b, gpu::Dimension::x));
   Values slots;
   Index filled;

@@ -6,7 +6,7 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 /// Combines `values` over the first `count` work-items of the group, in an
 /// order that depends on `count` alone. Every item must get here. Item 0 then
@@ -17,6 +17,6 @@ void emitGroupReduction(Emitter &b, mlir::gpu::GPUFuncOp kernel,
                         const Index &count,
                         llvm::function_ref<void(mlir::ValueRange)> finish);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_GROUPREDUCTION_H

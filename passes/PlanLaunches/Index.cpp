@@ -5,7 +5,7 @@
 
 using namespace mlir;
 
-namespace multiramp {
+namespace multiramp::plan {
 
 Index::Index(Emitter &emitter, Value value) {
   if (std::optional<int64_t> constant = getConstantIntValue(value)) {
@@ -93,4 +93,4 @@ Value compare(Emitter &emitter, arith::CmpIPredicate predicate, const Index &a,
   return emitter.createOrFold<arith::CmpIOp>(predicate, lhs, rhs);
 }
 
-} // namespace multiramp
+} // namespace multiramp::plan

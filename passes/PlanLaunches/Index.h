@@ -9,7 +9,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 using Emitter = mlir::ImplicitLocOpBuilder;
 
@@ -64,6 +64,6 @@ llvm::SmallVector<Index> toDigits(Index number, llvm::ArrayRef<Index> radices);
 mlir::Value compare(Emitter &emitter, mlir::arith::CmpIPredicate predicate,
                     const Index &a, const Index &b);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_INDEX_H

@@ -7,6 +7,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 gpu::GPUFuncOp Kernels::createKernel(Location loc, StringRef role) {
   OpBuilder builder(host.getContext());
@@ -56,7 +57,7 @@ gpu::GPUFuncOp Kernels::launch(Emitter &b, const KernelShape &shape,
   return kernel;
 }
 
-Values multiramp::allocateCells(Emitter &b, TypeRange types) {
+Values plan::allocateCells(Emitter &b, TypeRange types) {
   Values cells;
   for (Type type : types)
     cells.push_back(memref::AllocOp::create(b, MemRefType::get({}, type)));

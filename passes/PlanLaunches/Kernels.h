@@ -10,7 +10,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 struct KernelShape {
   /// Follows the host function's name in the kernel's.
@@ -52,6 +52,6 @@ private:
 /// is written once, and lives as long as anything refers to it.
 Values allocateCells(Emitter &b, mlir::TypeRange types);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_KERNELS_H

@@ -9,18 +9,19 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
-bool multiramp::isDefinedOutside(Value value, Operation *op) {
+bool plan::isDefinedOutside(Value value, Operation *op) {
   return !op->isAncestor(value.getParentRegion()->getParentOp());
 }
 
-bool multiramp::isHoistable(Operation *op) {
+bool plan::isHoistable(Operation *op) {
   // A subview is undefined out of bounds, though upstream calls it pure.
   return op->getNumRegions() == 0 && op->getNumResults() > 0 && isPure(op) &&
          !isa<memref::SubViewOp>(op);
 }
 
-void multiramp::hoistInvariants(Operation *loop) {
+void plan::hoistInvariants(Operation *loop) {
   loop->walk([&](Operation *op) {
     if (isHoistable(op) && llvm::all_of(op->getOperands(), [&](Value v) {
           return isDefinedOutside(v, loop);
@@ -29,12 +30,12 @@ void multiramp::hoistInvariants(Operation *loop) {
   });
 }
 
-void multiramp::declineRequest(Operation *loop, RemarkTag tag, StringRef why) {
+void plan::declineRequest(Operation *loop, RemarkTag tag, StringRef why) {
   if (loop->removeAttr(requestAttrName))
     emitTaggedRemark(loop->getLoc(), tag) << "serialized: " << why;
 }
 
-LogicalResult multiramp::verifyCombiners(scf::ParallelOp loop) {
+LogicalResult plan::verifyCombiners(scf::ParallelOp loop) {
   Operation *reduce = loop.getBody()->getTerminator();
   llvm::SetVector<Value> used;
   getUsedValuesDefinedAbove(reduce->getRegions(), used);

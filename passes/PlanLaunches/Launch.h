@@ -6,7 +6,7 @@
 #include "lib/IR/Remarks.h"
 #include "passes/PlanLaunches/Combiner.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 /// Some of the points along one induction variable.
 struct Side {
@@ -71,6 +71,6 @@ bool isDefinedOutside(mlir::Value value, mlir::Operation *op);
 /// Fails, with an error, on a combiner that cannot be applied outside its loop.
 mlir::LogicalResult verifyCombiners(mlir::scf::ParallelOp loop);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_LAUNCH_H

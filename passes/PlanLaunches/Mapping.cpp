@@ -2,6 +2,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 /// The strip is the digit after the column and the row.
 static constexpr unsigned stripDigit = 2;
@@ -28,7 +29,7 @@ SmallVector<Index> ItemMapping::locate(const Index &item) const {
   return tile;
 }
 
-Grid multiramp::foldGrid(const Index &groups, const Grid &limits) {
+Grid plan::foldGrid(const Index &groups, const Grid &limits) {
   // HIP takes fewer than 2^32 work-items on an axis, whatever its group limit.
   constexpr int64_t maxGroupsOnX = (int64_t{1} << 22) - 1;
   Index maxX = min(limits[0], maxGroupsOnX);
@@ -38,8 +39,8 @@ Grid multiramp::foldGrid(const Index &groups, const Grid &limits) {
   return {min(ceilDiv(groups, y * z), maxX), y, z};
 }
 
-Index multiramp::reductionGroups(const Index &items, const Index &cost,
-                                 int64_t groupSize, const Index &limit) {
+Index plan::reductionGroups(const Index &items, const Index &cost,
+                            int64_t groupSize, const Index &limit) {
   // Enough to fill the largest GPUs, and few enough for one group to finish.
   constexpr int64_t usualGroups = 1024;
   // Up to this much work for each item, a second dispatch costs more than it

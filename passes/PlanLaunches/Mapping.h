@@ -11,7 +11,7 @@
 
 #include <array>
 
-namespace multiramp {
+namespace multiramp::plan {
 
 using Grid = std::array<Index, 3>;
 
@@ -71,6 +71,6 @@ private:
   Index boxes;
 };
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_MAPPING_H

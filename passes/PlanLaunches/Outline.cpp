@@ -8,6 +8,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 static bool isCheapIndexArithmetic(Operation *op) {
   return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::IndexCastOp,
@@ -99,8 +100,8 @@ static void markDistinctBuffers(FunctionOpInterface function,
   }
 }
 
-Values multiramp::captureValues(FunctionOpInterface function,
-                                function_ref<bool(Operation *)> isRecomputed) {
+Values plan::captureValues(FunctionOpInterface function,
+                           function_ref<bool(Operation *)> isRecomputed) {
   Values captures = Closure(function, isRecomputed).close();
   SmallVector<Type> inputs(ValueRange(captures).getTypes());
   llvm::append_range(inputs, function.getArgumentTypes());

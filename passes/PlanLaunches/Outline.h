@@ -7,7 +7,7 @@
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 /// Makes each value that `function` uses from outside a parameter, in front of
 /// those that it has, and returns these captures.
@@ -19,6 +19,6 @@ namespace multiramp {
 Values captureValues(mlir::FunctionOpInterface function,
                      llvm::function_ref<bool(mlir::Operation *)> isRecomputed);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_OUTLINE_H

@@ -7,6 +7,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 static bool hasIndependentIterations(scf::ForOp) { return false; }
 
@@ -178,7 +179,7 @@ static scf::ParallelOp replaceByParallel(ArrayRef<scf::ForOp> loops,
   return parallel;
 }
 
-scf::ParallelOp multiramp::parallelize(scf::ForOp loop) {
+scf::ParallelOp plan::parallelize(scf::ForOp loop) {
   if (loop.getUnsignedCmp())
     return nullptr;
   Nest nest = findNest(loop);
@@ -226,8 +227,8 @@ static scf::ParallelOp merge(scf::ParallelOp outer, scf::ParallelOp inner) {
   return merged;
 }
 
-scf::ParallelOp multiramp::absorbInnerLoops(scf::ParallelOp loop,
-                                            bool provesIndependence) {
+scf::ParallelOp plan::absorbInnerLoops(scf::ParallelOp loop,
+                                       bool provesIndependence) {
   while (Operation *only = findOnlyLoop(*loop.getBody(), loop)) {
     auto inner = dyn_cast<scf::ParallelOp>(only);
     if (!inner && provesIndependence)

@@ -5,7 +5,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 /// Replaces the independent loops of the perfect nest that starts at `loop` by
 /// one parallel loop, with the others inside it in their old order. Carried
@@ -18,6 +18,6 @@ mlir::scf::ParallelOp parallelize(mlir::scf::ForOp loop);
 mlir::scf::ParallelOp absorbInnerLoops(mlir::scf::ParallelOp loop,
                                        bool provesIndependence);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_PARALLELIZE_H

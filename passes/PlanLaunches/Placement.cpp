@@ -12,14 +12,15 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
-SmallVector<Value> multiramp::inputsOf(Operation *op) {
+SmallVector<Value> plan::inputsOf(Operation *op) {
   llvm::SetVector<Value> inputs(llvm::from_range, op->getOperands());
   getUsedValuesDefinedAbove(op->getRegions(), inputs);
   return SmallVector<Value>(inputs.getArrayRef());
 }
 
-bool multiramp::containsLaunch(Operation *op) {
+bool plan::containsLaunch(Operation *op) {
   auto visit = [](Operation *nested) {
     return isa<scf::ParallelOp, gpu::LaunchFuncOp, CheckOp>(nested)
                ? WalkResult::interrupt()
@@ -28,7 +29,7 @@ bool multiramp::containsLaunch(Operation *op) {
   return op->walk(visit).wasInterrupted();
 }
 
-SmallVector<Flow> multiramp::flowsOf(Operation *op) {
+SmallVector<Flow> plan::flowsOf(Operation *op) {
   auto yielded = [](Region &region, unsigned k) {
     return &region.front().getTerminator()->getOpOperand(k);
   };

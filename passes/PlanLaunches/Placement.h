@@ -9,7 +9,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/DenseSet.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 enum class Role {
   /// A parallel loop.
@@ -67,6 +67,6 @@ llvm::SmallVector<mlir::Value> inputsOf(mlir::Operation *op);
 
 bool containsLaunch(mlir::Operation *op);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_PLACEMENT_H

@@ -21,6 +21,7 @@ namespace multiramp {
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 static LogicalResult verifySimplified(func::FuncOp function, bool isForGPU) {
   auto visit = [&](Operation *op) -> WalkResult {
@@ -57,7 +58,7 @@ struct PlanLaunches : multiramp::impl::PlanLaunchesPassBase<PlanLaunches> {
       return signalPassFailure();
     SymbolTable symbols(getOperation());
     for (auto function : llvm::to_vector(getOperation().getOps<func::FuncOp>()))
-      if (!function.isExternal() && failed(plan(function, symbols)))
+      if (!function.isExternal() && failed(planFunction(function, symbols)))
         return signalPassFailure();
     cleanUp(getOperation());
   }
@@ -73,7 +74,7 @@ struct PlanLaunches : multiramp::impl::PlanLaunchesPassBase<PlanLaunches> {
            << maxGroupSize;
   }
 
-  LogicalResult plan(func::FuncOp function, SymbolTable &symbols) {
+  LogicalResult planFunction(func::FuncOp function, SymbolTable &symbols) {
     if (failed(verifySimplified(function, gpu)))
       return failure();
     if (function.isPublic())

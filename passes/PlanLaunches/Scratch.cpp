@@ -7,6 +7,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 static constexpr int64_t maxPrivateBytes = 1024;
 static constexpr int64_t usualScratchBytes = int64_t{64} << 20;
@@ -15,7 +16,7 @@ static MemRefType typeOf(Operation *allocation) {
   return cast<MemRefType>(allocation->getResult(0).getType());
 }
 
-bool multiramp::outlivesBlock(Value buffer) {
+bool plan::outlivesBlock(Value buffer) {
   return llvm::any_of(buffer.getUsers(), [](Operation *user) {
     return user->hasTrait<OpTrait::IsTerminator>() ||
            llvm::any_of(user->getResults(), [](Value result) {
@@ -40,15 +41,15 @@ static bool allAllocations(Operation *op, function_ref<bool(Operation *)> fit) {
   return !op->walk(visit).wasInterrupted();
 }
 
-bool multiramp::isAllocation(Operation *op) {
+bool plan::isAllocation(Operation *op) {
   return isa<memref::AllocOp, memref::AllocaOp>(op);
 }
 
-bool multiramp::allocatesOnlyPrivately(Operation *op) {
+bool plan::allocatesOnlyPrivately(Operation *op) {
   return allAllocations(op, isSmall);
 }
 
-bool multiramp::allocatesUniformly(Operation *loop) {
+bool plan::allocatesUniformly(Operation *loop) {
   return allAllocations(loop, [&](Operation *allocation) {
     return isSmall(allocation) ||
            (typeOf(allocation).getLayout().isIdentity() &&
@@ -57,7 +58,7 @@ bool multiramp::allocatesUniformly(Operation *loop) {
   });
 }
 
-void multiramp::prepareAllocations(Operation *op) {
+void plan::prepareAllocations(Operation *op) {
   op->walk([](memref::DeallocOp dealloc) { dealloc.erase(); });
   op->walk([&](Operation *nested) {
     if (!isAllocation(nested))

@@ -7,7 +7,7 @@
 
 #include "passes/PlanLaunches/Emit.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 bool isAllocation(mlir::Operation *op);
 
@@ -47,6 +47,6 @@ private:
   mlir::Value buffer;
 };
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_SCRATCH_H

@@ -4,8 +4,9 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
-scf::ForOp multiramp::convertToSerialLoops(scf::ParallelOp loop) {
+scf::ForOp plan::convertToSerialLoops(scf::ParallelOp loop) {
   Emitter b(loop.getLoc(), loop);
   Block *body = loop.getBody();
   auto moveBody = [&](OpBuilder &at, Location loc, ValueRange variables,

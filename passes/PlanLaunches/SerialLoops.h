@@ -3,11 +3,11 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 /// Replaces `loop` by a nest of `scf.for`, and gives the outermost.
 mlir::scf::ForOp convertToSerialLoops(mlir::scf::ParallelOp loop);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_SERIALLOOPS_H

@@ -5,6 +5,7 @@
 
 using namespace mlir;
 using namespace multiramp;
+using namespace multiramp::plan;
 
 /// The widest access of one work-item, on every GPU.
 static constexpr int64_t maxAccessBytes = 16;
@@ -26,7 +27,7 @@ static int64_t lanesInAccess(ArrayRef<ScalarAccess> accesses, Value variable) {
 
 static Block &bodyOf(Operation *loop) { return loop->getRegion(0).front(); }
 
-void multiramp::lowerRequests(Operation *op) {
+void plan::lowerRequests(Operation *op) {
   op->walk([](Operation *loop) {
     if (!hasRequest(loop))
       return;
@@ -91,7 +92,7 @@ static void noteAlignments(Operation *loop, ArrayRef<int64_t> lanes,
   }
 }
 
-Tiling multiramp::chooseTiling(const Launch &launch) {
+Tiling plan::chooseTiling(const Launch &launch) {
   Operation *loop = launch.getBody()->getParentOp();
   lowerRequests(loop);
   Density density = findDensity(*launch.getBody());

@@ -7,7 +7,7 @@
 
 #include "llvm/ADT/MapVector.h"
 
-namespace multiramp {
+namespace multiramp::plan {
 
 /// Buffers, and the bytes to which their rows are aligned.
 using Alignments = llvm::MapVector<mlir::Value, int64_t>;
@@ -29,6 +29,6 @@ Tiling chooseTiling(const Launch &launch);
 /// Lowers each request in `op` to what one work-item accesses at once.
 void lowerRequests(mlir::Operation *op);
 
-} // namespace multiramp
+} // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_TILING_H

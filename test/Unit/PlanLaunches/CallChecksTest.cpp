@@ -92,7 +92,7 @@ private:
   int names = 0;
 };
 
-mlir::OwningOpRef<mlir::ModuleOp> plan(mlir::ModuleOp original) {
+mlir::OwningOpRef<mlir::ModuleOp> addChecks(mlir::ModuleOp original) {
   mlir::OwningOpRef<mlir::ModuleOp> module = original.clone();
   mlir::PassManager passes(&sharedContext());
   passes.addPass(createPlanLaunchesPass());
@@ -107,7 +107,7 @@ TEST(CallChecks, RefuseExactlyTheCallsThatGoOutOfBounds) {
     std::string text = generator.makeProgram();
     mlir::OwningOpRef<mlir::ModuleOp> original = parse(text);
     ASSERT_TRUE(original);
-    mlir::OwningOpRef<mlir::ModuleOp> checked = plan(*original);
+    mlir::OwningOpRef<mlir::ModuleOp> checked = addChecks(*original);
 
     for (int call = 0; call < 12; ++call) {
       std::vector<int32_t> expected(generator.pick(0, 30)), actual = expected;

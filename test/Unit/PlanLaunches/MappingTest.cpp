@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-namespace multiramp {
+namespace multiramp::plan {
 namespace {
 
 using Shape = std::vector<int64_t>;
@@ -191,4 +191,4 @@ TEST(BoxMapping, CutsInnerDimensionsOnlyWhenOuterOnesRunOut) {
 }
 
 } // namespace
-} // namespace multiramp
+} // namespace multiramp::plan
