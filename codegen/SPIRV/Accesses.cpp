@@ -8,7 +8,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 /// The most components of a SPIR-V vector.
 constexpr size_t kMaxLanes = 4;
@@ -235,4 +235,4 @@ bool lowerAccess(Kernel &kernel, Operation *op) {
   return isKnown;
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

@@ -8,7 +8,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 constexpr uint32_t kPushConstantBytes = 128;
 constexpr uint32_t kAddressBytes = 8;
@@ -170,4 +170,4 @@ void checkLoopBudget(Kernel &kernel, Value faultAddress) {
   });
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

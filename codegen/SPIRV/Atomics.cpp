@@ -10,7 +10,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 namespace {
 
 constexpr auto kRelaxed = spirv::MemorySemantics::None;
@@ -207,4 +207,4 @@ bool lowerAtomic(Kernel &kernel, Operation *op) {
       .Default(false);
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

@@ -8,7 +8,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 namespace {
 
 /// SPIRV-Tools, with what it has to say kept for a diagnostic.
@@ -75,4 +75,4 @@ FailureOr<std::string> disassemble(const Words &binary, Location location) {
   return text;
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

@@ -7,7 +7,7 @@
 
 #include <vector>
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 using Words = std::vector<uint32_t>;
 
@@ -18,6 +18,6 @@ mlir::FailureOr<Words> assemble(mlir::Operation *module);
 mlir::FailureOr<std::string> disassemble(const Words &binary,
                                          mlir::Location location);
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv
 
 #endif // MULTIRAMP_CODEGEN_SPIRV_BINARY_H

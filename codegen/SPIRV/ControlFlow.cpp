@@ -7,7 +7,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 /// SPIR-V cannot choose between variables at run time, so the memrefs that meet
 /// in one value must be buffers, or lie in one variable.
@@ -142,4 +142,4 @@ bool lowerControlFlow(Kernel &kernel, Operation *op) {
   return isKnown;
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

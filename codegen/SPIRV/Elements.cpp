@@ -2,7 +2,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 bool isSupportedElement(Type element) {
   if (element.isSignlessInteger())
@@ -52,4 +52,4 @@ Value elementConstant(Emitter &b, Attribute value) {
       b.getFloatAttr(b.getF32Type(), APFloat(APFloat::IEEEsingle(), bits)));
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

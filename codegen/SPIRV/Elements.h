@@ -12,7 +12,7 @@
 
 #include "codegen/SPIRV/Emitter.h"
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 bool isSupportedElement(mlir::Type element);
 mlir::Type registerType(mlir::Type element);
@@ -37,6 +37,6 @@ Values lowerFloatLane(Emitter &b, mlir::Operation *op, const Values &x);
 /// The number of bits above the highest one that is set.
 mlir::Value countLeadingZeros(Emitter &b, mlir::Value x);
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv
 
 #endif // MULTIRAMP_CODEGEN_SPIRV_ELEMENTS_H

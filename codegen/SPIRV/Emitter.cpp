@@ -4,7 +4,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 Value Emitter::emit(StringRef name, Type result, ValueRange operands) {
   Operation *op =
@@ -183,4 +183,4 @@ Values Emitter::loop(const Values &initial,
   return op.getResults();
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

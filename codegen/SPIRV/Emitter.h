@@ -6,7 +6,7 @@
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/Builders.h"
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 using Values = llvm::SmallVector<mlir::Value, 4>;
 
@@ -92,6 +92,6 @@ inline unsigned widthOf(mlir::Value x) {
   return x.getType().getIntOrFloatBitWidth();
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv
 
 #endif // MULTIRAMP_CODEGEN_SPIRV_EMITTER_H

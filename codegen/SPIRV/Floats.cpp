@@ -10,7 +10,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 static bool hasFlag(Operation *op, arith::FastMathFlags flag) {
   auto flagged = dyn_cast_if_present<arith::ArithFastMathInterface>(op);
@@ -255,4 +255,4 @@ Values lowerFloatLane(Emitter &b, Operation *op, const Values &x) {
   return {};
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

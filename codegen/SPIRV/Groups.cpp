@@ -9,7 +9,7 @@
 using namespace mlir;
 using mlir::spirv::BuiltIn;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 static Value groupSize(Kernel &kernel, unsigned axis) {
   if (std::optional<ArrayRef<int32_t>> known =
@@ -167,4 +167,4 @@ bool lowerGroupOp(Kernel &kernel, Operation *op) {
   return true;
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

@@ -9,7 +9,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 static Value compare(Emitter &b, arith::CmpIPredicate predicate, Value x,
                      Value y) {
@@ -215,4 +215,4 @@ Values lowerIntegerLane(Emitter &b, Operation *op, const Values &x) {
                             : lowerArithmetic(b, op, x);
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

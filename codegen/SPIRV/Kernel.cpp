@@ -11,7 +11,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 template <typename... Ops>
 static bool contains(Operation *root) {
@@ -237,4 +237,4 @@ Value Kernel::builtIn(spirv::BuiltIn which, std::optional<unsigned> axis) {
       b, value, ArrayRef{static_cast<int32_t>(*axis)});
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

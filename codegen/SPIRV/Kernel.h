@@ -10,7 +10,7 @@
 #include "codegen/SPIRV/Elements.h"
 #include "codegen/SPIRV/Module.h"
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 /// What is known at compile time of the memory behind a memref.
 struct Storage {
@@ -124,6 +124,6 @@ inline mlir::spirv::PointerType pointerTypeOf(mlir::Value pointer) {
   return mlir::cast<mlir::spirv::PointerType>(pointer.getType());
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv
 
 #endif // MULTIRAMP_CODEGEN_SPIRV_KERNEL_H

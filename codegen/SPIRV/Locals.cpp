@@ -8,7 +8,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 /// Far more than a device has, and few enough that no offset overflows.
 constexpr int64_t kMaxLocalElements = int64_t{1} << 27;
@@ -109,4 +109,4 @@ void allocateLocals(Kernel &kernel) {
     allocateShared(kernel, bytes, memrefs);
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

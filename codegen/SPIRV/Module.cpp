@@ -12,7 +12,7 @@
 using namespace mlir;
 using mlir::spirv::Capability;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 static spirv::ModuleOp createModule(Location location) {
   OpBuilder builder(location.getContext());
@@ -180,4 +180,4 @@ OwningOpRef<spirv::ModuleOp> Module::finish() {
   return std::move(module);
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

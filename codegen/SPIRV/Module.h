@@ -9,7 +9,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 class Module {
 public:
@@ -54,6 +54,6 @@ private:
   FeatureSet features;
 };
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv
 
 #endif // MULTIRAMP_CODEGEN_SPIRV_MODULE_H

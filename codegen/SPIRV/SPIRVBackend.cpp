@@ -43,9 +43,9 @@ FailureOr<std::string> SPIRVBackend::emit(gpu::GPUModuleOp source,
   if (source.getOps<gpu::GPUFuncOp>().empty())
     addEmptyKernel(source);
   auto functions = llvm::to_vector(source.getOps<gpu::GPUFuncOp>());
-  vulkan::Module module(source.getLoc(), functions);
+  tospirv::Module module(source.getLoc(), functions);
   for (gpu::GPUFuncOp function : functions) {
-    if (failed(vulkan::Kernel(module, function).lower()))
+    if (failed(tospirv::Kernel(module, function).lower()))
       return failure();
     module.addEntryPoint(function);
   }
@@ -54,11 +54,11 @@ FailureOr<std::string> SPIRVBackend::emit(gpu::GPUModuleOp source,
     for (Feature feature : module.getFeatures().list())
       kernel.features.add(feature);
 
-  FailureOr<vulkan::Words> binary = vulkan::assemble(*module.finish());
+  FailureOr<tospirv::Words> binary = tospirv::assemble(*module.finish());
   if (failed(binary))
     return failure();
   if (form == GPUCodeForm::Assembly)
-    return vulkan::disassemble(*binary, source.getLoc());
+    return tospirv::disassemble(*binary, source.getLoc());
   return std::string(reinterpret_cast<const char *>(binary->data()),
                      binary->size() * sizeof(uint32_t));
 }

@@ -7,7 +7,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 static Values lowerLanes(Kernel &kernel, vector::BroadcastOp op) {
   Values source = kernel.lanes(op.getSource());
@@ -172,4 +172,4 @@ bool lowerVectorOp(Kernel &kernel, Operation *op) {
   return true;
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv

@@ -8,7 +8,7 @@
 
 using namespace mlir;
 
-namespace multiramp::vulkan {
+namespace multiramp::tospirv {
 
 Values denseStrides(Emitter &b, const Values &sizes) {
   Values strides(sizes.size());
@@ -180,4 +180,4 @@ bool lowerViewOp(Kernel &kernel, Operation *op) {
       .Default(false);
 }
 
-} // namespace multiramp::vulkan
+} // namespace multiramp::tospirv
