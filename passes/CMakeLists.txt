@@ -1,10 +1,12 @@
 add_subdirectory(ExpandMath)
+add_subdirectory(FlattenRamps)
 add_subdirectory(PlanLaunches)
 add_subdirectory(Simplify)
 add_subdirectory(VectorizeLoops)
 
 multiramp_library(MultiRampPasses MLIR Pipeline.cpp LINK
   MultiRampExpandMath
+  MultiRampFlattenRamps
   MultiRampPlanLaunches
   MultiRampSimplify
   MultiRampVectorizeLoops

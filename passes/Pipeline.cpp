@@ -1,6 +1,7 @@
 #include "multiramp/Passes/Pipeline.h"
 
 #include "multiramp/Passes/ExpandMath.h"
+#include "multiramp/Passes/FlattenRamps.h"
 #include "multiramp/Passes/PlanLaunches.h"
 #include "multiramp/Passes/Simplify.h"
 #include "multiramp/Passes/VectorizeLoops.h"
@@ -16,6 +17,11 @@ void multiramp::addVectorPasses(OpPassManager &passes,
       createVectorizeLoopsPass({.vectorBits = options.vectorBits,
                                 .vectorRegisters = options.vectorRegisters}));
   passes.addPass(createSimplifyPass());
+  passes.addPass(
+      createFlattenRampsPass({.vectorBits = options.vectorBits,
+                              .maxLanes = options.maxLanes,
+                              .dots = options.dots,
+                              .maskedStores = options.maskedStores}));
 }
 
 namespace {
@@ -37,6 +43,7 @@ void multiramp::registerPasses() {
   registerPass([] { return createSimplifyPass(); });
   registerPass([] { return createPlanLaunchesPass(); });
   registerPass([] { return createVectorizeLoopsPass(); });
+  registerPass([] { return createFlattenRampsPass(); });
   PassPipelineRegistration<PipelineFlags>(
       "mr-pipeline", "From scalar loops with requests to 1-D vectors",
       [](OpPassManager &passes, const PipelineFlags &flags) {

@@ -1,4 +1,5 @@
 multiramp_library(MultiRampAnalysis MLIR
+  AccumulationPlan.cpp
   Buffers.cpp
   IndexAnalysis.cpp
   IndexVariables.cpp

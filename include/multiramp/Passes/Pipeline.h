@@ -13,6 +13,10 @@ struct VectorOptions {
   int64_t vectorRegisters = 0;
   /// The most lanes that a 1-D vector may have. With 0, there is no cap.
   int64_t maxLanes = 0;
+  /// The forms of `mr.dot` that the target lowers itself, such as "u8s8x4".
+  llvm::SmallVector<std::string> dots;
+  /// Whether a store under a constant mask beats storing lanes one by one.
+  bool maskedStores = true;
 };
 
 /// Adds the passes that follow simplify and plan-launches: from scalar loops

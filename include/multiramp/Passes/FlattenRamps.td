@@ -1,0 +1,28 @@
+include "mlir/Pass/PassBase.td"
+
+def FlattenRampsPass : Pass<"mr-flatten-ramps"> {
+  let summary = "Cuts n-D vectors and `mr` ops into upstream ops on registers";
+  let description = [{
+    Leaves 1-D vectors, of one register as a rule and four at most. Accesses
+    become dense loads and stores with shuffles wherever their addresses allow,
+    and transposes become log-step shuffle networks.
+  }];
+  let options = [
+    Option<"vectorBits", "vector-bits", "int64_t", "256",
+           "The width of a vector register">,
+    Option<"maxLanes", "max-lanes", "int64_t", "0",
+           "The most lanes in a vector; 0 for no cap">,
+    ListOption<"dots", "dots", "std::string",
+               "The forms of mr.dot to keep: s8s8x4, u8s8x4, u8u8x4, s16s16x2, "
+               "u16u16x2">,
+    Option<"maskedStores", "masked-stores", "bool", "true",
+           "Store elements with small gaps between them under a constant mask, "
+           "not one by one">
+  ];
+  let dependentDialects = [
+    "::multiramp::MRDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}

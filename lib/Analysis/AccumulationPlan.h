@@ -1,0 +1,80 @@
+// What becomes of each dimension of an accumulation.
+
+#ifndef MULTIRAMP_LIB_ANALYSIS_ACCUMULATIONPLAN_H
+#define MULTIRAMP_LIB_ANALYSIS_ACCUMULATIONPLAN_H
+
+#include "lib/Ramp/Aliasing.h"
+
+namespace multiramp {
+
+/// An access whose subscripts are all ramps.
+struct RampAccess {
+  /// All of one shape.
+  llvm::SmallVector<MultiRamp, 2> subscripts;
+  /// Of the memref, in elements.
+  llvm::SmallVector<Polynomial> strides;
+  /// Whether different subscripts are known to be different addresses.
+  bool hasDistinctElements = false;
+  Shape shape;
+
+  /// Brings `subscripts`, which may be scalars, to a shape that refines `shape`
+  /// and each of theirs. Fails if there is none.
+  static llvm::FailureOr<RampAccess> get(llvm::ArrayRef<int64_t> shape,
+                                         llvm::ArrayRef<MultiRamp> subscripts,
+                                         llvm::ArrayRef<Polynomial> strides,
+                                         bool hasDistinctElements);
+
+  /// The distance in elements of one step along `dim`.
+  Polynomial strideAlong(size_t dim) const;
+
+  /// If no dimension is dense or nearly so, the one that is dense when all the
+  /// variables in its stride are 1, as they are likely to be.
+  std::optional<size_t> findUnitStrideCandidate() const;
+};
+
+struct AccumulationPlan {
+  enum class Treatment {
+    /// Stride 0: combined in registers.
+    Reduced,
+    /// Proved to go to different addresses: stays in the vector access.
+    Kept,
+    /// Overlaps the kept ones at constant distances: shifted until equal
+    /// addresses line up, and then combined in registers.
+    Sheared,
+    /// A symbolic stride that a run-time test may allow to be kept.
+    Tested,
+    /// One vector access after another, which is right for any stride.
+    Unrolled,
+  };
+
+  struct Dim {
+    int64_t lanes;
+    Treatment treatment;
+
+    bool operator==(const Dim &) const = default;
+  };
+
+  /// The dimensions of the access, outermost first.
+  llvm::SmallVector<Dim, 4> dims;
+
+  /// If this holds, the tested dimensions can be kept. Without it, the one that
+  /// is tested is tested for a stride of 1.
+  std::optional<AliasFreedom> aliasTest;
+
+  bool has(Treatment treatment) const;
+};
+
+/// `keepsOrder` says that each element must get its lanes in order, as in a
+/// float sum without `reassoc` or a plain store.
+AccumulationPlan planAccumulation(const RampAccess &access, bool keepsOrder);
+
+/// One word, such as "sheared".
+llvm::StringRef nameOf(AccumulationPlan::Treatment treatment);
+
+/// Prints, for instance, "8 sheared x 64 kept".
+llvm::raw_ostream &operator<<(llvm::raw_ostream &os,
+                              const AccumulationPlan &plan);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_LIB_ANALYSIS_ACCUMULATIONPLAN_H

@@ -1,0 +1,25 @@
+multiramp_pass(FlattenRamps
+  AccessGroups.cpp
+  Addresses.cpp
+  Context.cpp
+  Directions.cpp
+  Elementwise.cpp
+  Emitter.cpp
+  FlattenRamps.cpp
+  Lanes.cpp
+  Loads.cpp
+  Masks.cpp
+  Memory.cpp
+  MemoryOrder.cpp
+  Prepare.cpp
+  Ramps.cpp
+  Reducer.cpp
+  Reductions.cpp
+  Rewriter.cpp
+  Rows.cpp
+  ShapeOps.cpp
+  Shuffles.cpp
+  Spans.cpp
+  Stores.cpp
+  Versioning.cpp
+  LINK MultiRampAnalysis)

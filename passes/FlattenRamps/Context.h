@@ -1,0 +1,110 @@
+// The state of one run of the pass, and the question that drives it: which
+// 1-D vectors hold these lanes of this n-D value?
+//
+// Nothing is emitted for a load or a pure op when the pass reaches it. A store,
+// a terminator or an op that is not understood asks for the lanes that it
+// needs, one register at a time, and the request travels up the operands. So a
+// tile comes out slice by slice, and few of its registers are live at once.
+
+#ifndef MULTIRAMP_PASSES_FLATTENRAMPS_CONTEXT_H
+#define MULTIRAMP_PASSES_FLATTENRAMPS_CONTEXT_H
+
+#include "passes/FlattenRamps/AccessGroups.h"
+#include "passes/FlattenRamps/Directions.h"
+#include "passes/FlattenRamps/MemoryOrder.h"
+#include "passes/FlattenRamps/Shuffles.h"
+#include "passes/FlattenRamps/Target.h"
+
+namespace multiramp::flatten {
+
+/// The pieces that a value is cut into when nothing asks for others.
+struct Layout {
+  llvm::SmallVector<Lanes> pieces;
+  /// For each lane, the piece that has it.
+  Lanes pieceOf;
+};
+
+/// Whether `op` is an `scf` op with vectors that it is to carry as pieces.
+bool carriesPieces(mlir::Operation *op);
+
+class Context {
+public:
+  /// Analyzes all that is in `root`, before any of it changes.
+  Context(mlir::Operation *root, const Target &target,
+          const PassedTests &passed);
+
+  /// Whether `op` gives way to pieces that are emitted on demand.
+  bool isLazy(mlir::Operation *op) const;
+
+  /// Whether the vector `value` gives way to pieces, lazy or carried.
+  bool isReplaced(mlir::Value value) const;
+
+  /// Emits what is needed, and returns for each of `refs` the lane of a scalar
+  /// or 1-D vector that holds it. Holes stay holes.
+  LaneRefs locate(llvm::ArrayRef<LaneRef> refs);
+
+  /// The given lanes as one 1-D vector, or as a scalar if there is one.
+  mlir::Value get(mlir::Value value, llvm::ArrayRef<Lane> lanes);
+  mlir::Value assemble(llvm::ArrayRef<LaneRef> located);
+
+  /// Declares that `piece` holds `lanes` of `value`.
+  void record(mlir::Value value, llvm::ArrayRef<Lane> lanes, mlir::Value piece);
+  bool isRecorded(mlir::Value value, Lane lane) const;
+
+  const Layout &layoutOf(mlir::Type type, int dense, int width);
+  const Layout &layoutOf(mlir::Value value);
+
+  /// Emits all of `op` now if it ends a long chain of lazy ops, which bounds
+  /// the depth of later requests.
+  void cutLongChain(mlir::Operation *op);
+
+  const Target &target;
+  const Registers &registers = target.registers;
+  Emitter emit;
+  ShapeOps shapes;
+  Addresses addresses;
+  Directions directions;
+  AccessGroups groups;
+  MemoryOrder order;
+
+private:
+  /// How much it takes to compute some lanes of a value again.
+  enum class Effort {
+    /// Integer arithmetic on scalars, ramps and constants.
+    Trivial,
+    /// A load, perhaps with casts.
+    Load,
+    Real
+  };
+
+  struct Facts {
+    bool isLazy = false;
+    Effort effort = Effort::Real;
+    /// The number of lazy ops on the longest path that ends here.
+    int depth = 0;
+  };
+
+  struct Pieces {
+    /// Where each lane was last put.
+    LaneRefs byLane;
+    std::map<Lanes, LaneRefs> byRequest;
+    /// Whether nothing more is to be computed.
+    bool isComplete = false;
+  };
+
+  Facts factsOf(mlir::Value value) const;
+  Facts deriveFacts(mlir::Operation *op) const;
+  Pieces &piecesOf(mlir::Value value);
+  LaneRefs locateDistinct(mlir::Value value, const Lanes &lanes);
+  LaneRefs recompute(mlir::Value value, llvm::ArrayRef<Lane> lanes);
+  void computeMissing(mlir::Value value, llvm::ArrayRef<Lane> lanes);
+  void cutOpaque(mlir::Value value);
+
+  llvm::DenseMap<mlir::Operation *, Facts> facts;
+  llvm::DenseMap<mlir::Value, std::unique_ptr<Pieces>> pieces;
+  std::map<std::tuple<const void *, int, int>, Layout> layouts;
+};
+
+} // namespace multiramp::flatten
+
+#endif // MULTIRAMP_PASSES_FLATTENRAMPS_CONTEXT_H

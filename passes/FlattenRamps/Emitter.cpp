@@ -1,0 +1,126 @@
+#include "passes/FlattenRamps/Emitter.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace multiramp::flatten {
+
+Emitter::Emitter(MLIRContext *context)
+    : currentLoc(UnknownLoc::get(context)), opBuilder(context) {}
+
+Emitter::For::For(Emitter &emitter, Block *block, Location loc)
+    : emitter(emitter),
+      outerScope(std::exchange(emitter.current, &emitter.scopeOf(block))),
+      outerLoc(std::exchange(emitter.currentLoc, loc)) {}
+
+Emitter::For::For(Emitter &emitter, Operation *source)
+    : For(emitter, source->getBlock(), source->getLoc()) {}
+
+Emitter::For::For(Emitter &emitter, Value source)
+    : For(emitter, source.getParentBlock(), source.getLoc()) {}
+
+Emitter::For::~For() {
+  emitter.current = outerScope;
+  emitter.currentLoc = outerLoc;
+}
+
+Emitter::Scope &Emitter::scopeOf(Block *block) {
+  auto [entry, isNew] = scopes.try_emplace(block);
+  Scope &scope = entry->second;
+  if (isNew) {
+    scope.cursor = &block->back();
+    Operation *owner = block->getParentOp();
+    if (!owner->hasTrait<OpTrait::IsIsolatedFromAbove>())
+      scope.parent = &scopeOf(owner->getBlock());
+  }
+  return scope;
+}
+
+void Emitter::moveCursorTo(Operation *op) {
+  scopeOf(op->getBlock()).cursor = op;
+}
+
+OpBuilder &Emitter::builder() {
+  opBuilder.setInsertionPoint(current->cursor);
+  return opBuilder;
+}
+
+Value Emitter::share(const Key &key, function_ref<Value()> make) {
+  for (Scope *scope = current; scope; scope = scope->parent)
+    if (Value known = scope->shared.lookup(key))
+      return known;
+  Value made = make();
+  return current->shared[key] = made;
+}
+
+Value Emitter::once(const void *identity, function_ref<Value()> make) {
+  return share({identity, {}, {}, {}, {}, {}}, make);
+}
+
+Value Emitter::constant(TypedAttr value) {
+  return share(keyOf<arith::ConstantOp>({}, value),
+               [&]() -> Value { return create<arith::ConstantOp>(value); });
+}
+
+Value Emitter::integers(Type element, ArrayRef<int64_t> values) {
+  unsigned bits = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+  auto wrapped = llvm::map_to_vector(values, [&](int64_t value) {
+    return APInt(64, value, /*isSigned=*/true).sextOrTrunc(bits);
+  });
+  if (values.size() == 1)
+    return constant(IntegerAttr::get(element, wrapped.front()));
+  return constant(DenseElementsAttr::get(
+      llvm::cast<VectorType>(pieceType(element, values.size())), wrapped));
+}
+
+Value Emitter::index(int64_t value) {
+  return constant(opBuilder.getIndexAttr(value));
+}
+
+Value Emitter::broadcast(Value scalar, size_t count) {
+  if (count == 1)
+    return scalar;
+  auto type = llvm::cast<VectorType>(pieceType(scalar.getType(), count));
+  Attribute known;
+  if (matchPattern(scalar, m_Constant(&known)) &&
+      isa<IntegerAttr, FloatAttr>(known))
+    return constant(DenseElementsAttr::get(type, known));
+  return share(keyOf<vector::BroadcastOp>(type, {}, scalar), [&]() -> Value {
+    return create<vector::BroadcastOp>(type, scalar);
+  });
+}
+
+Value Emitter::extract(Value vector, Lane lane) {
+  return share(
+      keyOf<vector::ExtractOp>({}, opBuilder.getIndexAttr(lane), vector),
+      [&]() -> Value { return create<vector::ExtractOp>(vector, lane); });
+}
+
+Value Emitter::shuffle(Value a, Value b, ArrayRef<Lane> mask) {
+  static_assert(hole == vector::ShuffleOp::kPoisonIndex);
+  DenseI64ArrayAttr indices =
+      opBuilder.getDenseI64ArrayAttr(SmallVector<int64_t, 32>(mask));
+  return share(keyOf<vector::ShuffleOp>({}, indices, a, b), [&]() -> Value {
+    return create<vector::ShuffleOp>(pieceType(a.getType(), mask.size()), a, b,
+                                     indices);
+  });
+}
+
+Value Emitter::compare(arith::CmpIPredicate predicate, Value lhs, Value rhs) {
+  Attribute kind = arith::CmpIPredicateAttr::get(lhs.getContext(), predicate);
+  return share(keyOf<arith::CmpIOp>({}, kind, lhs, rhs), [&] {
+    return builder().createOrFold<arith::CmpIOp>(currentLoc, predicate, lhs,
+                                                 rhs);
+  });
+}
+
+Value Emitter::select(Value condition, Value ifTrue, Value ifFalse) {
+  return share(keyOf<arith::SelectOp>({}, {}, condition, ifTrue, ifFalse),
+               [&]() -> Value {
+                 return create<arith::SelectOp>(condition, ifTrue, ifFalse);
+               });
+}
+
+} // namespace multiramp::flatten

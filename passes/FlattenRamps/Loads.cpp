@@ -1,0 +1,272 @@
+#include "passes/FlattenRamps/Loads.h"
+
+#include "passes/FlattenRamps/Context.h"
+#include "passes/FlattenRamps/Memory.h"
+
+#include <bit>
+
+using namespace mlir;
+
+namespace multiramp::flatten {
+
+namespace {
+using Element = Segment::Element;
+
+/// Consecutive elements of a row.
+struct Window {
+  int64_t first;
+  int64_t count;
+
+  bool contains(int64_t offset) const {
+    return offset >= first && offset < first + count;
+  }
+};
+
+/// The part of a request that lies in one segment.
+struct Part {
+  Segment *segment;
+  /// In the order of the request.
+  SmallVector<Element> elements;
+  /// The distinct offsets, in increasing order.
+  SmallVector<int64_t> offsets;
+
+  Window span() const {
+    return {offsets.front(), offsets.back() - offsets.front() + 1};
+  }
+  bool isDense() const { return span().count == std::ssize(offsets); }
+};
+
+class LoadRequest {
+public:
+  LoadRequest(Context &context, LoadOp load, ArrayRef<Lane> lanes);
+  LaneRefs locate();
+
+private:
+  bool hasUniformMask(Segment &segment);
+  int64_t chooseCellSize();
+  std::optional<Window> singleWindow(const Part &part);
+  std::optional<Window> tripleWindow(const Part &part);
+  Value read(const Part &part, Window window, Mask mask);
+  Value readActive(const Part &part, Window window, ArrayRef<Element> elements);
+  void readWindow(const Part &part, Window window);
+  void readCell(const Part &part, Window cell);
+  void place(const Part &part, Window window, Value piece);
+
+  Context &context;
+  LoadOp load;
+  ArrayRef<Lane> lanes;
+  AccessGroup &group;
+  SmallVector<Part, 1> parts;
+  llvm::SmallDenseMap<Lane, LaneRef, 16> located;
+  /// Whether an inactive lane may have been given an active one's element.
+  bool needsZeroing = false;
+};
+} // namespace
+
+LoadRequest::LoadRequest(Context &context, LoadOp load, ArrayRef<Lane> lanes)
+    : context(context), load(load), lanes(lanes),
+      group(context.groups.of(load)) {
+  ArrayRef<Address> addresses = context.addresses.of(load).lanes;
+  for (Lane lane : lanes) {
+    Segment *segment = &group.segmentAt(addresses[lane]);
+    Part *part = llvm::find_if(
+        parts, [&](const Part &each) { return each.segment == segment; });
+    if (part == parts.end())
+      part = &parts.emplace_back(Part{segment, {}, {}});
+    part->elements.push_back({addresses[lane].offset, lane});
+    part->offsets.push_back(addresses[lane].offset);
+  }
+  for (Part &part : parts) {
+    llvm::sort(part.offsets);
+    part.offsets.erase(llvm::unique(part.offsets), part.offsets.end());
+  }
+}
+
+/// If so, then either all of the segment may be read or none of it is wanted.
+bool LoadRequest::hasUniformMask(Segment &segment) {
+  if (!segment.hasUniformMask)
+    segment.hasUniformMask =
+        !load.getMask() ||
+        isUniform(context, load.getMask(),
+                  llvm::map_to_vector(segment.elements,
+                                      [](Element each) { return each.lane; }));
+  return *segment.hasUniformMask;
+}
+
+static int64_t cellOf(const Segment &segment, int64_t offset, int64_t size) {
+  return offset - (offset - segment.first()) % size;
+}
+
+/// A transposition starts from half registers. Joining two is free when one is
+/// a load, and it saves the shuffles that cross the halves.
+int64_t LoadRequest::chooseCellSize() {
+  int64_t block = context.registers.blockLanes(load.getType());
+  int64_t size = std::max<int64_t>(block, std::bit_ceil(lanes.size()));
+  llvm::SmallDenseSet<std::pair<Segment *, int64_t>, 16> cells;
+  for (const Part &part : parts)
+    for (int64_t offset : part.offsets)
+      cells.insert({part.segment, cellOf(*part.segment, offset, size)});
+  return cells.size() >= 4 && size > block ? size / 2 : size;
+}
+
+/// Every third element, as one load of three registers: the form in which LLVM
+/// finds `ld3` and its best x86 sequences.
+std::optional<Window> LoadRequest::tripleWindow(const Part &part) {
+  Segment &segment = *part.segment;
+  Window window{cellOf(segment, part.offsets.front(), 3),
+                3 * std::ssize(lanes)};
+  for (auto [position, element] : llvm::enumerate(part.elements))
+    if (element.offset != part.offsets.front() + 3 * int64_t(position))
+      return std::nullopt;
+  if (parts.size() > 1 || !std::has_single_bit(lanes.size()) ||
+      window.count > context.registers.widest(load.getType()) ||
+      window.first + window.count > segment.first() + segment.length() ||
+      !hasUniformMask(segment))
+    return std::nullopt;
+  return window;
+}
+
+/// The one load that suits `part` better than the grid, if there is one.
+std::optional<Window> LoadRequest::singleWindow(const Part &part) {
+  if (!part.isDense())
+    return tripleWindow(part);
+  Segment &segment = *part.segment;
+  Window span = part.span();
+  if (span.count == segment.length())
+    return span;
+  int64_t block = context.registers.blockLanes(load.getType());
+  bool isTransposed = parts.size() > 1 && span.count < block &&
+                      (lanes.size() > 2 || block <= 2);
+  if (isTransposed)
+    return std::nullopt;
+  if (std::has_single_bit<uint64_t>(span.count) || !hasUniformMask(segment))
+    return span;
+  // An odd count is loaded in several parts, so read on to a whole number.
+  int64_t count =
+      std::min<int64_t>(std::bit_ceil<uint64_t>(span.count), segment.length());
+  return Window{
+      std::min(span.first, segment.first() + segment.length() - count), count};
+}
+
+Value LoadRequest::read(const Part &part, Window window, Mask mask) {
+  int row = part.segment->row;
+  std::tuple key(row, window.first, window.count, mask.uniform, mask.varying);
+  if (Value known = group.reads.lookup(key))
+    return known;
+  Value piece = emitRead(context, group.members.front(), {row, window.first},
+                         window.count, mask);
+  return group.reads[key] = piece;
+}
+
+/// Reads those of `elements` that are active and in `window`, and no others.
+Value LoadRequest::readActive(const Part &part, Window window,
+                              ArrayRef<Element> elements) {
+  SmallVector<Lanes, 1> layers;
+  Lanes depths(window.count, 0);
+  for (Element element : elements) {
+    if (!window.contains(element.offset))
+      continue;
+    int64_t position = element.offset - window.first;
+    if (depths[position] == std::ssize(layers))
+      layers.emplace_back(window.count, hole);
+    layers[depths[position]++][position] = element.lane;
+  }
+  needsZeroing |= layers.size() > 1;
+  return read(part, window, anyMaskOf(context, load.getMask(), layers));
+}
+
+void LoadRequest::place(const Part &part, Window window, Value piece) {
+  for (Element element : part.elements)
+    if (window.contains(element.offset))
+      located[element.lane] = {piece, Lane(element.offset - window.first)};
+}
+
+void LoadRequest::readWindow(const Part &part, Window window) {
+  Lane any = part.elements.front().lane;
+  place(part, window,
+        hasUniformMask(*part.segment)
+            ? read(part, window, maskOf(context, load.getMask(), any))
+            : readActive(part, window, part.elements));
+}
+
+void LoadRequest::readCell(const Part &part, Window cell) {
+  Segment &segment = *part.segment;
+  int64_t end = segment.first() + segment.length();
+  Window inside{cell.first, std::min(cell.count, end - cell.first)};
+  if (!hasUniformMask(segment)) {
+    // Reading the lanes of other requests too lets them share the cell.
+    ArrayRef<Element> all = segment.elements;
+    const Element *first = llvm::partition_point(
+        all, [&](Element each) { return each.offset < cell.first; });
+    all = ArrayRef(first, all.end()).take_front(cell.count);
+    return place(
+        part, inside,
+        readActive(part, inside, segment.hasRepeats ? part.elements : all));
+  }
+  // The last cell is read from further back, so that it ends with the segment.
+  int64_t count = std::min(cell.count, segment.length());
+  Window window{std::min(cell.first, end - count), count};
+  Value piece = read(part, window,
+                     maskOf(context, load.getMask(), part.elements[0].lane));
+  bool feedsNetwork = parts.size() > 1 || part.span().count > 2 * cell.count;
+  if (window.first != cell.first && feedsNetwork) {
+    Lanes shifted = enumerateLanes(inside.count, 1, cell.first - window.first);
+    shifted.resize(count, hole);
+    return place(part, inside, context.emit.shuffle(piece, piece, shifted));
+  }
+  for (Element element : part.elements)
+    if (inside.contains(element.offset))
+      located[element.lane] = {piece, Lane(element.offset - window.first)};
+}
+
+LaneRefs LoadRequest::locate() {
+  int64_t cellSize = 0;
+  for (const Part &part : parts) {
+    if (std::optional<Window> window = singleWindow(part)) {
+      readWindow(part, *window);
+      continue;
+    }
+    if (!cellSize)
+      cellSize = chooseCellSize();
+    for (Element element : part.elements)
+      if (!located.contains(element.lane))
+        readCell(part,
+                 {cellOf(*part.segment, element.offset, cellSize), cellSize});
+  }
+  LaneRefs refs = llvm::map_to_vector<8>(
+      lanes, [&](Lane lane) { return located.at(lane); });
+  Emitter &emit = context.emit;
+  Mask mask = needsZeroing ? maskOf(context, load.getMask(), lanes) : Mask();
+  if (mask.isFull())
+    return refs;
+  Value piece = context.assemble(refs);
+  Value zero = emit.constant(emit.builder().getZeroAttr(piece.getType()));
+  return refsTo(emit.select(mask.asCondition(emit), piece, zero));
+}
+
+/// Whether data decides the addresses, and leaves no two lanes next to each
+/// other.
+static bool needsGather(Context &context, LoadOp load, ArrayRef<Lane> lanes) {
+  const AddressMap &map = context.addresses.of(load);
+  llvm::SmallDenseSet<int, 16> rows;
+  return map.dependsOnData && lanes.size() > 1 &&
+         llvm::all_of(lanes, [&](Lane lane) {
+           Address address = map.lanes[lane];
+           return rows.insert(address.row).second &&
+                  context.groups.of(load).segmentAt(address).length() == 1;
+         });
+}
+
+LaneRefs locateLoaded(Context &context, LoadOp load, ArrayRef<Lane> lanes) {
+  if (!needsGather(context, load, lanes))
+    return LoadRequest(context, load, lanes).locate();
+  LaneRefs located;
+  size_t width = context.registers.widest(IndexType::get(load.getContext()));
+  for (ArrayRef<Lane> chunk : chunksOf(lanes, width))
+    llvm::append_range(located, chunk.size() == 1
+                                    ? LoadRequest(context, load, chunk).locate()
+                                    : refsTo(emitGather(context, load, chunk)));
+  return located;
+}
+
+} // namespace multiramp::flatten

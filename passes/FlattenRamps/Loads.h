@@ -1,0 +1,21 @@
+// Pieces of `mr.load`.
+
+#ifndef MULTIRAMP_PASSES_FLATTENRAMPS_LOADS_H
+#define MULTIRAMP_PASSES_FLATTENRAMPS_LOADS_H
+
+#include "multiramp/IR/Ops.h"
+#include "passes/FlattenRamps/Lanes.h"
+
+namespace multiramp::flatten {
+
+class Context;
+
+/// Reads memory that covers `lanes`, at most a register of them, and returns
+/// where each one is. The addresses decide how: by one dense load, by scalar
+/// loads, by a grid of dense loads that other requests share, or by a gather.
+LaneRefs locateLoaded(Context &context, LoadOp load,
+                      llvm::ArrayRef<Lane> lanes);
+
+} // namespace multiramp::flatten
+
+#endif // MULTIRAMP_PASSES_FLATTENRAMPS_LOADS_H

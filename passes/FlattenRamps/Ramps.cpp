@@ -1,0 +1,205 @@
+#include "passes/FlattenRamps/Ramps.h"
+
+#include "passes/FlattenRamps/Context.h"
+
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+using arith::CmpIPredicate;
+
+namespace multiramp::flatten {
+
+namespace {
+/// Some lanes of a ramp: `base + offsets + Σ stride * coordinates`.
+struct RampLanes {
+  Value base;
+  SmallVector<int64_t> offsets;
+  SmallVector<std::pair<Value, SmallVector<int64_t>>, 1> symbolic;
+};
+
+/// `ramp predicate bound`, where the lanes of the ramp are `base + offsets` and
+/// the offsets lie in [0, span).
+struct RampTest {
+  CmpIPredicate predicate;
+  Value base;
+  SmallVector<int64_t> offsets;
+  int64_t span;
+  Value bound;
+};
+} // namespace
+
+bool isRamp(Operation *op) {
+  return isa_and_nonnull<RampOp, vector::StepOp>(op) &&
+         hasLanes(op->getResult(0).getType());
+}
+
+static RampLanes describe(Emitter &emit, Operation *op, ArrayRef<Lane> lanes) {
+  auto ramp = dyn_cast<RampOp>(op);
+  if (!ramp)
+    return {emit.index(0), SmallVector<int64_t>(lanes), {}};
+  RampLanes result{ramp.getBase(), SmallVector<int64_t>(lanes.size(), 0), {}};
+  ArrayRef<int64_t> shape = ramp.getType().getShape();
+  for (auto [size, step, stride] :
+       llvm::zip_equal(shape, laneSteps(shape), ramp.getStrides())) {
+    SmallVector<int64_t> coordinates;
+    for (Lane lane : lanes)
+      coordinates.push_back(lane / step % size);
+    if (std::optional<int64_t> known = getConstantIntValue(stride)) {
+      for (auto [offset, coordinate] : llvm::zip(result.offsets, coordinates))
+        offset += static_cast<uint64_t>(coordinate) * *known;
+    } else if (llvm::all_equal(coordinates)) {
+      result.base = emit.binary<arith::AddIOp>(
+          result.base, emit.binary<arith::MulIOp>(cast<Value>(stride),
+                                                  emit.index(coordinates[0])));
+    } else {
+      result.symbolic.emplace_back(cast<Value>(stride), coordinates);
+    }
+  }
+  return result;
+}
+
+static Value narrowed(Emitter &emit, Value index, Type element, size_t count) {
+  if (!element.isIndex())
+    index = emit.cast<arith::IndexCastOp>(element, index);
+  return emit.broadcast(index, count);
+}
+
+Value rampPiece(Emitter &emit, Operation *ramp, ArrayRef<Lane> lanes,
+                Type element) {
+  RampLanes described = describe(emit, ramp, lanes);
+  Value sum = emit.binary<arith::AddIOp>(
+      narrowed(emit, described.base, element, lanes.size()),
+      emit.integers(element, described.offsets));
+  for (auto &[stride, coordinates] : described.symbolic)
+    sum = emit.binary<arith::AddIOp>(
+        sum, emit.binary<arith::MulIOp>(
+                 narrowed(emit, stride, element, lanes.size()),
+                 emit.integers(element, coordinates)));
+  return sum;
+}
+
+/// The ramp that all the given lanes of `value` come from, and which they are.
+static std::pair<Operation *, Lanes> findRamp(Context &context, Value value,
+                                              ArrayRef<Lane> lanes) {
+  LaneRefs refs = context.shapes.resolve(refsTo(value, lanes));
+  Operation *source = refs.front().value.getDefiningOp();
+  Lanes sourceLanes = lanesOfOneValue(refs);
+  if (!isRamp(source) || sourceLanes.empty())
+    return {};
+  return {source, sourceLanes};
+}
+
+static CmpIPredicate mirrored(CmpIPredicate predicate) {
+  using enum CmpIPredicate;
+  for (auto [one, other] :
+       {std::pair(slt, sgt), {sle, sge}, {ult, ugt}, {ule, uge}})
+    if (predicate == one || predicate == other)
+      return predicate == one ? other : one;
+  return predicate;
+}
+
+static std::optional<RampTest> matchTest(Context &context,
+                                         CmpIPredicate predicate, Value lhs,
+                                         Value rhs, ArrayRef<Lane> lanes) {
+  constexpr int64_t maxOffset = 1 << 29;
+  Emitter &emit = context.emit;
+  auto [ramp, rampLanes] = findRamp(context, lhs, lanes);
+  if (!ramp)
+    return std::nullopt;
+  RampLanes described = describe(emit, ramp, rampLanes);
+  auto [least, most] = std::ranges::minmax(described.offsets);
+  if (!described.symbolic.empty() || least < -maxOffset || most > maxOffset)
+    return std::nullopt;
+  LaneRefs bounds = context.locate(refsTo(rhs, lanes));
+  if (!llvm::all_equal(bounds))
+    return std::nullopt;
+  for (int64_t &offset : described.offsets)
+    offset -= least;
+  return RampTest{
+      predicate, emit.binary<arith::AddIOp>(described.base, emit.index(least)),
+      described.offsets, most - least + 1, context.assemble(bounds.front())};
+}
+
+/// The lanes whose offset is below `count`, which lies in [0, span].
+static Value offsetsBelow(Context &context, const RampTest &test, Value count) {
+  Emitter &emit = context.emit;
+  size_t lanes = test.offsets.size();
+  unsigned bits =
+      context.registers.maxLanes
+          ? 32
+          : std::clamp<unsigned>(
+                context.registers.bits / llvm::PowerOf2Ceil(lanes), 8, 32);
+  while (!llvm::isIntN(bits, test.span))
+    bits *= 2;
+  Type element = emit.builder().getIntegerType(bits);
+  return emit.compare(CmpIPredicate::slt, emit.integers(element, test.offsets),
+                      narrowed(emit, count, element, lanes));
+}
+
+/// Each predicate holds on an interval [start, end) of the circle of 64-bit
+/// values, or off it. Returns its ends, and whether it is off it.
+static std::tuple<Value, Value, bool> intervalOf(Emitter &emit,
+                                                 const RampTest &test) {
+  using enum CmpIPredicate;
+  auto is = [&](auto... any) { return ((test.predicate == any) || ...); };
+  Value least = emit.index(is(slt, sle, sgt, sge) ? INT64_MIN : 0);
+  if (is(slt, ult, sge, uge))
+    return {least, test.bound, is(sge, uge)};
+  Value next = emit.binary<arith::AddIOp>(test.bound, emit.index(1));
+  if (is(eq, ne))
+    return {test.bound, next, is(ne)};
+  return {next, least, is(sle, ule)};
+}
+
+/// Exact even where the ramp wraps, which takes a second comparison.
+static Value testInterval(Context &context, const RampTest &test) {
+  Emitter &emit = context.emit;
+  auto [start, end, isOff] = intervalOf(emit, test);
+  start = emit.binary<arith::SubIOp>(start, test.base);
+  end = emit.binary<arith::SubIOp>(end, test.base);
+  Value inverted =
+      emit.compare(isOff ? CmpIPredicate::ule : CmpIPredicate::ugt, start, end);
+  Value mask = emit.broadcast(inverted, test.offsets.size());
+  for (Value edge : {start, end})
+    mask = emit.binary<arith::XOrIOp>(
+        mask,
+        offsetsBelow(context, test,
+                     emit.binary<arith::MinUIOp>(edge, emit.index(test.span))));
+  return mask;
+}
+
+static Value emitTest(Context &context, const RampTest &test) {
+  Emitter &emit = context.emit;
+  std::optional<int64_t> base = getConstantIntValue(test.base);
+  if (test.predicate != CmpIPredicate::slt || !base ||
+      *base > INT64_MAX - test.span)
+    return testInterval(context, test);
+  Value clamped = emit.binary<arith::MinSIOp>(
+      emit.binary<arith::MaxSIOp>(test.bound, test.base),
+      emit.index(*base + test.span));
+  return offsetsBelow(context, test,
+                      emit.binary<arith::SubIOp>(clamped, test.base));
+}
+
+Value narrowRampUser(Context &context, Operation *op, ArrayRef<Lane> lanes) {
+  Type element = getElementTypeOrSelf(op->getResult(0));
+  if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
+    auto [ramp, rampLanes] = findRamp(context, op->getOperand(0), lanes);
+    bool fits = ramp && element.getIntOrFloatBitWidth() <= 64 &&
+                std::ssize(lanes) <= context.registers.lanes(element);
+    return fits ? rampPiece(context.emit, ramp, rampLanes, element) : Value();
+  }
+  auto compare = dyn_cast<arith::CmpIOp>(op);
+  if (!compare || lanes.size() == 1 ||
+      std::ssize(lanes) > context.registers.widest(element))
+    return {};
+  std::optional<RampTest> test =
+      matchTest(context, compare.getPredicate(), compare.getLhs(),
+                compare.getRhs(), lanes);
+  if (!test)
+    test = matchTest(context, mirrored(compare.getPredicate()),
+                     compare.getRhs(), compare.getLhs(), lanes);
+  return test ? emitTest(context, *test) : Value();
+}
+
+} // namespace multiramp::flatten

@@ -1,0 +1,79 @@
+// The run-time parts of addresses, and the 1-D views that they index.
+
+#ifndef MULTIRAMP_PASSES_FLATTENRAMPS_ROWS_H
+#define MULTIRAMP_PASSES_FLATTENRAMPS_ROWS_H
+
+#include "lib/Analysis/IndexAnalysis.h"
+#include "passes/FlattenRamps/Lanes.h"
+
+#include <deque>
+#include <map>
+
+namespace multiramp::flatten {
+
+class Context;
+
+/// A constant number of elements from a row. Addresses in one row can be
+/// compared, across accesses too; of those in two rows little is known.
+struct Address {
+  int row;
+  int64_t offset;
+
+  auto operator<=>(const Address &) const = default;
+};
+
+/// A row is a memref and an offset in it that is known only at run time: a sum
+/// of terms with constant coefficients. Equal rows get equal numbers.
+class Rows {
+public:
+  /// Term numbers with their coefficients, in increasing order of number.
+  using Terms = llvm::SmallVector<std::pair<int, int64_t>, 4>;
+
+  explicit Rows(IndexAnalysis &analysis) : analysis(analysis) {}
+
+  /// The number of the term `factor`, times the index `data` if there is one.
+  int termFor(const Polynomial &factor, LaneRef data = {});
+  int rowFor(mlir::Value memref, const Terms &terms);
+
+  /// A 1-D memref of unit stride that covers `memref`.
+  mlir::Value viewOf(mlir::Value memref) { return viewFor(memref).memref; }
+
+  /// The subscript of `address` in the view of its memref.
+  mlir::Value indexOf(Context &context, Address address);
+
+  /// The subscripts in the view of some lanes of `memref[subscripts]`, as a
+  /// scalar plus a vector.
+  std::pair<mlir::Value, mlir::Value> indicesOf(Context &context,
+                                                mlir::Value memref,
+                                                mlir::ValueRange subscripts,
+                                                llvm::ArrayRef<Lane> lanes);
+
+private:
+  struct View {
+    mlir::Value memref;
+    /// The subscript of the original's first element, or null for 0.
+    mlir::Value origin;
+  };
+
+  struct Term {
+    Polynomial factor;
+    LaneRef data;
+
+    bool operator<(const Term &other) const;
+  };
+
+  View viewFor(mlir::Value memref);
+  mlir::Value originOf(Context &context, mlir::Value memref);
+  mlir::Value emitTerm(Context &context, int number);
+
+  IndexAnalysis &analysis;
+  std::deque<Term> terms;
+  std::map<Term, int> termNumbers;
+  std::deque<std::pair<mlir::Value, Terms>> rows;
+  std::map<std::pair<void *, Terms>, int> rowNumbers;
+  llvm::DenseMap<mlir::Value, View> views;
+};
+
+} // namespace multiramp::flatten
+
+#endif // MULTIRAMP_PASSES_FLATTENRAMPS_ROWS_H

@@ -1,0 +1,175 @@
+#include "passes/FlattenRamps/Stores.h"
+
+#include "passes/FlattenRamps/Context.h"
+#include "passes/FlattenRamps/Memory.h"
+#include "passes/FlattenRamps/Reducer.h"
+#include "passes/FlattenRamps/Spans.h"
+
+using namespace mlir;
+
+namespace multiramp::flatten {
+
+static SpanRules rulesFor(Context &context, AccessOpInterface access) {
+  Type type = access.getVectorType();
+  bool mayHaveGaps = context.target.maskedStores || access.getMask();
+  return {.width = static_cast<size_t>(context.registers.lanes(type)),
+          .maxStride =
+              mayHaveGaps ? maxShuffledStride(context.registers, type) : 1,
+          .keepsRowOrder = !context.addresses.of(access).rowsAreDisjoint,
+          .mergesRepeats = true};
+}
+
+/// The lanes that `spans` write, end to end, with holes for their gaps. Of the
+/// writers of an element, the last wins.
+static LaneRefs winnersOf(ArrayRef<Span> spans, ArrayRef<LaneRef> writers) {
+  LaneRefs winners;
+  for (const Span &span : spans)
+    for (ArrayRef<int> candidates : span.writers)
+      winners.push_back(candidates.empty() ? LaneRef()
+                                           : writers[candidates.back()]);
+  return winners;
+}
+
+/// How many rows are interleaved in `lanes`, if it is 2, 3 or 4; else 1.
+static size_t interleaveFactor(ArrayRef<LaneRef> lanes) {
+  LaneRef next{lanes.front().value, lanes.front().lane + 1};
+  size_t factor = llvm::find(lanes, next) - lanes.begin();
+  return factor <= 4 && factor < lanes.size() ? factor : 1;
+}
+
+/// Whether to write `spans` at once: LLVM finds `st3`, and its best x86
+/// sequences, in one store of three registers.
+static bool isTriple(Context &context, StoreOp store, ArrayRef<Span> spans) {
+  int64_t size = spans.front().writers.size();
+  Address start = spans.front().start;
+  return spans.size() == 3 && !store.getMask() && llvm::isPowerOf2_64(size) &&
+         3 * size <= context.registers.widest(store.getVectorType()) &&
+         llvm::all_of(spans, [&](const Span &span) {
+           return std::ssize(span.writers) == size &&
+                  span.start.row == start.row &&
+                  span.start.offset ==
+                      start.offset + (&span - spans.begin()) * size &&
+                  llvm::none_of(span.writers, [](const auto &writers) {
+                    return writers.empty();
+                  });
+         });
+}
+
+void emitStore(Context &context, StoreOp store) {
+  ArrayRef<AccessOpInterface> members = context.groups.of(store).members;
+  if (members.back() != store)
+    return;
+  SmallVector<Address> addresses;
+  LaneRefs writers;
+  for (AccessOpInterface member : members) {
+    llvm::append_range(addresses, context.addresses.of(member).lanes);
+    llvm::append_range(writers, refsTo(cast<StoreOp>(member).getValue()));
+  }
+  SpanRules rules = rulesFor(context, store);
+  // Under a mask, which writer is the last is not known yet.
+  rules.mergesRepeats = !store.getMask();
+  std::vector<Span> spans = cutIntoSpans(addresses, rules);
+
+  // Asking for a register of each interleaved row at a time keeps them dense.
+  size_t factor = interleaveFactor(context.shapes.resolve(
+      winnersOf(ArrayRef(spans).take_front(5), writers)));
+  for (ArrayRef<Span> batch : batchesOf(spans, factor * rules.width)) {
+    LaneRefs located = context.locate(winnersOf(batch, writers));
+    if (factor == 3 && isTriple(context, store, batch)) {
+      emitWrite(context, store, batch.front().start, context.assemble(located),
+                Mask());
+      continue;
+    }
+    ArrayRef<LaneRef> rest = located;
+    for (const Span &span : batch) {
+      Lanes lanes =
+          llvm::map_to_vector<16>(winnersOf(span, writers), [](LaneRef ref) {
+            return ref.value ? ref.lane : hole;
+          });
+      Value piece = context.assemble(rest.take_front(lanes.size()));
+      emitWrite(context, store, span.start, piece,
+                maskOf(context, store.getMask(), lanes));
+      rest = rest.drop_front(lanes.size());
+    }
+  }
+}
+
+static Sum sumOf(const Span &span) {
+  Sum sum;
+  for (ArrayRef<int> writers : span.writers)
+    sum.terms.emplace_back(writers);
+  return sum;
+}
+
+/// Loads the elements of `span`, chains their terms on to them, and stores
+/// them.
+static void updateInPlace(AccumulateOp op, Reducer reducer, const Span &span) {
+  Context &context = reducer.context;
+  Sum sum = sumOf(span);
+  SmallVector<Lanes> layers = reducer.layersOf(sum);
+  Mask mask = anyMaskOf(context, op.getMask(), layers);
+  sum.total = emitRead(context, op, span.start, sum.terms.size(), mask);
+  // With one layer, the mask of the store does all that is needed.
+  if (layers.size() == 1)
+    sum.total = reducer.combine(
+        sum.total, context.get(op.getValue(), fillHoles(layers.front())));
+  else
+    reducer.addUp(sum);
+  emitWrite(context, op, span.start, sum.total, mask);
+}
+
+/// Reduces the terms of all of `spans` in one register, and then updates them
+/// one by one.
+static void updateTogether(AccumulateOp op, Reducer reducer,
+                           ArrayRef<Span> spans) {
+  Context &context = reducer.context;
+  Sum all;
+  for (const Span &span : spans)
+    for (ArrayRef<int> writers : span.writers)
+      if (!writers.empty())
+        all.terms.emplace_back(writers);
+  LaneRefs totals;
+  if (SmallVector<Lanes> layers = reducer.layersOf(all); layers.size() == 1) {
+    totals = context.locate(refsTo(op.getValue(), layers.front()));
+  } else {
+    reducer.addUp(all);
+    totals = refsTo(all.total);
+  }
+  const LaneRef *next = totals.begin();
+  for (const Span &span : spans) {
+    LaneRefs refs;
+    for (ArrayRef<int> writers : span.writers)
+      refs.push_back(writers.empty() ? LaneRef() : *next++);
+    Value total = context.assemble(refs);
+    Mask mask = anyMaskOf(context, op.getMask(), reducer.layersOf(sumOf(span)));
+    if (op.getAtomic()) {
+      emitAtomic(context, op, span.start, total, mask);
+      continue;
+    }
+    Value old = emitRead(context, op, span.start, refs.size(), mask);
+    emitWrite(context, op, span.start, reducer.combine(old, total), mask);
+  }
+}
+
+void emitAccumulate(Context &context, AccumulateOp op) {
+  const AddressMap &map = context.addresses.of(op);
+  Reducer reducer{context,       op.getKind(), op.getFastmath(),
+                  op.getValue(), op.getMask(), map.layerKeys};
+  SpanRules rules = rulesFor(context, op);
+  size_t batchWidth = rules.width;
+  rules.keepsRowOrder &= !reducer.isReorderable();
+  if (op.getAtomic()) {
+    rules.width = 1;
+    rules.mergesRepeats = reducer.isReorderable();
+  }
+  std::vector<Span> spans = cutIntoSpans(map.lanes, rules);
+  for (ArrayRef<Span> batch : batchesOf(spans, batchWidth)) {
+    if (op.getAtomic() || (batch.size() > 1 && reducer.isReorderable()))
+      updateTogether(op, reducer, batch);
+    else
+      for (const Span &span : batch)
+        updateInPlace(op, reducer, span);
+  }
+}
+
+} // namespace multiramp::flatten
