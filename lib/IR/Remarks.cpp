@@ -1,5 +1,7 @@
 #include "lib/IR/Remarks.h"
 
+#include "multiramp/IR/LaunchOps.h"
+
 using namespace mlir;
 using namespace multiramp;
 
@@ -40,4 +42,11 @@ std::optional<RemarkTag> multiramp::tagOf(Diagnostic &diagnostic) {
           DiagnosticArgument::DiagnosticArgumentKind::Integer)
     return std::nullopt;
   return static_cast<RemarkTag>(metadata[0].getAsInteger());
+}
+
+bool multiramp::wantsRemarks(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (op->hasAttr(variantAttrName))
+      return false;
+  return true;
 }

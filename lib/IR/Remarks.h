@@ -36,6 +36,10 @@ inline bool isSerialized(RemarkTag tag) {
 
 llvm::StringRef toString(RemarkTag tag);
 
+/// False inside a function with the attribute `mr.variant`: a second copy of a
+/// kernel, whose requests the first copy reports.
+bool wantsRemarks(mlir::Operation *op);
+
 mlir::InFlightDiagnostic emitTaggedRemark(mlir::Location loc, RemarkTag tag);
 
 /// Nothing for a diagnostic that is not one of our remarks.

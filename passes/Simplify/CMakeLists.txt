@@ -1,1 +1,11 @@
-multiramp_pass(Simplify Simplify.cpp)
+multiramp_pass(Simplify
+  AccessRules.cpp
+  BranchRules.cpp
+  InlineCalls.cpp
+  LowerToSCF.cpp
+  ReductionRules.cpp
+  ResidueRules.cpp
+  Rules.cpp
+  ShuffleRules.cpp
+  Simplify.cpp
+  LINK MultiRampAnalysis)

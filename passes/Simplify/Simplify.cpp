@@ -1,10 +1,11 @@
 #include "multiramp/Passes/Simplify.h"
 
 #include "multiramp/IR/Ops.h"
+#include "passes/Simplify/Rules.h"
+#include "passes/Simplify/Structure.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace multiramp {
 #define GEN_PASS_DEF_SIMPLIFYPASS
@@ -17,7 +18,14 @@ using namespace multiramp;
 namespace {
 struct Simplify : multiramp::impl::SimplifyPassBase<Simplify> {
   void runOnOperation() override {
-    if (failed(applyPatternsGreedily(getOperation(), {})))
+    RewritePatternSet rules(&getContext());
+    populateAccessRules(rules);
+    populateResidueRules(rules);
+    populateShuffleRules(rules);
+    populateReductionRules(rules);
+    populateBranchRules(rules);
+    if (failed(normalizeStructure(getOperation())) ||
+        failed(applyRules(getOperation(), std::move(rules))))
       signalPassFailure();
   }
 };

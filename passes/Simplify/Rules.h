@@ -1,0 +1,33 @@
+// The simplifier's rules, by subject. Each has a name, which its lit test
+// carries too.
+
+#ifndef MULTIRAMP_PASSES_SIMPLIFY_RULES_H
+#define MULTIRAMP_PASSES_SIMPLIFY_RULES_H
+
+#include "mlir/IR/PatternMatch.h"
+
+namespace multiramp {
+
+/// Subscripts become ramps, in the fewest dimensions and with stride 1 last.
+void populateAccessRules(mlir::RewritePatternSet &rules);
+/// A division that is a ramp only once the base's residue is known.
+void populateResidueRules(mlir::RewritePatternSet &rules);
+/// Transposes, slices and concatenations.
+void populateShuffleRules(mlir::RewritePatternSet &rules);
+/// `mr.reduce` and `mr.dot`.
+void populateReductionRules(mlir::RewritePatternSet &rules);
+/// Branches that decide nothing.
+void populateBranchRules(mlir::RewritePatternSet &rules);
+
+/// Applies `rules` and the ops' own folders until nothing changes. A request on
+/// a loop that turns out to be dead gets its remark here.
+mlir::LogicalResult applyRules(mlir::Operation *root,
+                               mlir::RewritePatternSet &&rules);
+
+/// `value`, with its lanes in `shape`. A null value stays null.
+mlir::Value reshapeLanes(mlir::OpBuilder &builder, mlir::Value value,
+                         llvm::ArrayRef<int64_t> shape);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_SIMPLIFY_RULES_H

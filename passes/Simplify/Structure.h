@@ -1,0 +1,27 @@
+// Brings control flow to the few forms that the other passes know. Upstream's
+// own rewrites would drop the requests.
+
+#ifndef MULTIRAMP_PASSES_SIMPLIFY_STRUCTURE_H
+#define MULTIRAMP_PASSES_SIMPLIFY_STRUCTURE_H
+
+#include "mlir/IR/Operation.h"
+
+namespace multiramp {
+
+/// Inlines each call to a function under `root` that has one block and does not
+/// recurse, and erases the private functions that this leaves unused. Fails
+/// past a limit on growth.
+mlir::LogicalResult inlineCalls(mlir::Operation *root);
+
+/// Rewrites `affine` ops, `scf.forall` and `scf.execute_region` as `scf.for`,
+/// `scf.parallel`, `scf.if`, `memref` and `arith`.
+mlir::LogicalResult lowerToSCF(mlir::Operation *root);
+
+inline mlir::LogicalResult normalizeStructure(mlir::Operation *root) {
+  return mlir::failure(mlir::failed(inlineCalls(root)) ||
+                       mlir::failed(lowerToSCF(root)));
+}
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_PASSES_SIMPLIFY_STRUCTURE_H
