@@ -23,7 +23,7 @@ StringRef nextToken(StringRef text) {
     return text.take_until([](char c) { return c == '\n' || c == '\r'; });
   if (text.starts_with("\""))
     return text.take_front(stringLength(text));
-  for (StringRef notBracket : {"->", ">=", "<="})
+  for (StringRef notBracket : {"->", "<="})
     if (text.starts_with(notBracket))
       return notBracket;
   if (isDigit(text.front()))
@@ -42,20 +42,30 @@ bool isAffineOperator(StringRef token) {
          token == "ceildiv";
 }
 
+struct OpenBracket {
+  bool isAngle;
+  /// Of the expression that the bracket interrupts.
+  size_t operatorsBefore;
+
+  /// Within other brackets, '>' is a comparison.
+  bool isClosedBy(StringRef token) const {
+    return isOneOf(token, isAngle ? ">" : ")]}");
+  }
+};
+
 } // namespace
 
 std::optional<NestingFault> multiramp::scanNesting(StringRef text) {
-  // For each open bracket, the operators of the expression that it interrupts.
-  SmallVector<size_t> enclosing;
+  SmallVector<OpenBracket> enclosing;
   size_t operators = 0;
   for (size_t offset = 0; offset < text.size();) {
     StringRef token = nextToken(text.drop_front(offset));
     if (isOneOf(token, "([{<"))
-      enclosing.push_back(operators);
-    else if (isOneOf(token, ")]}>") && !enclosing.empty())
+      enclosing.push_back({token == "<", operators});
+    else if (!enclosing.empty() && enclosing.back().isClosedBy(token))
       enclosing.pop_back();
     else if (isOneOf(token, ",:="))
-      operators = enclosing.empty() ? 0 : enclosing.back();
+      operators = enclosing.empty() ? 0 : enclosing.back().operatorsBefore;
     else if (isAffineOperator(token))
       ++operators;
 

@@ -25,7 +25,7 @@ void flattenSymbols(ModuleOp module) {
   module.getBody()->walk([&](Operation *op) {
     if (isa<SymbolOpInterface>(op) && !isa<gpu::GPUModuleOp>(op))
       symbols.push_back(cast<SymbolOpInterface>(op));
-    if (!isa<SymbolUserOpInterface>(op))
+    if (!isa<SymbolUserOpInterface, gpu::LaunchFuncOp>(op))
       return;
     for (NamedAttribute attribute : op->getAttrs())
       if (auto name = dyn_cast<SymbolRefAttr>(attribute.getValue()))
@@ -108,8 +108,9 @@ private:
 
   void lower(gpu::LaunchFuncOp launch) {
     Location loc = launch.getLoc();
-    KernelFunction *kernel =
-        findByName(inventory.kernels, launch.getKernelName());
+    auto kernel = llvm::find_if(inventory.kernels, [&](const auto &candidate) {
+      return candidate.description.name == launch.getKernelName();
+    });
     SmallVector<Value> arguments = launch.getKernelOperands();
     for (gpu::KernelDim3 sizes : {launch.getGridSizeOperandValues(),
                                   launch.getBlockSizeOperandValues()})
