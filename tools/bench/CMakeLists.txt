@@ -1,0 +1,5 @@
+multiramp_executable(multiramp-bench
+  Bench.cpp
+  CompileTime.cpp
+  MatrixMultiply.cpp
+  LINK MultiRampCommandLine MultiRampHarness MultiRampJIT ${CMAKE_DL_LIBS})

@@ -1,0 +1,2 @@
+multiramp_executable(multiramp-demo MLIR Demo.cpp
+  LINK MultiRampCommandLine MultiRampHarness MultiRampJIT)

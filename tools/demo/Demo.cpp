@@ -1,0 +1,143 @@
+// Vectorizes a scalar matrix multiply, and runs it on the CPU and on Vulkan.
+
+#include "codegen/Common/Diagnostics.h"
+#include "codegen/Common/Program.h"
+#include "codegen/Common/RunPasses.h"
+#include "lib/Support/Errors.h"
+#include "multiramp/JIT.h"
+#include "multiramp/Passes/Simplify.h"
+#include "multiramp/Passes/VectorizeLoops.h"
+#include "tools/Common/CommandLine.h"
+#include "tools/Harness/DeviceCall.h"
+#include "tools/Harness/Reference.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace multiramp;
+using namespace multiramp::tools;
+
+namespace {
+
+constexpr int64_t side = 192;
+constexpr int timedCalls = 10;
+
+constexpr std::string_view loops =
+    R"(func.func @matmul(%A: memref<?x?xf32> {llvm.noalias},
+                  %B: memref<?x?xf32> {llvm.noalias},
+                  %C: memref<?x?xf32> {llvm.noalias}) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %m = memref.dim %C, %c0 : memref<?x?xf32>
+  %n = memref.dim %C, %c1 : memref<?x?xf32>
+  %p = memref.dim %A, %c1 : memref<?x?xf32>
+  scf.parallel (%i, %j) = (%c0, %c0) to (%m, %n) step (%c1, %c1) {
+    scf.for %r = %c0 to %p step %c1 {
+      %a = memref.load %A[%i, %r] : memref<?x?xf32>
+      %b = memref.load %B[%r, %j] : memref<?x?xf32>
+      %c = memref.load %C[%i, %j] : memref<?x?xf32>
+      %product = arith.mulf %a, %b fastmath<reassoc,contract> : f32
+      %sum = arith.addf %c, %product fastmath<reassoc,contract> : f32
+      memref.store %sum, %C[%i, %j] : memref<?x?xf32>
+    }
+  })";
+
+Source getProgram(bool hasRequest) {
+  return {fmt::format("{}{}\n  return\n}}\n", loops,
+                      hasRequest ? " {mr.vectorize = [6, 64]}" : ""),
+          "matmul.mlir"};
+}
+
+/// The first loop that carries vectors, which is the sum over a full tile.
+mlir::scf::ForOp findTileLoop(mlir::ModuleOp module) {
+  mlir::scf::ForOp found;
+  module.walk([&](mlir::scf::ForOp loop) {
+    if (!found &&
+        llvm::any_of(loop.getResultTypes(), llvm::IsaPred<mlir::VectorType>))
+      found = loop;
+  });
+  return found;
+}
+
+Result<void> showVectorized(const Source &source) {
+  std::unique_ptr<mlir::MLIRContext> context = createContext();
+  DiagnosticCollector diagnostics(*context);
+  mlir::FailureOr<Program> program = loadProgram(*context, source, "");
+  auto addPasses = [](mlir::OpPassManager &passes) {
+    passes.addPass(createSimplifyPass());
+    passes.addPass(createVectorizeLoopsPass());
+    passes.addPass(createSimplifyPass());
+  };
+  if (failed(program) || failed(runPasses(*program->module, addPasses)))
+    return diagnostics.getError();
+  for (const Remark &remark : diagnostics.getRemarks())
+    print(formatRemark(remark) + "\n");
+  mlir::scf::ForOp loop = findTileLoop(*program->module);
+  if (!loop)
+    return makeError("the vectorizer left no vector loop");
+  print("\nThe sum over one tile of C, which stays in registers:\n\n" +
+        printIR(loop));
+  return {};
+}
+
+struct Problem {
+  std::vector<Input> inputs;
+  std::vector<Output> expected;
+};
+
+Result<Problem> makeProblem() {
+  MULTIRAMP_LET(reference, Reference::load(getProgram(false), ""));
+  std::vector<std::string> words(3, fmt::format("rand:{0}x{0}", side));
+  MULTIRAMP_LET(inputs, parseInputs(reference.getSignature(), words));
+  MULTIRAMP_LET(expected, reference.run(inputs));
+  return Problem{std::move(inputs), std::move(expected)};
+}
+
+/// In GFLOP/s, if the result is right.
+Result<double> measure(const JIT &jit, const Source &source,
+                       const Device &device, const Problem &problem) {
+  MULTIRAMP_LET(kernel, jit.compile(source, device));
+  MULTIRAMP_LET(call, DeviceCall::prepare(device, kernel, problem.inputs));
+  MULTIRAMP_LET(time, call.runBestOf(timedCalls));
+  MULTIRAMP_LET(outputs, call.readOutputs());
+  // The inputs are eighths, so every order of the sum gives the same bits.
+  MULTIRAMP_TRY(compareOutputs(outputs, problem.expected, {}));
+  return 2.0 * side * side * side / static_cast<double>(time.count());
+}
+
+Result<void> compareOn(std::string_view name, const JIT &jit,
+                       const Problem &problem) {
+  MULTIRAMP_LET(device, Device::open(name));
+  MULTIRAMP_LET(plain, measure(jit, getProgram(false), device, problem));
+  MULTIRAMP_LET(vectorized, measure(jit, getProgram(true), device, problem));
+  print(fmt::format("{:<8}{:>14.2f}{:>14.2f}{:>9.1f}x  {:<8}{}\n", name, plain,
+                    vectorized, vectorized / plain, "exact",
+                    device.getInfo().name));
+  return {};
+}
+
+Result<void> runDemo(const CommandLine &line) {
+  if (!line.files.empty() || !line.rest.empty())
+    return makeError("the demo takes no arguments");
+  print("1. Scalar loops, with a request for 6 x 64 lanes\n\n" +
+        getProgram(true).bytes + "\n2. What the vectorizer made of them\n\n");
+  MULTIRAMP_TRY(showVectorized(getProgram(true)));
+
+  print(
+      fmt::format("\n3. GFLOP/s on {0} x {0} matrices, the best of {1} calls, "
+                  "checked against the interpreter\n\n",
+                  side, timedCalls));
+  print(fmt::format("{:<8}{:>14}{:>14}{:>10}  {:<8}{}\n", "device",
+                    "no request", "with request", "ratio", "result", "name"));
+  MULTIRAMP_LET(problem, makeProblem());
+  JIT jit;
+  for (std::string_view device : {"cpu", "vulkan"})
+    MULTIRAMP_TRY(compareOn(device, jit, problem));
+  return {};
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  return runTool({"multiramp-demo", "usage: multiramp-demo", {}, runDemo}, argc,
+                 argv);
+}
