@@ -22,8 +22,8 @@ struct GPUTraits {
   int64_t maxLanes = 0;
   /// `math.fma` rounds once.
   bool hasFma = true;
-  /// The target lowers `mr.dot` itself.
-  bool hasDot = false;
+  /// The forms of `mr.dot` that the target lowers itself, such as "u8s8x4".
+  llvm::SmallVector<std::string> dots;
 };
 
 enum class GPUCodeForm { LLVM, Assembly, Binary };

@@ -24,7 +24,10 @@ static LogicalResult planLaunches(ModuleOp module, const GPUTraits &traits) {
 static LogicalResult lowerKernels(ModuleOp module, const GPUTraits &traits) {
   auto addPasses = [&](OpPassManager &passes) {
     OpPassManager &device = passes.nest<gpu::GPUModuleOp>();
-    addVectorPasses(device, {.vectorBits = 128, .maxLanes = traits.maxLanes});
+    addVectorPasses(device, {.vectorBits = 128,
+                             .maxLanes = traits.maxLanes,
+                             .dots = traits.dots,
+                             .maskedStores = false});
     device.addPass(createExpandMathPass({.hasFma = traits.hasFma}));
   };
   return success(

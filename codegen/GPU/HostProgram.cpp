@@ -100,7 +100,9 @@ private:
       if (std::optional<Scalar> result =
               emitHostArithmetic(builder, op, scalarsOf(op->getOperands())))
         return values.bind(op->getResult(0), *result);
-    refuse(op, "cannot run in the host program of a GPU");
+    refuse(op, isa<memref::AllocOp, memref::AllocaOp>(op)
+                   ? "is supported only with the identity layout"
+                   : "cannot run in the host program of a GPU");
   }
 
   void refuse(Operation *op, StringRef why) {

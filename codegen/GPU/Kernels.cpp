@@ -63,8 +63,7 @@ gpu::GPUModuleOp multiramp::mergeKernels(ModuleOp module) {
   return merged;
 }
 
-/// One buffer serves each execution of an allocation. Local memory becomes an
-/// attribution, so that targets know one form of it.
+/// One buffer serves each execution of an allocation.
 static LogicalResult placeAllocation(Operation *op, gpu::GPUFuncOp kernel) {
   Value buffer = op->getResult(0);
   auto type = cast<MemRefType>(buffer.getType());
@@ -73,11 +72,12 @@ static LogicalResult placeAllocation(Operation *op, gpu::GPUFuncOp kernel) {
   if (op->getBlock() != &kernel.front() && plan::outlivesBlock(buffer))
     return op->emitOpError(
         "is inside a kernel, and so cannot outlive its block");
+  if (gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type))
+    return op->emitOpError("cannot give local memory; declare it with "
+                           "'workgroup(...)' on the kernel");
   auto builder = OpBuilder::atBlockBegin(&kernel.front());
   buffer.replaceAllUsesWith(
-      gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type)
-          ? Value(kernel.addWorkgroupAttribution(type, op->getLoc()))
-          : Value(memref::AllocaOp::create(builder, op->getLoc(), type)));
+      memref::AllocaOp::create(builder, op->getLoc(), type));
   op->erase();
   return success();
 }

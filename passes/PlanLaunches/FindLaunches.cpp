@@ -71,7 +71,7 @@ static LogicalResult findLaunchesIn(Operation *op);
 static LogicalResult findLaunchesAt(scf::ParallelOp loop) {
   hoistInvariants(loop);
   if (fitsInKernel(loop))
-    return verifyCombiners(absorbInnerLoops(loop, /*provesIndependence=*/true));
+    return verifyCombiners(absorbInnerLoops(loop));
   constexpr StringLiteral why =
       "the loop runs on the host, since it launches kernels or allocates "
       "buffers of varying sizes";

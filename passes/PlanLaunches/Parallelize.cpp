@@ -227,11 +227,10 @@ static scf::ParallelOp merge(scf::ParallelOp outer, scf::ParallelOp inner) {
   return merged;
 }
 
-scf::ParallelOp plan::absorbInnerLoops(scf::ParallelOp loop,
-                                       bool provesIndependence) {
+scf::ParallelOp plan::absorbInnerLoops(scf::ParallelOp loop) {
   while (Operation *only = findOnlyLoop(*loop.getBody(), loop)) {
     auto inner = dyn_cast<scf::ParallelOp>(only);
-    if (!inner && provesIndependence)
+    if (!inner)
       inner = parallelize(cast<scf::ForOp>(only));
     hoistInvariants(loop);
     if (!inner || !reducesAlike(loop, inner))

@@ -13,10 +13,9 @@ namespace multiramp::plan {
 /// qualifies.
 mlir::scf::ParallelOp parallelize(mlir::scf::ForOp loop);
 
-/// Merges into `loop` each parallel loop that is all its body does. With
-/// `provesIndependence`, also what `parallelize` finds there.
-mlir::scf::ParallelOp absorbInnerLoops(mlir::scf::ParallelOp loop,
-                                       bool provesIndependence);
+/// Merges into `loop` each parallel loop that is all its body does, and what
+/// `parallelize` finds there.
+mlir::scf::ParallelOp absorbInnerLoops(mlir::scf::ParallelOp loop);
 
 } // namespace multiramp::plan
 
