@@ -144,7 +144,15 @@ Value readArguments(Kernel &kernel) {
                     Values{readScalar(kernel.b, reader, parameter.getType(),
                                       fields.front())});
   }
-  return reader.faultAddress();
+  Emitter &b = kernel.b;
+  Value faultAddress = reader.faultAddress();
+  // The address is even, which a driver cannot know.
+  Value isLavapipe = spirv::ReferenceOfOp::create(
+      b, b.getI32Type(), kernel.module.mayBeLavapipe().getSymName());
+  Value isOdd =
+      b.apply<spirv::BitwiseAndOp>(b.lowWord(faultAddress), isLavapipe);
+  b.never = b.test<spirv::INotEqualOp>(isOdd, b.int32(0));
+  return faultAddress;
 }
 
 // lavapipe gives all loops of a kernel one budget of iterations. Once that is
@@ -153,12 +161,12 @@ Value readArguments(Kernel &kernel) {
 void checkLoopBudget(Kernel &kernel, Value faultAddress) {
   Emitter &b = kernel.b;
   b.ifThen(b.test<spirv::INotEqualOp>(faultAddress, b.int64(0)), [&] {
-    // The address is even, which the driver cannot know and so cannot unroll.
-    Value trips = b.add(b.mask(b.lowWord(faultAddress), 1), b.int32(2));
+    // With a known number of trips, the driver would unroll the loop.
+    Value trips = b.select(b.never, b.int32(3), b.int32(2));
     Values done = b.loop(
         {b.int32(0)},
         [&](const Values &count) {
-          return LoopTest{b.test<spirv::ULessThanOp>(count[0], trips), count};
+          return b.test<spirv::ULessThanOp>(count[0], trips);
         },
         [&](const Values &count) {
           return Values{b.add(count[0], b.int32(1))};

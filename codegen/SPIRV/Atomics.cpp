@@ -115,12 +115,16 @@ Value Cell::update(function_ref<Value(Value)> compute) {
     spirv::StoreOp::create(b, pointer, updated(first));
     return elementOf(first);
   }
-  auto attempt = [&](const Values &expected) {
-    Value found = swapWord(expected[0], updated(expected[0]));
-    return LoopTest{b.test<spirv::INotEqualOp>(found, expected[0]), {found}};
+  // The state is the word as last seen, and whether the swap has yet to
+  // succeed.
+  auto attempt = [&](const Values &state) {
+    Value found = swapWord(state[0], updated(state[0]));
+    return Values{found, b.test<spirv::INotEqualOp>(found, state[0])};
   };
-  return elementOf(
-      b.loop({first}, attempt, [](const Values &found) { return found; })[0]);
+  Values last = b.loop(
+      {first, b.integer(b.getI1Type(), 1)},
+      [](const Values &state) { return state[1]; }, attempt);
+  return elementOf(last[0]);
 }
 
 Value Cell::compareAndSwap(Value expected, Value desired) {

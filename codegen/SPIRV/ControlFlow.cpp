@@ -79,10 +79,8 @@ static void lowerFor(Kernel &kernel, scf::ForOp op) {
     return kernel.reject(op, "counts in i1, which is not supported on Vulkan");
 
   auto test = [&](const Values &now) {
-    return LoopTest{op.getUnsignedCmp()
-                        ? b.test<spirv::ULessThanOp>(now.back(), end)
-                        : b.test<spirv::SLessThanOp>(now.back(), end),
-                    now};
+    return op.getUnsignedCmp() ? b.test<spirv::ULessThanOp>(now.back(), end)
+                               : b.test<spirv::SLessThanOp>(now.back(), end);
   };
   auto body = [&](const Values &now) {
     kernel.define(op.getInductionVar(), Values{now.back()});
@@ -96,24 +94,39 @@ static void lowerFor(Kernel &kernel, scf::ForOp op) {
                 Bundle{b.loop(state, test, body), initial.storage});
 }
 
+// The state of the loop is the arguments of the first region, then the results,
+// and then whether to go on.
 static void lowerWhile(Kernel &kernel, scf::WhileOp op) {
+  Emitter &b = kernel.b;
   Bundle initial = kernel.bundle(op.getInits());
-  Bundle forwarded;
-  auto test = [&](const Values &now) {
-    kernel.define(op.getBeforeArguments(), Bundle{now, initial.storage});
-    kernel.lowerBlock(*op.getBeforeBody());
-    forwarded = kernel.bundle(op.getConditionOp().getArgs());
-    return LoopTest{kernel.scalar(op.getConditionOp().getCondition()),
-                    forwarded.scalars};
-  };
-  auto body = [&](const Values &) {
-    kernel.define(op.getAfterArguments(), forwarded);
+  size_t count = initial.scalars.size();
+  Values state = initial.scalars;
+  for (Type type : op.getResultTypes())
+    state.append(undefinedValue(b, type));
+  state.push_back(b.integer(b.getI1Type(), 1));
+
+  Bundle results;
+  auto lowerAfter = [&] {
+    kernel.define(op.getAfterArguments(), results);
     Bundle next = lowerBranch(kernel, op.getAfter());
     checkStorage(kernel, op, initial, next);
     return next.scalars;
   };
-  Values results = kernel.b.loop(initial.scalars, test, body);
-  kernel.define(op.getResults(), Bundle{results, forwarded.storage});
+  auto body = [&](const Values &now) {
+    kernel.define(op.getBeforeArguments(), Bundle{now, initial.storage});
+    kernel.lowerBlock(*op.getBeforeBody());
+    results = kernel.bundle(op.getConditionOp().getArgs());
+    Value proceeds = kernel.scalar(op.getConditionOp().getCondition());
+    Values next = b.ifElse(proceeds, lowerAfter, [&] {
+      return Values(ArrayRef(now).take_front(count));
+    });
+    next.append(results.scalars);
+    next.push_back(proceeds);
+    return next;
+  };
+  state = b.loop(state, [](const Values &now) { return now.back(); }, body);
+  results.scalars.assign(state.begin() + count, state.end() - 1);
+  kernel.define(op.getResults(), results);
 }
 
 static void lowerSelect(Kernel &kernel, arith::SelectOp op) {

@@ -46,10 +46,10 @@ Value elementConstant(Emitter &b, Attribute value) {
                      integer.getValue().getSExtValue());
   auto real = cast<FloatAttr>(value);
   if (!real.getType().isBF16())
-    return b.constant(real);
+    return b.hide(b.constant(real));
   APInt bits = real.getValue().bitcastToAPInt().zext(32) << 16;
-  return b.constant(
-      b.getFloatAttr(b.getF32Type(), APFloat(APFloat::IEEEsingle(), bits)));
+  return b.hide(b.constant(
+      b.getFloatAttr(b.getF32Type(), APFloat(APFloat::IEEEsingle(), bits))));
 }
 
 } // namespace multiramp::tospirv

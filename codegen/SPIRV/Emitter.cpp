@@ -103,6 +103,12 @@ Value Emitter::bitsOf(Value x) {
   return bitcast(x, getIntegerType(widthOf(x)));
 }
 
+Value Emitter::hide(Value x) {
+  auto type = cast<FloatType>(x.getType());
+  APFloat nan = APFloat::getQNaN(type.getFloatSemantics());
+  return select(never, constant(getFloatAttr(type, nan)), x);
+}
+
 /// Gives `block` an argument for each of `models`.
 static Values addArguments(Block *block, const Values &models) {
   Values arguments;
@@ -149,36 +155,32 @@ void Emitter::ifThen(Value condition, function_ref<void()> body) {
 }
 
 Values Emitter::loop(const Values &initial,
-                     function_ref<LoopTest(const Values &)> test,
+                     function_ref<Value(const Values &)> test,
                      function_ref<Values(const Values &)> body) {
   Region region;
-  LoopTest outcome;
+
   {
     InsertionGuard guard(*this);
     auto addBlock = [&] { return createBlock(&region, region.end()); };
-    Block *entry = addBlock(), *header = addBlock(), *testing = addBlock(),
-          *working = addBlock(), *latch = addBlock(), *merge = addBlock();
+    Block *entry = addBlock(), *header = addBlock(), *working = addBlock(),
+          *latch = addBlock(), *merge = addBlock();
     setInsertionPointToEnd(entry);
     spirv::BranchOp::create(*this, header, initial);
     setInsertionPointToEnd(header);
-    spirv::BranchOp::create(*this, testing);
-
-    setInsertionPointToEnd(testing);
-    outcome = test(addArguments(header, initial));
-    spirv::BranchConditionalOp::create(*this, outcome.proceeds, working,
+    Values state = addArguments(header, initial);
+    spirv::BranchConditionalOp::create(*this, test(state), working,
                                        ValueRange(), merge, ValueRange());
     setInsertionPointToEnd(working);
-    spirv::BranchOp::create(*this, latch, body(outcome.forwarded));
+    spirv::BranchOp::create(*this, latch, body(state));
     // The serializer cannot refer forward to the result of a nested construct,
     // so the values go back to the header as arguments of this block.
     setInsertionPointToEnd(latch);
     spirv::BranchOp::create(*this, header, addArguments(latch, initial));
     setInsertionPointToEnd(merge);
-    spirv::MergeOp::create(*this, outcome.forwarded);
+    spirv::MergeOp::create(*this, state);
   }
-  auto op =
-      spirv::LoopOp::create(*this, ValueRange(outcome.forwarded).getTypes(),
-                            spirv::LoopControl::None);
+  auto op = spirv::LoopOp::create(*this, ValueRange(initial).getTypes(),
+                                  spirv::LoopControl::None);
   op.getBody().takeBody(region);
   return op.getResults();
 }

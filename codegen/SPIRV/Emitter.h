@@ -10,13 +10,6 @@ namespace multiramp::tospirv {
 
 using Values = llvm::SmallVector<mlir::Value, 4>;
 
-/// What the test of a loop yields.
-struct LoopTest {
-  mlir::Value proceeds;
-  /// The arguments of the body, or else the results of the loop.
-  Values forwarded;
-};
-
 class Emitter : public mlir::ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
@@ -77,10 +70,19 @@ public:
   Values ifElse(mlir::Value condition, llvm::function_ref<Values()> ifTrue,
                 llvm::function_ref<Values()> ifFalse);
   void ifThen(mlir::Value condition, llvm::function_ref<void()> body);
-  /// A loop in the manner of `scf.while`.
+  /// Replaces the state by what `body` makes of it while `test` holds, and
+  /// returns the last state. `test` must not read memory: lavapipe loses what a
+  /// work-item has loaded on its way out of a loop.
   Values loop(const Values &initial,
-              llvm::function_ref<LoopTest(const Values &)> test,
+              llvm::function_ref<mlir::Value(const Values &)> test,
               llvm::function_ref<Values(const Values &)> body);
+
+  /// The float `x`, in a form in which lavapipe cannot see a constant. It takes
+  /// x + 0 for x, x * 0 for 0 and x / 0 for anything, whatever the module says.
+  mlir::Value hide(mlir::Value x);
+
+  /// A boolean that is false, which lavapipe cannot know. Other drivers can.
+  mlir::Value never;
 
 private:
   mlir::Value emit(llvm::StringRef name, mlir::Type result,

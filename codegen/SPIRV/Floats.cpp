@@ -92,6 +92,18 @@ static Value copySign(Emitter &b, Value magnitude, Value sign) {
                    sign.getType());
 }
 
+static Value roundEven(Emitter &b, Value x) {
+  if (widthOf(x) < 64)
+    return b.exactly<spirv::GLRoundEvenOp>(x);
+  // In f64, lavapipe rounds 1.5 to 1 and -0 to 0.
+  Value whole = b.constant(b.getF64FloatAttr(0x1p52));
+  Value magnitude = b.exactly<spirv::GLFAbsOp>(x);
+  Value rounded = b.exactly<spirv::FSubOp>(
+      b.exactly<spirv::FAddOp>(magnitude, whole), whole);
+  Value isSmall = b.test<spirv::FOrdLessThanOp>(magnitude, whole);
+  return b.select(isSmall, copySign(b, rounded, x), x);
+}
+
 /// The bf16 nearest to an f32, ties to even, as an f32.
 static Value roundToBFloat(Emitter &b, Value x) {
   Value bits = b.bitsOf(x);
@@ -173,12 +185,13 @@ static Value lowerCast(Emitter &b, Operation *op, Value x) {
   if (isa<arith::ExtFOp>(op))
     return convertFloat(b, x, to);
   if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
-    return fromInteger(b, x, to, isa<arith::SIToFPOp>(op));
+    return b.hide(fromInteger(b, x, to, isa<arith::SIToFPOp>(op)));
   if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
     return toInteger(b, x, to, isa<arith::FPToSIOp>(op));
-  if (isa<arith::BitcastOp>(op))
-    return fromMemory(b, toMemory(b, x, from, memoryType(to)), to);
-  return {};
+  if (!isa<arith::BitcastOp>(op))
+    return {};
+  Value result = fromMemory(b, toMemory(b, x, from, memoryType(to)), to);
+  return isa<FloatType>(to) ? b.hide(result) : result;
 }
 
 /// The product that operand `index` of a sum may be fused with, or null.
@@ -235,9 +248,7 @@ static Value lowerExact(Emitter &b, Operation *op, const Values &x) {
       .Case([&](math::CopySignOp) { return copySign(b, x[0], x[1]); })
       .Case([&](math::FloorOp) { return b.exactly<spirv::GLFloorOp>(x[0]); })
       .Case([&](math::CeilOp) { return b.exactly<spirv::GLCeilOp>(x[0]); })
-      .Case([&](math::RoundEvenOp) {
-        return b.exactly<spirv::GLRoundEvenOp>(x[0]);
-      })
+      .Case([&](math::RoundEvenOp) { return roundEven(b, x[0]); })
       .Case([&](math::TruncOp) {
         Value whole =
             b.exactly<spirv::GLFloorOp>(b.exactly<spirv::GLFAbsOp>(x[0]));

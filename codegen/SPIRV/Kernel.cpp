@@ -84,7 +84,7 @@ static size_t scalarCount(Type type) {
   return vector ? vector.getNumElements() : 1;
 }
 
-static Values undefinedValue(Emitter &b, Type type) {
+Values undefinedValue(Emitter &b, Type type) {
   Type scalar = isa<MemRefType>(type)
                     ? b.getI64Type()
                     : registerType(getElementTypeOrSelf(type));

@@ -94,6 +94,8 @@ private:
   bool hasFailed = false;
 };
 
+Values undefinedValue(Emitter &b, mlir::Type type);
+
 /// Each of these returns false if `op` is not among those that it knows.
 bool lowerControlFlow(Kernel &kernel, mlir::Operation *op);
 bool lowerVectorOp(Kernel &kernel, mlir::Operation *op);

@@ -38,6 +38,7 @@ Module::Module(Location location, ArrayRef<gpu::GPUFuncOp> kernels)
     firstFunction = firstFunction ? firstFunction : function;
     sizesAreFixed &= kernel.getKnownBlockSize().has_value();
   }
+  lavapipe = addConstant("may_be_lavapipe", 4);
   if (!sizesAreFixed)
     declareGroupSizes();
 }
@@ -47,17 +48,20 @@ void Module::declare(Operation *symbol) {
   symbols.insert(symbol);
 }
 
+/// A specialization constant, which is 1 by default.
+spirv::SpecConstantOp Module::addConstant(StringRef name,
+                                          std::optional<int> id) {
+  auto constant = spirv::SpecConstantOp::create(builder, name,
+                                                builder.getI32IntegerAttr(1));
+  if (id)
+    constant->setAttr("spec_id", builder.getI32IntegerAttr(*id));
+  declare(constant);
+  return constant;
+}
+
 // The group that the device sees is one row of x * y * z work-items. A device
 // may otherwise start a new sub-group in each row.
 void Module::declareGroupSizes() {
-  auto addConstant = [&](StringRef name, std::optional<int> id) {
-    auto constant = spirv::SpecConstantOp::create(builder, name,
-                                                  builder.getI32IntegerAttr(1));
-    if (id)
-      constant->setAttr("spec_id", builder.getI32IntegerAttr(*id));
-    declare(constant);
-    return constant;
-  };
   groupSizes = {addConstant("group_x", 0), addConstant("group_y", 1),
                 addConstant("group_z", 2)};
   Attribute items = SymbolRefAttr::get(addConstant("group_items", 3));

@@ -28,6 +28,9 @@ public:
     return groupSizes[axis];
   }
 
+  /// 1, unless the back end knows that the device needs no workarounds.
+  mlir::spirv::SpecConstantOp mayBeLavapipe() const { return lavapipe; }
+
   void require(Feature feature) { features.add(feature); }
   void require(mlir::spirv::Capability capability) {
     capabilities.insert(capability);
@@ -39,6 +42,8 @@ public:
   mlir::OwningOpRef<mlir::spirv::ModuleOp> finish();
 
 private:
+  mlir::spirv::SpecConstantOp addConstant(llvm::StringRef name,
+                                          std::optional<int> id);
   void declareGroupSizes();
   void declare(mlir::Operation *symbol);
   void requireType(mlir::Type type);
@@ -50,6 +55,7 @@ private:
   mlir::Operation *firstFunction = nullptr;
   llvm::DenseMap<mlir::spirv::BuiltIn, mlir::spirv::GlobalVariableOp> builtIns;
   llvm::SmallVector<mlir::spirv::SpecConstantOp, 3> groupSizes;
+  mlir::spirv::SpecConstantOp lavapipe;
   llvm::SetVector<mlir::spirv::Capability> capabilities;
   FeatureSet features;
 };

@@ -146,7 +146,8 @@ static Values lowerLanes(Kernel &kernel, vector::BitCastOp op) {
       Value more = b.resize(source[(bit + done) / fromWidth], bitsType(to));
       bits = b.bitOr(bits, b.shiftLeft(more, done));
     }
-    result.push_back(toWidth == 1 ? bits : fromMemory(b, bits, to));
+    Value lane = toWidth == 1 ? bits : fromMemory(b, bits, to);
+    result.push_back(isa<FloatType>(to) ? b.hide(lane) : lane);
   }
   return result;
 }
