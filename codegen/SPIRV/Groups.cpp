@@ -55,6 +55,14 @@ static Value subgroupQuery(Kernel &kernel, BuiltIn which) {
   return kernel.builtIn(which);
 }
 
+// lavapipe's NumSubgroups leaves out a partial one.
+static Value subgroupCount(Kernel &kernel) {
+  Emitter &b = kernel.b;
+  Value width = subgroupQuery(kernel, BuiltIn::SubgroupSize);
+  Value lastItem = b.sub(itemsAlong(kernel, 0, 3), b.int32(1));
+  return b.add(b.apply<spirv::UDivOp>(lastItem, width), b.int32(1));
+}
+
 static Value subgroupItems(Kernel &kernel) {
   Emitter &b = kernel.b;
   Value width = subgroupQuery(kernel, BuiltIn::SubgroupSize);
@@ -85,9 +93,7 @@ static Value lowerQuery(Kernel &kernel, Operation *op) {
       .Case([&](gpu::SubgroupSizeOp) {
         return subgroupQuery(kernel, BuiltIn::SubgroupSize);
       })
-      .Case([&](gpu::NumSubgroupsOp) {
-        return subgroupQuery(kernel, BuiltIn::NumSubgroups);
-      })
+      .Case([&](gpu::NumSubgroupsOp) { return subgroupCount(kernel); })
       .Case([&](SubgroupItemsOp) { return subgroupItems(kernel); })
       .Default(Value());
 }
