@@ -26,3 +26,4 @@ endfunction()
 
 add_subdirectory(lit)
 add_subdirectory(Unit)
+add_subdirectory(Fuzz)

@@ -10,7 +10,7 @@ multiramp_library(MultiRampMachine
   Machine/Machine.cpp
   Machine/MemoryOps.cpp
   Machine/Numbers.cpp
-  LINK MultiRampUpstream)
+  LINK MultiRampSupport MultiRampUpstream)
 target_compile_options(MultiRampMachine PRIVATE -O2 -ffp-contract=off)
 
 multiramp_library(MultiRampInterpreter MLIR

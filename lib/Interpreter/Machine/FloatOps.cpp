@@ -155,15 +155,12 @@ Lane isNormal(Computation c) {
   return c.truth(exponent != 0 && exponent != exponentBits);
 }
 
-Lane fromSigned(Computation c) {
+template <bool IsSigned>
+Lane fromInteger(Computation c) {
   int64_t x = c.bits(c.op.a);
-  auto bits = static_cast<uint64_t>(x);
-  double magnitude = fromMagnitude(c.op.resultType, x < 0 ? -bits : bits);
-  return c.rounded(x < 0 ? -magnitude : magnitude);
-}
-Lane fromUnsigned(Computation c) {
-  return c.rounded(
-      fromMagnitude(c.op.resultType, c.op.type.asUnsigned(c.bits(c.op.a))));
+  return c.exactly(c.op.resultType.wrap(
+      encodeIntegerAsFloat(c.op.resultType.floatType(),
+                           IsSigned ? x : c.op.type.asUnsigned(x), IsSigned)));
 }
 Lane toSigned(Computation c) {
   double x = std::trunc(c.number(c.op.a));
@@ -195,10 +192,10 @@ Handler handlers::findFloatOp(std::string_view name) {
       {"arith.mulf", binary<multiply>},
       {"arith.negf", eachLane<negate>},
       {"arith.remf", binary<::fmod>},
-      {"arith.sitofp", eachLane<fromSigned>},
+      {"arith.sitofp", eachLane<fromInteger<true>>},
       {"arith.subf", binary<subtract>},
       {"arith.truncf", unary<identity>},
-      {"arith.uitofp", eachLane<fromUnsigned>},
+      {"arith.uitofp", eachLane<fromInteger<false>>},
       {"math.absf", eachLane<absolute>},
       {"math.acos", unary<::acos>},
       {"math.acosh", unary<::acosh>},

@@ -8,9 +8,6 @@
 
 namespace multiramp::interp {
 
-static_assert(std::endian::native == std::endian::little,
-              "an element is the first bytes of its lane");
-
 /// Addresses are integers, because a program may compute one that points
 /// nowhere. Only an address inside an allocation becomes a pointer.
 inline std::byte *bytesAt(uintptr_t address) {
@@ -41,11 +38,9 @@ struct Allocation {
   /// Why it may not be written, if it may not.
   std::string writeError;
 
-  // NOLINTBEGIN(modernize-avoid-c-arrays): allocation must be able to fail.
   std::unique_ptr<std::byte[]> storage;
   /// One for each element of the type that it was allocated with.
   std::unique_ptr<Taint[]> taints;
-  // NOLINTEND(modernize-avoid-c-arrays)
   unsigned granuleLog2 = 0;
 };
 

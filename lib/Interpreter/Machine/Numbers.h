@@ -3,6 +3,8 @@
 #ifndef MULTIRAMP_LIB_INTERPRETER_MACHINE_NUMBERS_H
 #define MULTIRAMP_LIB_INTERPRETER_MACHINE_NUMBERS_H
 
+#include "lib/Support/Numbers.h"
+
 #include <bit>
 #include <cstdint>
 
@@ -15,6 +17,11 @@ struct Element {
   uint8_t width = 64;
 
   bool isFloat() const { return format >= Format::F16; }
+  ElementType floatType() const {
+    using enum ElementType;
+    constexpr ElementType types[] = {I64, Index, F16, BF16, F32, F64};
+    return types[static_cast<size_t>(format)];
+  }
   /// As LLVM lays it out in an array.
   unsigned bytes() const { return std::bit_ceil((width + 7U) / 8U); }
 
@@ -31,16 +38,13 @@ struct Element {
 inline constexpr Element kIndex = {};
 inline constexpr Element kBoolean = {Format::Integer, 1};
 
-double widenHalf(Format format, int64_t bits);
-int64_t roundToHalf(Format format, double value);
-
 /// Exact: a double holds every value of every format.
 inline double toDouble(Element type, int64_t bits) {
   if (type.format == Format::F32)
     return std::bit_cast<float>(static_cast<int32_t>(bits));
   if (type.format == Format::F64)
     return std::bit_cast<double>(bits);
-  return widenHalf(type.format, bits);
+  return decodeFloat(type.floatType(), type.asUnsigned(bits));
 }
 
 /// Rounds to nearest, ties to even. A double has more than twice the digits of
@@ -51,13 +55,11 @@ inline int64_t fromDouble(Element type, double value) {
     return std::bit_cast<int32_t>(static_cast<float>(value));
   if (type.format == Format::F64)
     return std::bit_cast<int64_t>(value);
-  return roundToHalf(type.format, value);
+  return type.wrap(encodeFloat(type.floatType(), value));
 }
 
-/// These two return a double that `fromDouble` turns into the exact result
-/// rounded once.
+/// A double that `fromDouble` turns into `a * b + c`, rounded once.
 double fusedMultiplyAdd(Element type, double a, double b, double c);
-double fromMagnitude(Element type, uint64_t magnitude);
 
 } // namespace multiramp::interp
 

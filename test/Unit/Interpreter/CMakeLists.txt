@@ -1,9 +1,11 @@
+multiramp_library(MultiRampInterpreterFixture MLIR Fixture.cpp
+  LINK MultiRampInterpreter GTest::gmock)
+
 multiramp_unit_test(InterpreterTests MLIR
   ArithmeticTest.cpp
   ControlTest.cpp
-  Fixture.cpp
   KernelTest.cpp
   MemoryTest.cpp
   UndefinedTest.cpp
   VectorTest.cpp
-  LINK MultiRampInterpreter)
+  LINK MultiRampInterpreterFixture)

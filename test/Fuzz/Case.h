@@ -1,0 +1,88 @@
+// One differential test: a program, its arguments, and the passes to try.
+
+#ifndef MULTIRAMP_TEST_FUZZ_CASE_H
+#define MULTIRAMP_TEST_FUZZ_CASE_H
+
+#include "multiramp/ElementType.h"
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace multiramp::fuzz {
+
+inline constexpr const char *kEntryName = "nest";
+
+/// Everything that `parts` print, joined.
+template <typename... Parts>
+std::string text(const Parts &...parts) {
+  std::string joined;
+  llvm::raw_string_ostream stream(joined);
+  (stream << ... << parts);
+  return joined;
+}
+
+using Sizes = llvm::SmallVector<int64_t, 4>;
+
+/// A run of elements in a case's memory. Several arguments may look into it.
+struct Storage {
+  ElementType type;
+  size_t firstByte = 0;
+  int64_t elements = 0;
+};
+
+/// A buffer argument. Its offset and strides count elements of the storage.
+struct Window {
+  size_t storage = 0;
+  int64_t offset = 0;
+  Sizes sizes;
+  Sizes strides;
+
+  bool operator==(const Window &) const = default;
+};
+
+/// A scalar argument or result.
+struct Number {
+  ElementType type;
+  uint64_t bits;
+};
+
+using Input = std::variant<Number, Window>;
+
+struct Pass {
+  std::string name;
+  std::string options = {};
+};
+
+struct Case {
+  /// A module with the function `kEntryName`, one op to a line.
+  std::string program;
+  std::vector<Input> inputs;
+  std::vector<Storage> storages;
+  /// The storages, with padding round each.
+  std::vector<std::byte> memory;
+  std::vector<Pass> passes;
+
+  size_t firstByteOf(const Window &window) const;
+  /// Names an element by the first argument that looks into its storage.
+  std::string describeElement(size_t storage, int64_t element) const;
+};
+
+/// What a run leaves behind.
+struct Effects {
+  std::vector<std::byte> memory;
+  std::vector<Number> results;
+};
+
+/// Says where they first differ. Any NaN equals any other.
+std::optional<std::string> findDifference(const Case &test,
+                                          const Effects &actual,
+                                          const Effects &expected);
+
+} // namespace multiramp::fuzz
+
+#endif // MULTIRAMP_TEST_FUZZ_CASE_H

@@ -1,0 +1,241 @@
+#include "test/Fuzz/Check.h"
+
+#include "codegen/Common/Signature.h"
+#include "lib/IR/Remarks.h"
+#include "lib/IR/Requests.h"
+#include "lib/Interpreter/Interpreter.h"
+#include "multiramp/IR/Dialect.h"
+#include "multiramp/IR/Ops.h"
+#include "test/Fuzz/Trace.h"
+
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+
+using namespace mlir;
+
+namespace multiramp::fuzz {
+namespace {
+
+/// Far more than any generated program needs.
+constexpr uint64_t kIterationLimit = 2'000'000;
+
+unsigned lineOf(Location location) {
+  auto place = location->findInstanceOf<FileLineColLoc>();
+  return place ? place.getLine() : 0;
+}
+
+std::string print(ModuleOp module) {
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  module.print(stream, OpPrintingFlags().assumeVerified());
+  return printed;
+}
+
+/// What a remark said of a request.
+struct Fate {
+  RemarkTag tag;
+  std::string message;
+};
+
+/// The check of one case.
+class Trial {
+public:
+  Trial(const Case &test, const Checker::Options &options, MLIRContext &context)
+      : test(test), options(options), context(context),
+        handler(&context, [this](Diagnostic &d) { hear(d); }),
+        expected{test.memory, {}}, scalar(test, expected.memory.data()) {}
+
+  Verdict run() {
+    source = parseSourceString<ModuleOp>(test.program, &context);
+    if (!source)
+      fail("generator", "invalid IR", errors);
+    else if (!interpret(*source, expected, scalar))
+      verdict.whyDiscarded = errors;
+    else if (scalar.hasRace)
+      verdict.whyDiscarded = "a parallel loop has a race";
+    else if (!llvm::CrashRecoveryContext().RunSafely([&] { checkSubject(); }))
+      fail(stage, "crash", "");
+    return std::move(verdict);
+  }
+
+private:
+  void hear(Diagnostic &diagnostic) {
+    unsigned line = lineOf(diagnostic.getLocation());
+    std::optional<RemarkTag> tag = tagOf(diagnostic);
+    if (tag && (*tag == RemarkTag::Vectorized || isSerialized(*tag)))
+      fates[line].push_back({*tag, diagnostic.str()});
+    if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
+      return;
+    errors += text("line ", line, ": ", diagnostic.str());
+    for (Diagnostic &note : diagnostic.getNotes())
+      errors += text("; line ", lineOf(note.getLocation()), ": ", note.str());
+  }
+
+  bool fail(std::string where, std::string kind, std::string detail) {
+    verdict.failure = {std::move(where), std::move(kind), std::move(detail)};
+    return false;
+  }
+
+  /// Works on the memory of `effects`, and adds the results to it.
+  bool interpret(ModuleOp module, Effects &effects, Footprint &footprint) {
+    SmallVector<interp::Argument> arguments;
+    for (const Input &input : test.inputs) {
+      if (const auto *window = std::get_if<Window>(&input))
+        arguments.push_back(
+            interp::Array{&effects.memory[test.firstByteOf(*window)],
+                          window->sizes, window->strides, window->offset});
+      else
+        arguments.push_back(interp::Scalar{std::get<Number>(input).bits});
+    }
+    auto entry = module.lookupSymbol<func::FuncOp>(kEntryName);
+    // So small a device makes a GPU plan fold its grid.
+    FailureOr<SmallVector<interp::Scalar>> results =
+        interp::run(entry, arguments,
+                    {.observer = &footprint,
+                     .iterationLimit = kIterationLimit,
+                     .subgroupSize = 4,
+                     .maxGroupsOnAxis = 3});
+    if (failed(results))
+      return false;
+    for (auto [result, type] : llvm::zip(*results, entry.getResultTypes()))
+      effects.results.push_back({*toElementType(type), result.bits});
+    return true;
+  }
+
+  void checkSubject() {
+    if (options.device)
+      return checkDevice(*options.device);
+    OwningOpRef<ModuleOp> module = source->clone();
+    for (auto [position, pass] : llvm::enumerate(test.passes)) {
+      stage = text(pass.name, " (pass ", position + 1, ")");
+      if (!apply(pass, *module) || !checkMeaning(pass, *module) ||
+          !checkForm(pass, *module))
+        return;
+    }
+    stage = "remarks";
+    source->walk([&](Operation *op) {
+      if (hasRequest(op) && !verdict.failure)
+        checkFate(op);
+    });
+  }
+
+  void checkDevice(const Device &device) {
+    stage = device.getInfo().backend;
+    Result<Effects> actual = runOnDevice(test, device);
+    if (!actual)
+      fail(stage, "error", actual.error().message);
+    else if (auto difference = findDifference(test, *actual, expected))
+      fail(stage, "wrong result", *difference);
+  }
+
+  /// The pass manager also verifies the result.
+  bool apply(const Pass &pass, ModuleOp module) {
+    PassManager manager(&context);
+    std::string complaint;
+    llvm::raw_string_ostream stream(complaint);
+    if (failed(parsePassPipeline(text(pass.name, "{", pass.options, "}"),
+                                 manager, stream)))
+      return fail(stage, "unknown pass or option", complaint);
+    return succeeded(manager.run(module)) || fail(stage, "error", errors);
+  }
+
+  bool checkMeaning(const Pass &pass, ModuleOp module) {
+    Effects actual = {test.memory, {}};
+    Footprint footprint(test, actual.memory.data());
+    if (!interpret(module, actual, footprint))
+      return fail(stage, "undefined behaviour", errors);
+    if (auto difference = findDifference(test, actual, expected))
+      return fail(stage, "wrong result", *difference);
+    if (auto stray = footprint.findStray(scalar))
+      return fail(stage, "stray access", *stray);
+    if (pass.name == "mr-vectorize-loops") {
+      verdict.tally[kElements] = footprint.elements;
+      verdict.tally[kElementsInLanes] = footprint.elementsInLanes;
+    }
+    return true;
+  }
+
+  bool checkForm(const Pass &pass, ModuleOp module) {
+    if (pass.name == "mr-simplify") {
+      std::string once = print(module);
+      return apply(pass, module) &&
+             (print(module) == once || fail(stage, "no fixed point", ""));
+    }
+    if (pass.name != "mr-flatten-ramps")
+      return true;
+    auto isManyDimensional = [](Type type) {
+      auto vector = dyn_cast<VectorType>(type);
+      return vector && vector.getRank() > 1;
+    };
+    module.walk([&](Operation *op) {
+      if (isa<RampOp, AccessOpInterface, ReduceOp>(op) ||
+          llvm::any_of(op->getResultTypes(), isManyDimensional))
+        fail(stage, "not flat", text(op->getName()));
+    });
+    return !verdict.failure;
+  }
+
+  void checkFate(Operation *loop) {
+    unsigned line = lineOf(loop->getLoc());
+    ArrayRef<Fate> remarks = fates[line];
+    if (remarks.size() != 1) {
+      fail(stage, "not one remark",
+           text("the request on line ", line, " has ", remarks.size()));
+      return;
+    }
+    RemarkTag tag = remarks[0].tag;
+    bool blamesMemory = tag == RemarkTag::MemoryDependence ||
+                        tag == RemarkTag::UndecidableDependence;
+    bool isUnseen = blamesMemory && !scalar.dependentLoops.contains(loop);
+    ++verdict.tally[text("requests: ", toString(tag),
+                         isUnseen ? ", not met in this run" : "")];
+
+    std::string remark = text("line ", line, ": ", remarks[0].message);
+    if (tag == RemarkTag::UnsupportedOp || (isUnseen && isParallelLoop(loop)))
+      fail(stage, "scalar without a cause", remark);
+    else if (isUnseen && options.doubtsDependences)
+      fail(stage, text("doubtful ", toString(tag)), remark);
+  }
+
+  const Case &test;
+  const Checker::Options &options;
+  MLIRContext &context;
+  ScopedDiagnosticHandler handler;
+
+  OwningOpRef<ModuleOp> source;
+  Effects expected;
+  DependenceTrace scalar;
+
+  std::string stage;
+  std::string errors;
+  /// By the line of the loop.
+  std::map<unsigned, std::vector<Fate>> fates;
+  Verdict verdict;
+};
+
+} // namespace
+
+MLIRContext &Checker::context() {
+  if (!ownContext) {
+    DialectRegistry registry;
+    registerDialects(registry);
+    ownContext = std::make_unique<MLIRContext>(
+        registry, MLIRContext::Threading::DISABLED);
+    ownContext->loadAllAvailableDialects();
+    ownContext->printOpOnDiagnostic(false);
+  }
+  return *ownContext;
+}
+
+OwningOpRef<ModuleOp> Checker::parse(StringRef program) {
+  ScopedDiagnosticHandler quiet(&context(), [](Diagnostic &) {});
+  return parseSourceString<ModuleOp>(program, &context());
+}
+
+Verdict Checker::check(const Case &test) {
+  return Trial(test, options, context()).run();
+}
+
+} // namespace multiramp::fuzz

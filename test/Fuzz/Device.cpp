@@ -1,0 +1,35 @@
+#include "lib/Support/Errors.h"
+#include "multiramp/JIT.h"
+#include "test/Fuzz/Check.h"
+
+namespace multiramp::fuzz {
+
+Result<Effects> runOnDevice(const Case &test, const Device &device) {
+  static const JIT jit;
+  MULTIRAMP_LET(kernel, jit.compile({test.program}, device));
+  MULTIRAMP_LET(queue, device.createQueue());
+
+  Effects effects = {test.memory, {}};
+  std::vector<Argument> arguments;
+  for (const Input &input : test.inputs) {
+    if (const auto *number = std::get_if<Number>(&input)) {
+      arguments.push_back(Argument::scalar(number->type, &number->bits));
+      continue;
+    }
+    const auto &window = std::get<Window>(input);
+    void *first = &effects.memory[test.firstByteOf(window)];
+    arguments.emplace_back(first, test.storages[window.storage].type,
+                           window.sizes, window.strides);
+  }
+  for (ElementType type : kernel.getSignature().results)
+    effects.results.push_back({type, 0});
+  std::vector<Argument> places;
+  for (Number &result : effects.results)
+    places.push_back({static_cast<void *>(&result.bits), result.type, {}, {}});
+
+  MULTIRAMP_TRY(queue.call(kernel, arguments, places));
+  MULTIRAMP_TRY(queue.sync());
+  return effects;
+}
+
+} // namespace multiramp::fuzz

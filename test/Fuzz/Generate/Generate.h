@@ -1,0 +1,35 @@
+// The generators. Each aims at well-defined programs, and sometimes misses: the
+// checker discards a program that the interpreter finds fault with.
+
+#ifndef MULTIRAMP_TEST_FUZZ_GENERATE_GENERATE_H
+#define MULTIRAMP_TEST_FUZZ_GENERATE_GENERATE_H
+
+#include "test/Fuzz/Case.h"
+#include "test/Fuzz/Random.h"
+
+namespace multiramp::fuzz {
+
+/// The float ops on which the subject must agree with the interpreter, bit for
+/// bit. Each level includes those before it.
+enum class ExactFloats {
+  /// Sums, products, comparisons and conversions.
+  Basic,
+  /// Division, remainder, square root and fused multiply-add.
+  Rounded,
+  /// Transcendental functions, and the sign of a zero from `minnumf`.
+  All,
+};
+
+/// A store and a load with quasi-affine indices, in an 8x9x6 nest whose three
+/// loops all have requests.
+Case generatePair(Random &random);
+
+/// Any loop nest.
+Case generateNest(Random &random, ExactFloats exact);
+
+/// The pipeline, for some register file, with or without planned launches.
+std::vector<Pass> choosePasses(Random &random);
+
+} // namespace multiramp::fuzz
+
+#endif // MULTIRAMP_TEST_FUZZ_GENERATE_GENERATE_H

@@ -1,0 +1,9 @@
+multiramp_unit_test(RampTests MLIR
+  AliasingTest.cpp
+  IndexAnalysisTest.cpp
+  LaneIndexTest.cpp
+  MultiRampTest.cpp
+  PolynomialTest.cpp
+  RearrangeTest.cpp
+  World.cpp
+  LINK MultiRampAnalysis MultiRampInterpreterFixture)
