@@ -14,6 +14,8 @@
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Target/TargetMachine.h"
@@ -44,8 +46,28 @@ void ignoreMemorySpaces(LLVMTypeConverter &converter, RewritePatternSet &) {
   });
 }
 
+/// An entry without a loop mostly checks arguments and starts launches. LLVM's
+/// quick instruction selector does that well enough, in much less time.
+void compileGlueQuickly(llvm::Module &module, const Inventory &inventory) {
+  if (!inventory.entry || inventory.bodies.empty())
+    return;
+  llvm::Function &entry = *module.getFunction(inventory.entry->symbol);
+  SmallVector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>>
+      backEdges;
+  llvm::FindFunctionBackedges(entry, backEdges);
+  auto computes = [](const llvm::Instruction &instruction) {
+    return instruction.getType()->isVectorTy() ||
+           instruction.getType()->is16bitFPTy();
+  };
+  if (backEdges.empty() && llvm::none_of(llvm::instructions(entry), computes)) {
+    entry.addFnAttr(llvm::Attribute::NoInline);
+    entry.addFnAttr(llvm::Attribute::OptimizeNone);
+  }
+}
+
 Result<std::string> generateCode(llvm::Module &module,
                                  llvm::TargetMachine &machine,
+                                 const Inventory &inventory,
                                  const Target &target, OutputForm form) {
   std::string text;
   llvm::raw_string_ostream stream(text);
@@ -53,6 +75,7 @@ Result<std::string> generateCode(llvm::Module &module,
     return Error{"the generated LLVM IR is invalid: " + text};
   optimizeLLVMIR(module, machine);
   expandNarrowFloats(module, target);
+  compileGlueQuickly(module, inventory);
   if (form == OutputForm::LLVM) {
     stream << module;
     return text;
@@ -87,7 +110,8 @@ FailureOr<Output> compile(Program &program, const Target &target,
   if (!module)
     return failure();
   wrapForRuntime(*module, *inventory, target);
-  Result<std::string> code = generateCode(*module, **machine, target, form);
+  Result<std::string> code =
+      generateCode(*module, **machine, *inventory, target, form);
   if (!code)
     return emitError(loc) << code.error().message;
   return Output{std::move(*inventory), std::move(*code)};

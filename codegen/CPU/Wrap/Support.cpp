@@ -74,13 +74,10 @@ done:
   ret void
 }
 
-; One tile is not worth a visit to the thread pool.
 define void @mr.spread(ptr %frame, i64 %tiles, ptr %task, ptr %closure) {
   %context = load ptr, ptr %frame
   %alone = icmp eq ptr %context, null
-  %few = icmp sle i64 %tiles, 1
-  %here = or i1 %alone, %few
-  br i1 %here, label %inline, label %threads
+  br i1 %alone, label %inline, label %threads
 inline:
   call void %task(ptr %closure, i64 0, i64 %tiles)
   ret void
