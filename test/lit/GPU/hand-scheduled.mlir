@@ -1,6 +1,7 @@
 // A host function launches kernels of two modules, which share a name that is
 // no identifier, round a planned launch and a value that the device made.
 
+// RUN: ir-run %s --device=cpu --check --stats -- iota:24 | FileCheck %s
 // RUN: ir-run %s --device=vulkan --check --stats -- iota:24 | FileCheck %s
 // CHECK: arg0: i32[24] = [283, 282, 281,
 // CHECK: "dispatches": 3,

@@ -1,0 +1,9 @@
+multiramp_unit_test(CPUTest
+  AtomicsTest.cpp
+  DotTest.cpp
+  Fixture.cpp
+  HandScheduledTest.cpp
+  JITTest.cpp
+  MemoryTest.cpp
+  NarrowFloatsTest.cpp
+  LINK MultiRampHarness MultiRampJIT)

@@ -1,0 +1,49 @@
+#ifndef MULTIRAMP_TEST_UNIT_CPU_FIXTURE_H
+#define MULTIRAMP_TEST_UNIT_CPU_FIXTURE_H
+
+#include "multiramp/JIT.h"
+#include "tools/Harness/Inputs.h"
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+namespace multiramp::test {
+
+using Edit = std::function<void(std::vector<tools::Input> &)>;
+
+/// "host", and those of `names` that this processor can run.
+std::vector<std::string> findRunnableTargets(std::vector<std::string> names);
+
+/// `text` with each "$NAME" replaced.
+std::string
+substitute(std::string text,
+           const std::vector<std::pair<std::string, std::string>> &values);
+
+/// Runs `text` on the CPU and in the interpreter, on the arguments that `words`
+/// give as for ir-run and that `edit` may then change. Gives the error or the
+/// difference, or "" if the outputs have the same bits.
+std::string findDifference(const std::string &text,
+                           const std::vector<std::string> &words,
+                           const std::string &target = "host",
+                           const Edit &edit = {});
+
+template <typename T>
+std::string errorOf(const Result<T> &result) {
+  return result ? "" : result.error().message;
+}
+
+/// For tests of the public API.
+class OnCPU : public testing::Test {
+protected:
+  /// An empty kernel, and a failed test, if `text` does not compile.
+  Kernel compile(const std::string &text);
+
+  JIT jit;
+  Device device = *Device::open("cpu");
+  Queue queue = *device.createQueue();
+};
+
+} // namespace multiramp::test
+
+#endif // MULTIRAMP_TEST_UNIT_CPU_FIXTURE_H
