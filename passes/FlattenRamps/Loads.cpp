@@ -97,16 +97,26 @@ static int64_t cellOf(const Segment &segment, int64_t offset, int64_t size) {
   return offset - (offset - segment.first()) % size;
 }
 
-/// A transposition starts from half registers. Joining two is free when one is
-/// a load, and it saves the shuffles that cross the halves.
+/// A transposition starts from half registers, if each half of the request has
+/// its own. Joining two is free when one is a load, and it saves the shuffles
+/// that cross the halves.
 int64_t LoadRequest::chooseCellSize() {
+  int64_t size = context.registers.lanes(load.getType());
+  if (parts.size() == 1)
+    size = std::min<int64_t>(size, std::bit_ceil(lanes.size()));
   int64_t block = context.registers.blockLanes(load.getType());
-  int64_t size = std::max<int64_t>(block, std::bit_ceil(lanes.size()));
-  llvm::SmallDenseSet<std::pair<Segment *, int64_t>, 16> cells;
-  for (const Part &part : parts)
-    for (int64_t offset : part.offsets)
-      cells.insert({part.segment, cellOf(*part.segment, offset, size)});
-  return cells.size() >= 4 && size > block ? size / 2 : size;
+  if (size <= block)
+    return block;
+  std::map<Address, size_t> halves;
+  for (auto [position, lane] : llvm::enumerate(lanes)) {
+    Address cell = context.addresses.of(load).lanes[lane];
+    cell.offset = cellOf(group.segmentAt(cell), cell.offset, size);
+    size_t half = 2 * position / lanes.size();
+    if (halves.try_emplace(cell, half).first->second != half)
+      return size;
+  }
+  bool fillsRegister = 2 * std::ssize(lanes) > size;
+  return halves.size() >= 4 && fillsRegister ? size / 2 : size;
 }
 
 /// Every third element, as one load of three registers: the form in which LLVM

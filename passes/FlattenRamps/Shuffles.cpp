@@ -85,12 +85,15 @@ private:
 
   void padSources(int lanes);
   void concatenateSources(size_t factor);
+  void concatenateHalves();
   bool splitsEvenly(size_t factor) const;
   unsigned commonBits() const;
   int leadingRun() const;
   void exchangePairs(unsigned candidates);
   void mergePairs();
   Value placeLanesOf(size_t firstSource);
+  Value shuffleWithinBlocks();
+  Value finish();
 
   Emitter &emit;
   const Registers &registers;
@@ -140,6 +143,19 @@ void Network::concatenateSources(size_t factor) {
     place.source %= count;
   }
   sourceLanes = laneCount(sources.front().getType());
+}
+
+/// Leaves two sources, which is how LLVM expects an interleaving to look.
+void Network::concatenateHalves() {
+  size_t half = std::bit_ceil(sources.size()) / 2;
+  Value first = concatenate(emit, ArrayRef(sources).take_front(half));
+  Value second = concatenate(emit, ArrayRef(sources).drop_front(half));
+  for (Place &place : places) {
+    place.lane += place.source % half * sourceLanes;
+    place.source /= half;
+  }
+  sources = {first, second};
+  padSources(half * sourceLanes);
 }
 
 /// Whether each `factor`th of the result has its own share of the sources.
@@ -214,15 +230,51 @@ void Network::mergePairs() {
   }
 }
 
+/// If each block of the result mixes the same block of two sources that have
+/// two blocks each, mixes both blocks alike and then picks the right ones. The
+/// other blocks are what the next request wants. Otherwise gives null.
+Value Network::shuffleWithinBlocks() {
+  int block = registers.blockLanes(sources.front().getType());
+  if (sources.size() != 2 || sourceLanes != 2 * block ||
+      sourceLanes != registers.lanes(sources.front().getType()) ||
+      places.size() != resultLanes ||
+      (std::ssize(places) != block && std::ssize(places) != sourceLanes))
+    return {};
+  SmallVector<Lanes, 2> masks;
+  Lanes picks;
+  for (ArrayRef<Place> some : chunksOf<Place>(places, block)) {
+    int from = some.front().lane / block;
+    if (llvm::any_of(some, [&](Place at) { return at.lane / block != from; }) ||
+        llvm::all_of(some, [&](Place at) { return at.source == some[0].source; }))
+      return {};
+    picks.append(
+        enumerateLanes(block, 1, masks.size() * sourceLanes + from * block));
+    Lanes &mask = masks.emplace_back();
+    for (int first : {0, block})
+      for (const Place &place : some)
+        mask.push_back(place.source * sourceLanes + first + place.lane % block);
+  }
+  Value low = emit.shuffle(sources[0], sources[1], masks.front());
+  Value high = emit.shuffle(sources[0], sources[1], masks.back());
+  bool isInPlace = low == high && picks.size() == size_t(sourceLanes) &&
+                   picks.front() == 0 && picks.back() == 2 * sourceLanes - 1;
+  return isInPlace ? low : emit.shuffle(low, high, picks);
+}
+
+Value Network::finish() {
+  Value blockwise = shuffleWithinBlocks();
+  return blockwise ? blockwise : placeLanesOf(0);
+}
+
 Value Network::build() {
   padSources(sourceLanes);
   size_t widest = registers.widest(sources.front().getType());
   if (sources.size() > 2 && isPermutation() &&
       std::bit_ceil(sources.size()) * sourceLanes <=
-          std::max(widest, resultLanes))
-    concatenateSources(sources.size());
+          2 * std::max(widest, resultLanes))
+    concatenateHalves();
   if (sources.size() <= 2)
-    return placeLanesOf(0);
+    return finish();
 
   padSources(std::bit_ceil<unsigned>(sourceLanes));
   // Narrow sources are joined first: that is free when they are loads, and it
@@ -236,7 +288,7 @@ Value Network::build() {
     exchangePairs(commonBits());
   while (sources.size() > 2)
     mergePairs();
-  return placeLanesOf(0);
+  return finish();
 }
 
 static bool isScalar(const LaneRef &ref) {

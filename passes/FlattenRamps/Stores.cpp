@@ -31,10 +31,27 @@ static LaneRefs winnersOf(ArrayRef<Span> spans, ArrayRef<LaneRef> writers) {
 }
 
 /// How many rows are interleaved in `lanes`, if it is 2, 3 or 4; else 1.
-static size_t interleaveFactor(ArrayRef<LaneRef> lanes) {
-  LaneRef next{lanes.front().value, lanes.front().lane + 1};
-  size_t factor = llvm::find(lanes, next) - lanes.begin();
-  return factor <= 4 && factor < lanes.size() ? factor : 1;
+static size_t interleaveFactor(Context &context, ArrayRef<LaneRef> lanes) {
+  LaneRefs refs = context.shapes.resolve(lanes.take_front(5));
+  LaneRef next = refs.front();
+  if (laneCount(next.value.getType()) == 1)
+    return 1;
+  next.lane += laneSteps(
+      shapeOf(next.value.getType()))[context.directions.denseDim(next.value)];
+  size_t factor = llvm::find(refs, next) - refs.begin();
+  return factor < refs.size() ? factor : 1;
+}
+
+/// Asks for each of the `factor` interleaved rows apart, which keeps it dense.
+static LaneRefs locateByRow(Context &context, LaneRefs lanes, size_t factor) {
+  for (size_t row = 0; row < factor; ++row) {
+    LaneRefs wanted;
+    for (size_t at = row; at < lanes.size(); at += factor)
+      wanted.push_back(lanes[at]);
+    for (auto [column, ref] : llvm::enumerate(context.locate(wanted)))
+      lanes[column * factor + row] = ref;
+  }
+  return lanes;
 }
 
 /// Whether to write `spans` at once: LLVM finds `st3`, and its best x86
@@ -70,11 +87,10 @@ void emitStore(Context &context, StoreOp store) {
   rules.mergesRepeats = !store.getMask();
   std::vector<Span> spans = cutIntoSpans(addresses, rules);
 
-  // Asking for a register of each interleaved row at a time keeps them dense.
-  size_t factor = interleaveFactor(context.shapes.resolve(
-      winnersOf(ArrayRef(spans).take_front(5), writers)));
+  size_t factor = interleaveFactor(
+      context, winnersOf(ArrayRef(spans).take_front(5), writers));
   for (ArrayRef<Span> batch : batchesOf(spans, factor * rules.width)) {
-    LaneRefs located = context.locate(winnersOf(batch, writers));
+    LaneRefs located = locateByRow(context, winnersOf(batch, writers), factor);
     if (factor == 3 && isTriple(context, store, batch)) {
       emitWrite(context, store, batch.front().start, context.assemble(located),
                 Mask());
