@@ -16,6 +16,7 @@ multiramp_pass(FlattenRamps
   Reducer.cpp
   Reductions.cpp
   Rewriter.cpp
+  Rolling.cpp
   Rows.cpp
   ShapeOps.cpp
   Shuffles.cpp

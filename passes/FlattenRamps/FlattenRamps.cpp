@@ -3,6 +3,7 @@
 #include "multiramp/IR/Ops.h"
 #include "passes/FlattenRamps/Prepare.h"
 #include "passes/FlattenRamps/Rewriter.h"
+#include "passes/FlattenRamps/Rolling.h"
 #include "passes/FlattenRamps/Versioning.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -62,6 +63,7 @@ struct FlattenRamps : multiramp::impl::FlattenRampsPassBase<FlattenRamps> {
     if (failed(target))
       return signalPassFailure();
     prepare(getOperation(), *target);
+    rollLargeStatements(getOperation(), target->registers);
     PassedTests passed = versionRunTimeStrides(getOperation());
     rewriteIntoPieces(getOperation(), *target, passed);
   }

@@ -3,6 +3,7 @@
 #include "lib/IR/Combiners.h"
 #include "passes/FlattenRamps/Reductions.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -179,6 +180,68 @@ static void fixPosition(vector::InsertOp op, const Target &target) {
                    });
 }
 
+/// The mask of the lanes whose coordinates are all below `bounds`.
+static Value boxMask(OpBuilder &builder, Location loc, VectorType type,
+                     ArrayRef<OpFoldResult> bounds) {
+  Value mask;
+  for (auto [dim, bound] : llvm::enumerate(bounds)) {
+    SmallVector<int64_t> line(type.getRank(), 1);
+    line[dim] = type.getDimSize(dim);
+    SmallVector<OpFoldResult> strides(line.size(), builder.getIndexAttr(1));
+    Value coordinates =
+        RampOp::create(builder, loc, line,
+                       arith::ConstantIndexOp::create(builder, loc, 0), strides);
+    Value limit = vector::BroadcastOp::create(
+        builder, loc, coordinates.getType(),
+        getValueOrCreateConstantIndexOp(builder, loc, bound));
+    Value inside = vector::BroadcastOp::create(
+        builder, loc, type,
+        arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::slt,
+                              coordinates, limit));
+    mask = mask ? arith::AndIOp::create(builder, loc, mask, inside) : inside;
+  }
+  return mask;
+}
+
+/// What to use for an upstream op that is a case of others, or null.
+static Value generalize(OpBuilder &builder, Operation *op) {
+  auto isPlain = [](Type type) {
+    return !isa<VectorType>(type) || (hasLanes(type) && !shapeOf(type).empty());
+  };
+  if (!llvm::all_of(op->getOperandTypes(), isPlain) ||
+      !llvm::all_of(op->getResultTypes(), isPlain) ||
+      isa<vector::MaskOp>(op->getParentOp()))
+    return {};
+  Location loc = op->getLoc();
+  return llvm::TypeSwitch<Operation *, Value>(op)
+      // A piece may be a scalar, which `vector.fma` does not take.
+      .Case([&](vector::FMAOp fma) {
+        return math::FmaOp::create(builder, loc, fma.getLhs(), fma.getRhs(),
+                                   fma.getAcc());
+      })
+      .Case([&](vector::CreateMaskOp mask) {
+        return boxMask(builder, loc, mask.getType(),
+                       getAsOpFoldResult(mask->getOperands()));
+      })
+      .Case([&](vector::ConstantMaskOp mask) {
+        return boxMask(
+            builder, loc, mask.getType(),
+            getAsIndexOpFoldResult(op->getContext(), mask.getMaskDimSizes()));
+      })
+      .Case([&](vector::MultiDimReductionOp reduce) -> Value {
+        SmallVector<int64_t> dims(reduce.getReductionDims());
+        llvm::sort(dims);
+        dims.erase(llvm::unique(dims), dims.end());
+        if (dims.empty())
+          return createCombiner(builder, loc, reduce.getKind(), reduce.getAcc(),
+                                reduce.getSource(), {});
+        return ReduceOp::create(builder, loc, reduce.getKind(),
+                                reduce.getSource(), reduce.getAcc(), dims,
+                                arith::FastMathFlags::none);
+      })
+      .Default(Value());
+}
+
 void prepare(Operation *root, const Target &target) {
   IRRewriter rewriter(root->getContext());
   (void)eraseUnreachableBlocks(rewriter, root->getRegions());
@@ -195,11 +258,12 @@ void prepare(Operation *root, const Target &target) {
         .Case([&](DotOp dot) { fitDotToTarget(dot, target); })
         .Case<vector::ExtractOp, vector::InsertOp>(
             [&](auto shapeOp) { fixPosition(shapeOp, target); })
-        // A piece may be a scalar, which `vector.fma` does not take.
-        .Case([&](vector::FMAOp fma) {
-          rewriter.setInsertionPoint(fma);
-          rewriter.replaceOpWithNewOp<math::FmaOp>(fma, fma.getLhs(),
-                                                   fma.getRhs(), fma.getAcc());
+        .Default([&](Operation *) {
+          if (!isa_and_nonnull<vector::VectorDialect>(op->getDialect()))
+            return;
+          rewriter.setInsertionPoint(op);
+          if (Value general = generalize(rewriter, op))
+            rewriter.replaceOp(op, general);
         });
   });
 }

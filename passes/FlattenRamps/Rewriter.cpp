@@ -182,6 +182,9 @@ void Rewriter::visit(Operation *op) {
   if (carriesPieces(op)) {
     splitControlFlow(op);
     emitted = op->getPrevNode();
+  } else if (isa<vector::MaskOp>(op)) {
+    // Its region must not gain an op.
+    op->walk([&](Operation *nested) { assembleOperands(nested); });
   } else {
     assembleOperands(op);
     visitRegions(op);

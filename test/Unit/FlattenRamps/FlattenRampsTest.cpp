@@ -104,3 +104,8 @@ TEST(FlattenRamps, KeepsResultsWithFourLanes) {
   checkPrograms(3'000'000,
                 {.vectorBits = 128, .maxLanes = 4, .maskedStores = false});
 }
+
+// With such small registers, most statements are large enough to be rolled.
+TEST(FlattenRamps, KeepsResultsWithTwoLanes) {
+  checkPrograms(4'000'000, {.vectorBits = 64, .maxLanes = 2});
+}
