@@ -60,17 +60,20 @@ static Type widestType(Operation *op) {
   return widest;
 }
 
+/// Casts and comparisons of indices mostly get by without 64-bit lanes.
 int naturalWidth(const Registers &registers, Operation *op) {
-  return registers.lanes(widestType(op));
+  Type widest = widestType(op), result = op->getResult(0).getType();
+  if (getElementTypeOrSelf(widest).isIndex())
+    return registers.lanes(result);
+  return registers.lanes(widest);
 }
 
 /// An op that narrows takes several registers at once, so that it can fill one
 /// by packing. So does one that gives a mask, which may select narrow lanes.
-static int largestWidth(const Registers &registers, Operation *op) {
+static int resultWidth(const Registers &registers, Operation *op) {
   Type result = getElementTypeOrSelf(op->getResult(0));
-  int widest = registers.widest(widestType(op));
-  return result.isInteger(1) ? widest
-                             : std::min(widest, registers.lanes(result));
+  return registers.lanes(
+      result.isInteger(1) ? IntegerType::get(op->getContext(), 8) : result);
 }
 
 static void cloneFor(Context &context, Operation *op, ArrayRef<Lane> lanes) {
@@ -87,11 +90,17 @@ static void cloneFor(Context &context, Operation *op, ArrayRef<Lane> lanes) {
 }
 
 void computeElementwise(Context &context, Operation *op, ArrayRef<Lane> lanes) {
-  if (Value piece = narrowRampUser(context, op, lanes))
-    return context.record(op->getResult(0), lanes, piece);
-  for (ArrayRef<Lane> chunk :
-       chunksOf(lanes, largestWidth(context.registers, op)))
-    cloneFor(context, op, chunk);
+  const Registers &registers = context.registers;
+  Value result = op->getResult(0);
+  for (ArrayRef<Lane> wide : chunksOf(lanes, resultWidth(registers, op))) {
+    if (Value piece = narrowRampUser(context, op, wide)) {
+      context.record(result, wide, piece);
+      continue;
+    }
+    for (ArrayRef<Lane> chunk :
+         chunksOf(wide, registers.widest(widestType(op))))
+      cloneFor(context, op, chunk);
+  }
 }
 
 } // namespace multiramp::flatten

@@ -105,8 +105,8 @@ int64_t LoadRequest::chooseCellSize() {
   if (parts.size() == 1)
     size = std::min<int64_t>(size, std::bit_ceil(lanes.size()));
   int64_t block = context.registers.blockLanes(load.getType());
-  if (size <= block)
-    return block;
+  if (size <= block || !hasUniformMask(*parts.front().segment))
+    return std::max(size, block);
   std::map<Address, size_t> halves;
   for (auto [position, lane] : llvm::enumerate(lanes)) {
     Address cell = context.addresses.of(load).lanes[lane];

@@ -56,9 +56,8 @@ static void accessAsBytes(AccessOpInterface access,
 /// Whether neighbouring elements of `type` can be moved as a vector.
 static bool suitsVectors(MemRefType type) {
   Type element = type.getElementType();
-  return type.isStrided() &&
-         (element.isIndex() || element.isInteger(1) ||
-          std::cmp_equal(element.getIntOrFloatBitWidth(), laneBits(element)));
+  return element.isIndex() || element.isInteger(1) ||
+         std::cmp_equal(element.getIntOrFloatBitWidth(), laneBits(element));
 }
 
 /// Does one lane of `access`, and returns what it loads, if anything.
@@ -188,9 +187,9 @@ static Value boxMask(OpBuilder &builder, Location loc, VectorType type,
     SmallVector<int64_t> line(type.getRank(), 1);
     line[dim] = type.getDimSize(dim);
     SmallVector<OpFoldResult> strides(line.size(), builder.getIndexAttr(1));
-    Value coordinates =
-        RampOp::create(builder, loc, line,
-                       arith::ConstantIndexOp::create(builder, loc, 0), strides);
+    Value coordinates = RampOp::create(
+        builder, loc, line, arith::ConstantIndexOp::create(builder, loc, 0),
+        strides);
     Value limit = vector::BroadcastOp::create(
         builder, loc, coordinates.getType(),
         getValueOrCreateConstantIndexOp(builder, loc, bound));

@@ -7,7 +7,7 @@
 
 namespace multiramp::flatten {
 
-/// Afterwards every `mr` access is to a strided memref whose elements lie in
+/// Afterwards every `mr` access is to a memref whose elements lie in
 /// memory as they do in a vector, every `mr.dot` is one that `target` keeps,
 /// and every position in an n-D vector is a constant.
 void prepare(mlir::Operation *root, const Target &target);

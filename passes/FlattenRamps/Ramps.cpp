@@ -185,13 +185,11 @@ Value narrowRampUser(Context &context, Operation *op, ArrayRef<Lane> lanes) {
   Type element = getElementTypeOrSelf(op->getResult(0));
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
     auto [ramp, rampLanes] = findRamp(context, op->getOperand(0), lanes);
-    bool fits = ramp && element.getIntOrFloatBitWidth() <= 64 &&
-                std::ssize(lanes) <= context.registers.lanes(element);
+    bool fits = ramp && element.getIntOrFloatBitWidth() <= 64;
     return fits ? rampPiece(context.emit, ramp, rampLanes, element) : Value();
   }
   auto compare = dyn_cast<arith::CmpIOp>(op);
-  if (!compare || lanes.size() == 1 ||
-      std::ssize(lanes) > context.registers.widest(element))
+  if (!compare || lanes.size() == 1)
     return {};
   std::optional<RampTest> test =
       matchTest(context, compare.getPredicate(), compare.getLhs(),

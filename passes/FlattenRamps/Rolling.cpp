@@ -128,7 +128,8 @@ bool Statement::collect(Operation *op, int dim, int depth) {
   int64_t size = shapeOf(type)[dim], width = registers.lanes(type);
   // A slice must not cut through a register of a dense access.
   if (access) {
-    std::optional<int64_t> stride = strideOf(access, dim).value_or(1).asConstant();
+    std::optional<int64_t> stride =
+        strideOf(access, dim).value_or(1).asConstant();
     if (stride && *stride != 0 && *stride > -width && *stride < width)
       size /= std::gcd(size, width);
   }

@@ -245,7 +245,8 @@ Value Network::shuffleWithinBlocks() {
   for (ArrayRef<Place> some : chunksOf<Place>(places, block)) {
     int from = some.front().lane / block;
     if (llvm::any_of(some, [&](Place at) { return at.lane / block != from; }) ||
-        llvm::all_of(some, [&](Place at) { return at.source == some[0].source; }))
+        llvm::all_of(some,
+                     [&](Place at) { return at.source == some[0].source; }))
       return {};
     picks.append(
         enumerateLanes(block, 1, masks.size() * sourceLanes + from * block));

@@ -1,4 +1,5 @@
 multiramp_unit_test(FlattenRampsTests MLIR
+  AccumulationPlanTest.cpp
   FlattenRampsTest.cpp
   ProgramWriter.cpp
   RandomProgram.cpp

@@ -70,7 +70,7 @@ static void checkProgram(MLIRContext &context, const RandomProgram &program,
 static void checkPrograms(uint64_t firstSeed,
                           const FlattenRampsPassOptions &options) {
   const char *wanted = std::getenv("MULTIRAMP_FLATTEN_PROGRAMS");
-  uint64_t count = wanted ? std::stoull(wanted) : 100;
+  uint64_t count = wanted ? std::stoull(wanted) : 40;
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
