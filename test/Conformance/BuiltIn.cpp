@@ -1,0 +1,54 @@
+// The back ends of this repository, under the conformance suite.
+
+#include "test/Conformance/Conformance.h"
+#include "test/Unit/Runtime/Support/ExternalKernel.h"
+#include "test/Unit/Runtime/Support/LazyDriver.h"
+
+#include <cstdlib>
+
+namespace multiramp::test {
+namespace {
+
+Subject builtIn(std::string name, const std::string &device,
+                const DeviceOptions &options = {}) {
+  return {std::move(name), [=] { return Device::open(device, options); }};
+}
+
+Result<Device> openLazy() {
+  LazyDriver driver;
+  driver.controls->isStaged = true;
+  return Device::open(driver, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , Conformance,
+    testing::Values(
+        builtIn("cpu", "cpu"), builtIn("vulkan", "vulkan"),
+        builtIn("staged", "vulkan", {.backend = {{"staging", "always"}}}),
+        Subject{.name = "lazy", .open = openLazy, .runsFunctions = false}),
+    testing::PrintToStringParamName());
+
+/// Or the runs at other widths would repeat the first.
+TEST(Lavapipe, HasTheSubgroupWidthThatWasAskedFor) {
+  const char *bits = std::getenv("LP_NATIVE_VECTOR_WIDTH");
+  DeviceInfo info = must(Device::list("vulkan")).at(0);
+  if (!bits || !info.name.starts_with("llvmpipe"))
+    GTEST_SKIP() << "no width was asked of lavapipe";
+  EXPECT_EQ(info.limits.subgroupWidth, std::stoi(bits) / 32);
+}
+
+TEST(ExternalKernel, JoinsTheBatchOfOurOwnKernels) {
+  Device device = must(Device::open("vulkan"));
+  Queue queue = must(device.createQueue());
+  Kernel ours = must(compileTestKernel({"arguments", "add"}, device));
+  Kernel theirs = must(device.load(makeExternalAdd()));
+  Buffer data = must(device.upload(iota(32)));
+  for (int step = 0; step < 6; ++step)
+    must(queue.launch(step % 2 ? ours : theirs, Grid::ndrange({32}),
+                      {data, data, 1 << step}));
+  EXPECT_EQ(readInts(data), iota(32, 63));
+  EXPECT_EQ(queue.getStatistics(), (QueueStatistics{6, 1, 5}));
+}
+
+} // namespace
+} // namespace multiramp::test
