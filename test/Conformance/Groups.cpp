@@ -159,7 +159,8 @@ TEST_P(Conformance, AShuffleReadsTheLaneThatItNames) {
     sources[lane] = (3 * lane + 1) % width;
 
   for (ElementType type : kAllTypes) {
-    if (!info.canShuffle(type) || !supports(type))
+    // `gpu.shuffle` takes no index.
+    if (type == ElementType::Index || !info.canShuffle(type) || !supports(type))
       continue;
     std::vector<uint64_t> in = makePattern(type, slots);
     Buffer out = must(device.allocate(type, {4, count, width}));

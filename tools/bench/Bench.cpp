@@ -18,6 +18,7 @@ struct Benchmark {
 constexpr Benchmark benchmarks[] = {
     {"sgemm", bench::benchMatrixMultiply},
     {"compile", bench::benchCompileTime},
+    {"batching", bench::benchBatching},
 };
 
 Result<void> runBenchmarks(const CommandLine &line) {

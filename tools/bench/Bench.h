@@ -14,6 +14,9 @@ Result<void> benchMatrixMultiply();
 /// From text to a callable kernel, in a process that has compiled before.
 Result<void> benchCompileTime();
 
+/// The examples of docs/examples/batching on Vulkan, deferred against eager.
+Result<void> benchBatching();
+
 /// `C += A * B` in f32, with a request for 6 x 64 lanes.
 Source getMatrixMultiply();
 

@@ -1,4 +1,5 @@
 multiramp_executable(multiramp-bench
+  Batching.cpp
   Bench.cpp
   CompileTime.cpp
   MatrixMultiply.cpp

@@ -149,16 +149,19 @@ Result<void> Module::checkExternalGroupSize(Size3 size) const {
 Result<Owned<VkPipeline>> Module::build(const GridKernel &kernel,
                                         Size3 size) const {
   auto narrow = [](int64_t value) { return static_cast<uint32_t>(value); };
+  const Adapter &adapter = context.adapter;
   const uint32_t values[] = {narrow(size.x), narrow(size.y), narrow(size.z),
-                             narrow(size.x * size.y * size.z)};
+                             narrow(size.x * size.y * size.z),
+                             adapter.v12.driverID ==
+                                 VK_DRIVER_ID_MESA_LLVMPIPE};
   const VkSpecializationMapEntry entries[] = {
-      {0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}};
-  VkSpecializationInfo constants{4, entries, sizeof values, values};
+      {0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}, {4, 16, 4}};
+  VkSpecializationInfo constants{std::size(entries), entries, sizeof values,
+                                 values};
   // An external kernel's constants are its own, unless it leaves its size open.
   if (isExternal())
     constants.mapEntryCount = kernel.groupSize ? 0 : 3;
 
-  const Adapter &adapter = context.adapter;
   VkPipelineShaderStageRequiredSubgroupSizeCreateInfo width{
       .sType =
           VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,

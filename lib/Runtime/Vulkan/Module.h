@@ -4,6 +4,7 @@
 // and then the argument block if it fits, or else its address. Specialization
 // constants 0 to 2 are the group size, and 3 is their product: the kernel runs
 // as one row of that length, so that only the last sub-group can be partial.
+// Constant 4 is 1 on lavapipe, whose faults the kernel then works round.
 
 #ifndef MULTIRAMP_LIB_RUNTIME_VULKAN_MODULE_H
 #define MULTIRAMP_LIB_RUNTIME_VULKAN_MODULE_H

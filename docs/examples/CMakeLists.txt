@@ -1,0 +1,7 @@
+multiramp_executable(example-batching batching/Main.cpp LINK MultiRampJIT)
+
+add_test(NAME ExampleBatchingOnCpu COMMAND example-batching cpu)
+add_test(NAME ExampleBatchingOnVulkan COMMAND example-batching vulkan)
+multiramp_validate_vulkan(ExampleBatchingOnVulkan)
+set_tests_properties(ExampleBatchingOnVulkan PROPERTIES PASS_REGULAR_EXPRESSION
+  "right, dispatches 4, submits 1\n.*right, dispatches 12, submits 1\n")
