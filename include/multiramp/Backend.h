@@ -136,6 +136,8 @@ public:
   /// Commands have run when they return, and kernels take host addresses. Such
   /// a device is never asked for a barrier or a submit.
   virtual bool isImmediate() const { return false; }
+  /// Fails once the device is lost, and with it the contents of its memory.
+  virtual Result<void> checkNotLost() const { return {}; }
   /// Memory that the caller owns, and that the result must not free.
   virtual Result<std::unique_ptr<Memory>> wrap(uint64_t address, int64_t bytes);
 };

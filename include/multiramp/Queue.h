@@ -36,7 +36,8 @@ struct Grid {
   std::optional<Size3> groupSize;
 };
 
-/// Totals since the queue was made. Transfers are not counted.
+/// Totals since the queue was made. Transfers are not counted, nor is a launch
+/// that a CPU function finds too small to hand to other threads.
 struct QueueStatistics {
   int64_t dispatches = 0;
   int64_t submits = 0;

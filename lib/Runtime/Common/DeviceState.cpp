@@ -124,6 +124,7 @@ Result<HostView> DeviceState::read(Storage &storage, Interval bytes) {
     awaitHostAccess(held, storage, Access::Read);
     if (storage.failure)
       return storage.describeFailure();
+    MULTIRAMP_TRY(backend->checkNotLost());
     return HostView{storage.hostPointer + bytes.begin};
   }
   Interval all{0, bytes.size()};

@@ -3,6 +3,7 @@
 #include "lib/Support/Errors.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace multiramp::runtime {
 
@@ -63,12 +64,37 @@ Result<bool> checkGrid(const GridKernel &kernel, const DeviceLimits &limits,
   return true;
 }
 
-Size3 fitGroup(Size3 items, int64_t budget, const DeviceLimits &limits) {
-  Size3 size;
+/// The least group with which `items` take no more groups than the device has,
+/// or a single work-item if no group of up to `most` does that.
+static Size3 getLeastGroup(Size3 items, int64_t most,
+                           const DeviceLimits &limits) {
+  Size3 least;
+  for (size_t axis = 0; axis < 3; ++axis)
+    least[axis] =
+        std::max<int64_t>(items[axis] - 1, 0) / limits.maxGroupCount[axis] + 1;
+  auto isPossible = [&](Size3 size) {
+    int64_t product = 1;
+    return fits(size, limits.maxGroupSize) && multiplyBy(product, size) &&
+           product <= most;
+  };
+  if (!isPossible(least))
+    return {};
+  // Powers of two leave whole warps for x.
+  auto roundUp = [](int64_t n) -> int64_t {
+    return std::bit_ceil<uint64_t>(n);
+  };
+  Size3 rounded{roundUp(least.x), roundUp(least.y), roundUp(least.z)};
+  return isPossible(rounded) ? rounded : least;
+}
+
+Size3 fitGroup(Size3 items, int64_t preferred, int64_t most,
+               const DeviceLimits &limits) {
+  Size3 size = getLeastGroup(items, most, limits);
   for (size_t axis = 0; axis < 3; ++axis) {
-    size[axis] = std::max<int64_t>(
-        1, std::min({items[axis], budget, limits.maxGroupSize[axis]}));
-    budget /= size[axis];
+    int64_t others = size.x * size.y * size.z / size[axis];
+    size[axis] = std::max(
+        size[axis], std::min({items[axis], std::min(preferred, most) / others,
+                              limits.maxGroupSize[axis]}));
   }
   return size;
 }

@@ -18,9 +18,11 @@ Result<void> checkGroupSize(const GridKernel &kernel,
 Result<bool> checkGrid(const GridKernel &kernel, const DeviceLimits &limits,
                        int64_t maxItems, Size3 count, Size3 size);
 
-/// A group of at most `budget` work-items that covers as much of `items` as it
-/// can, along x first.
-Size3 fitGroup(Size3 items, int64_t budget, const DeviceLimits &limits);
+/// A group that covers as much of `items` as `preferred` work-items can, along
+/// x first. It departs from that, up to `most` work-items, where the number of
+/// groups would otherwise exceed the device's limit.
+Size3 fitGroup(Size3 items, int64_t preferred, int64_t most,
+               const DeviceLimits &limits);
 
 } // namespace multiramp::runtime
 

@@ -39,7 +39,7 @@ Result<Size3> Kernel::getRecommendedGroupSize(Size3 items,
     return *kernel.groupSize;
   int64_t best =
       state->module->getRecommendedGroupItems(0).value_or(kDefaultGroupItems);
-  return fitGroup(items, std::min({best, most, bound}),
+  return fitGroup(items, best, std::min(most, bound),
                   state->device->info.limits);
 }
 

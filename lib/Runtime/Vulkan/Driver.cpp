@@ -14,6 +14,7 @@ public:
         frames(*this->context) {}
 
   DeviceInfo getInfo() const override { return context->adapter.info; }
+  Result<void> checkNotLost() const override { return context->checkNotLost(); }
 
   Result<std::unique_ptr<backend::Memory>>
   allocate(int64_t bytes, backend::MemoryKind kind) override {

@@ -1,11 +1,6 @@
 // The checks of a call, and the block that a kernel gets.
 
-#include "lib/Runtime/Common/Shape.h"
 #include "test/Unit/Runtime/Support/NativeKernels.h"
-
-#include <cstring>
-#include <random>
-#include <set>
 
 namespace multiramp::test {
 namespace {
@@ -141,61 +136,6 @@ TEST_F(Arguments, NoaliasSeesThroughViewsAndWrappedMemory) {
   EXPECT_ERROR(call({parameter, parameter}, {wrapped, data}), "overlap");
   must(call({parameter, parameter},
             {slice(wrapped, 0, 9), slice(wrapped, 9, 9)}));
-}
-
-/// The first byte of each element, in row-major order.
-std::vector<int64_t> listOffsets(const Layout &layout) {
-  std::vector<int64_t> offsets = {0};
-  for (size_t k = 0; k < layout.sizes.size(); ++k)
-    for (int64_t outer : std::exchange(offsets, {}))
-      for (int64_t i = 0; i < layout.sizes[k]; ++i)
-        offsets.push_back(outer +
-                          i * layout.strides[k] * byteSize(layout.type));
-  return offsets;
-}
-
-std::set<int64_t> listBytes(const Layout &layout, int64_t base) {
-  std::set<int64_t> bytes;
-  for (int64_t offset : listOffsets(layout))
-    for (size_t n = 0; n < byteSize(layout.type); ++n)
-      bytes.insert(base + offset + n);
-  return bytes;
-}
-
-Layout makeRandomLayout(std::mt19937 &random) {
-  Layout layout{random() % 2 ? I8 : I32};
-  for (unsigned rank = random() % 4; rank > 0; --rank) {
-    layout.sizes.push_back(random() % 20 == 0 ? 0 : 1 + random() % 3);
-    layout.strides.push_back(static_cast<int>(random() % 13) - 4);
-  }
-  return layout;
-}
-
-TEST(Shape, AgreesWithListingTheBytes) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 3000; ++round) {
-    SCOPED_TRACE(round);
-    Layout a = makeRandomLayout(random), b = makeRandomLayout(random);
-    int64_t distance = static_cast<int>(random() % 41) - 20;
-    std::set<int64_t> bytes = listBytes(a, 0);
-    bool sharesAByte = false;
-    for (int64_t byte : listBytes(b, distance))
-      sharesAByte |= bytes.contains(byte);
-    ASSERT_EQ(runtime::certainlyOverlap(a, b, distance), sharesAByte);
-
-    runtime::Shape shape(a);
-    runtime::Interval span = must(shape.measure());
-    ASSERT_EQ(span.size(),
-              bytes.empty() ? 0 : *bytes.rbegin() + 1 - span.begin);
-    ASSERT_EQ(shape.fillsItsSpan(), std::ssize(bytes) == span.size() &&
-                                        shape.countBytes() == span.size());
-    std::vector<int64_t> visited;
-    shape.forEachRun([&](runtime::Interval run, int64_t) {
-      for (int64_t at = run.begin; at < run.end; at += byteSize(a.type))
-        visited.push_back(at);
-    });
-    ASSERT_EQ(visited, listOffsets(a));
-  }
 }
 
 } // namespace

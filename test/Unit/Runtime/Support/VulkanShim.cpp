@@ -35,6 +35,8 @@ template <auto Member, typename R, typename... Args>
 struct Hook<Member, R (*)(Args...)> {
   static R call(Args... args) {
     shim->calls.push_back(name);
+    if constexpr (std::is_same_v<R (*)(Args...), PFN_vkCreateInstance>)
+      shim->instanceFlags = std::get<0>(std::tuple(args...))->flags;
     void *out = std::array{asOutput(args)...}.back();
     if constexpr (std::is_same_v<R, VkResult>) {
       VkResult code = shim->inject ? shim->inject(name) : VK_SUCCESS;

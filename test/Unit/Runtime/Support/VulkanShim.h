@@ -32,6 +32,7 @@ public:
   std::function<VkResult(std::string_view function)> inject;
   std::map<std::string, std::function<void(void *)>, std::less<>> edits;
   std::vector<std::string_view> calls;
+  VkInstanceCreateFlags instanceFlags = 0;
   /// Made and not destroyed.
   int64_t liveObjects = 0;
 };
