@@ -2,5 +2,9 @@ multiramp_library(MultiRampAnalysis MLIR
   AccumulationPlan.cpp
   Buffers.cpp
   IndexAnalysis.cpp
+  Dependence.cpp
   IndexVariables.cpp
+  IntegerSystem.cpp
+  MemoryAccess.cpp
+  RuntimeTest.cpp
   LINK MultiRampIR MultiRampRamp)

@@ -5,4 +5,5 @@ multiramp_library(MultiRampRamp MLIR
   MultiRamp.cpp
   Polynomial.cpp
   Residue.cpp
-  Shape.cpp)
+  Shape.cpp
+  Span.cpp)

@@ -1,0 +1,89 @@
+// Whether the iterations of a loop may run side by side.
+//
+// Scalar code runs the instances of two accesses in the order of their loop
+// counters, and then of the text. Vector code runs them in the order of their
+// tiles, and then of the text. The two orders differ only for instances whose
+// first differing counter belongs to a vector loop and lies within one tile; so
+// each loop can be judged alone, once the loops inside it are decided.
+//
+// A verdict stays right if any loop that is not whole later gets fewer lanes.
+
+#ifndef MULTIRAMP_LIB_ANALYSIS_DEPENDENCE_H
+#define MULTIRAMP_LIB_ANALYSIS_DEPENDENCE_H
+
+#include "lib/Analysis/MemoryAccess.h"
+#include "lib/Analysis/RuntimeTest.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace multiramp {
+
+/// How a loop's iterations are grouped. The default is a serial loop.
+struct Tiling {
+  int64_t lanes = 1;
+  /// Whether all its iterations are always in one tile.
+  bool isWhole = false;
+};
+
+/// Two accesses that may touch one element, `first` in the earlier iteration.
+struct Conflict {
+  const MemoryAccess *first, *second;
+  /// False where values that are known only at run time play a part.
+  bool isCertain;
+};
+
+class DependenceAnalysis {
+public:
+  /// `accesses` are those under `anchor`, in the order of the text, and must
+  /// outlive this. A run-time test uses only values from outside `anchor`.
+  DependenceAnalysis(IndexAnalysis &analysis, mlir::Operation *anchor,
+                     llvm::ArrayRef<MemoryAccess> accesses)
+      : analysis(analysis), anchor(anchor), accesses(accesses) {}
+
+  using TilingOf = llvm::function_ref<Tiling(mlir::Operation *)>;
+
+  /// A pair of accesses whose order the lanes of `loop` would change. The loops
+  /// count from 0 in steps of 1. A conflict that a run-time test can exclude is
+  /// added to `test` instead, unless that is null.
+  std::optional<Conflict> findReordered(mlir::scf::ForOp loop,
+                                        TilingOf tilingOf, RuntimeTest *test);
+
+  /// Whether two lanes that differ along `loop` may be at one address when
+  /// `access` runs once.
+  bool lanesMayCollide(const MemoryAccess &access, mlir::scf::ForOp loop,
+                       TilingOf tilingOf);
+
+  /// A pair of accesses, one a write, that may meet from different iterations.
+  std::optional<Conflict> findCarried(mlir::scf::ForOp loop, RuntimeTest *test);
+
+private:
+  class Pair;
+  /// For each loop round both accesses, from the judged one inwards, how many
+  /// iterations the second instance is ahead of the first.
+  using Distances = llvm::SmallVector<Interval, 4>;
+  using ListCases = llvm::function_ref<llvm::SmallVector<Distances>(
+      llvm::ArrayRef<mlir::Operation *> loops, bool secondComesFirst)>;
+
+  std::optional<Conflict> findConflict(mlir::scf::ForOp loop,
+                                       ListCases listCases, RuntimeTest *test);
+  bool isInvariantIn(mlir::Value value, mlir::Operation *loop,
+                     unsigned depth = 0);
+
+  IndexAnalysis &analysis;
+  mlir::Operation *anchor;
+  llvm::ArrayRef<MemoryAccess> accesses;
+  llvm::DenseMap<std::pair<mlir::Value, mlir::Operation *>, bool> invariance;
+};
+
+/// Whether a run-time test before `anchor` can tell if two memrefs overlap.
+bool canTestOverlap(mlir::Value lhs, mlir::Value rhs, mlir::Operation *anchor);
+
+/// Whether no iteration of `loop` touches memory that another writes, given
+/// that `test` holds before `anchor`, which is `loop` or encloses it. With no
+/// `test` it must hold always. Carried values are not looked at.
+bool hasIndependentIterations(IndexAnalysis &analysis, mlir::scf::ForOp loop,
+                              mlir::Operation *anchor, RuntimeTest *test);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_LIB_ANALYSIS_DEPENDENCE_H

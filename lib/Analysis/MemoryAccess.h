@@ -1,0 +1,64 @@
+// Scalar loads and stores, with their views resolved.
+
+#ifndef MULTIRAMP_LIB_ANALYSIS_MEMORYACCESS_H
+#define MULTIRAMP_LIB_ANALYSIS_MEMORYACCESS_H
+
+#include "lib/Analysis/IndexAnalysis.h"
+#include "lib/IR/Combiners.h"
+
+namespace multiramp {
+
+/// An element of the memref that a chain of views leads back to.
+struct Address {
+  mlir::Value buffer;
+  /// One for each dimension; or if `isLinear`, only the distance in elements
+  /// from the start of `buffer`.
+  llvm::SmallVector<Polynomial, 2> subscripts;
+  bool isLinear = false;
+  /// Whether the subscripts hold only modulo 2^64.
+  bool mayWrap = false;
+
+  static Address resolve(IndexAnalysis &analysis, mlir::Value memref,
+                         mlir::ValueRange indices);
+
+  Polynomial linear(IndexAnalysis &analysis) const;
+
+  /// Whether both are certainly one element.
+  bool operator==(const Address &other) const {
+    return buffer == other.buffer && isLinear == other.isLinear &&
+           subscripts == other.subscripts;
+  }
+};
+
+/// The operands of a `memref.load`, `memref.store` or `memref.atomic_rmw`.
+struct AccessOperands {
+  mlir::OpOperand *memref;
+  mlir::MutableOperandRange indices;
+
+  /// Nothing for any other op, or for a layout that is not strided.
+  static std::optional<AccessOperands> of(mlir::Operation *op);
+};
+
+struct MemoryAccess {
+  mlir::Operation *op;
+  Address address;
+  bool writes;
+  /// Set where the access only combines a value into memory, so that it may
+  /// change places with any other of that kind.
+  std::optional<CombiningKind> commutesAs = std::nullopt;
+};
+
+/// The accesses under `root`, in the order of the text.
+llvm::SmallVector<MemoryAccess, 0> collectAccesses(IndexAnalysis &analysis,
+                                                   mlir::Operation *root);
+
+/// Whether `op` itself, its regions aside, has an effect that is neither such
+/// an access nor the start or end of a buffer's life.
+bool hasOtherEffects(mlir::Operation *op);
+bool containsOtherEffects(mlir::Operation *root);
+
+bool isDefinedInside(mlir::Value value, mlir::Operation *op);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_LIB_ANALYSIS_MEMORYACCESS_H

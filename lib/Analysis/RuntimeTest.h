@@ -1,0 +1,36 @@
+#ifndef MULTIRAMP_LIB_ANALYSIS_RUNTIMETEST_H
+#define MULTIRAMP_LIB_ANALYSIS_RUNTIMETEST_H
+
+#include "lib/Analysis/IndexAnalysis.h"
+#include "lib/Ramp/Span.h"
+
+namespace multiramp {
+
+/// What must hold at run time for a decision to be right. All of it is checked
+/// by one condition.
+class RuntimeTest {
+public:
+  /// Holds if at least one of the spans does not contain zero.
+  using Clause = llvm::SmallVector<Span, 1>;
+
+  /// The two memrefs share no byte.
+  void requireApart(mlir::Value lhs, mlir::Value rhs);
+  void require(const Clause &clause);
+  void require(const RuntimeTest &other);
+
+  bool testsOverlap() const { return !apart.empty(); }
+  bool testsDistances() const { return !clauses.empty(); }
+  bool empty() const { return !testsOverlap() && !testsDistances(); }
+
+  /// Builds the `i1`. `analysis` is the one that the clauses came from.
+  mlir::Value materialize(mlir::OpBuilder &builder, mlir::Location loc,
+                          IndexAnalysis &analysis) const;
+
+private:
+  llvm::SmallVector<std::pair<mlir::Value, mlir::Value>> apart;
+  llvm::SmallVector<Clause, 0> clauses;
+};
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_LIB_ANALYSIS_RUNTIMETEST_H
