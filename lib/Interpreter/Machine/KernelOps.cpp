@@ -137,9 +137,9 @@ const Instruction *handlers::launch(Op op, Lane *frame, Machine &machine) {
 
   Group group(machine, items);
   Thread owner;
-  std::vector<Lane> arguments;
-  for (Slot slot : op.list)
-    arguments.push_back(frame[slot]);
+  std::vector<Lane> arguments(op.list.size());
+  std::ranges::transform(op.list, arguments.begin(),
+                         [&](Slot slot) { return frame[slot]; });
   do {
     owner.start(machine.program.functions[op.b], {frame + op.a + 6, 1});
     if (machine.resume(owner) == Machine::Stop::Faulted)
