@@ -1,4 +1,5 @@
 multiramp_pass(PlanLaunches
+  Accumulations.cpp
   CPUPlanner.cpp
   CallChecks.cpp
   Combiner.cpp
@@ -12,6 +13,7 @@ multiramp_pass(PlanLaunches
   Kernels.cpp
   Launch.cpp
   Mapping.cpp
+  Nest.cpp
   Outline.cpp
   Parallelize.cpp
   Placement.cpp

@@ -85,7 +85,12 @@ static LogicalResult findLaunchesAt(scf::ForOp loop) {
   bool isCandidate = (hasRequest(loop) || !containsLaunch(loop)) &&
                      (hasRequest(loop) || !isMemoryEffectFree(loop)) &&
                      paysAsLaunch(loop) && fitsInKernel(loop);
-  if (scf::ParallelOp parallel = isCandidate ? parallelize(loop) : nullptr)
+  // A serial copy has to be fit for one work-item.
+  bool paysToRewrite =
+      !isShort(loop) && !containsLaunch(loop) && allocatesOnlyPrivately(loop);
+  Effort effort = paysToRewrite ? Effort::Rewrite : Effort::Prove;
+  if (scf::ParallelOp parallel =
+          isCandidate ? parallelize(loop, effort) : nullptr)
     return findLaunchesAt(parallel);
   return findLaunchesIn(loop);
 }

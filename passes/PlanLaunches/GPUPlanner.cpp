@@ -158,8 +158,11 @@ private:
 
   /// A loop or branch passes on the cell of a device value, not the value.
   void splitControl(Operation *op) {
-    declineRequest(op, RemarkTag::UnsupportedOp,
-                   "the loop runs on the host, round launches");
+    declineRequest(op,
+                   op->getNumResults() ? RemarkTag::CarriedDependence
+                                       : RemarkTag::UndecidableDependence,
+                   "the loop runs on the host, round launches, since its "
+                   "iterations are not known to be independent");
     SmallVector<Flow> flows = flowsOf(op);
     llvm::erase_if(flows, [&](const Flow &flow) {
       return !onDevice.contains(flow.receivers.front());

@@ -16,7 +16,9 @@ bool plan::isDefinedOutside(Value value, Operation *op) {
 }
 
 bool plan::isHoistable(Operation *op) {
-  // A subview is undefined out of bounds, though upstream calls it pure.
+  // Upstream calls these pure, but they are undefined for some operands.
+  if (isa<arith::FloorDivSIOp, arith::RemSIOp, arith::RemUIOp>(op))
+    return getConstantIntValue(op->getOperand(1)).value_or(0) > 0;
   return op->getNumRegions() == 0 && op->getNumResults() > 0 && isPure(op) &&
          !isa<memref::SubViewOp>(op);
 }

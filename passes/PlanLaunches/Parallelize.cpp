@@ -2,116 +2,37 @@
 
 #include "lib/IR/Requests.h"
 #include "passes/PlanLaunches/Launch.h"
-
-#include "mlir/IR/IRMapping.h"
+#include "passes/PlanLaunches/Nest.h"
 
 using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::plan;
 
-static bool hasIndependentIterations(scf::ForOp) { return false; }
+namespace {
+/// `combiner` folds a value into `total`, which begins as `start`.
+struct Reduction {
+  Operation *combiner;
+  Value total, start;
+};
+} // namespace
 
-using Nest = SmallVector<scf::ForOp>;
-
-/// The loop in `body`, if all else there is pure and comes before it, and its
-/// bounds are the same throughout `outermost`.
-static Operation *findOnlyLoop(Block &body, Operation *outermost) {
-  Operation *loop = body.getTerminator()->getPrevNode();
-  if (!isa_and_present<scf::ForOp, scf::ParallelOp>(loop))
-    return nullptr;
-  auto isFixed = [&](Value v) { return isDefinedOutside(v, outermost); };
-  auto isMovable = [](Operation &op) {
-    return op.getNumRegions() == 0 && isMemoryEffectFree(&op);
-  };
-  bool isPerfect =
-      llvm::all_of(loop->getOperands().drop_back(loop->getNumResults()),
-                   isFixed) &&
-      std::all_of(body.begin(), loop->getIterator(), isMovable) &&
-      llvm::equal(body.getTerminator()->getOperands(), loop->getResults());
-  return isPerfect ? loop : nullptr;
-}
-
-/// Moves the ops before `loop` to the start of its body.
-static void sinkInto(Operation *loop) {
-  Block &outer = *loop->getBlock(), &inner = loop->getRegion(0).front();
-  inner.getOperations().splice(inner.begin(), outer.getOperations(),
-                               outer.begin(), loop->getIterator());
-}
-
-/// Each loop hands its carried values straight to the next.
-static Nest findNest(scf::ForOp outermost) {
-  Nest nest = {outermost};
-  while (auto inner = dyn_cast_if_present<scf::ForOp>(
-             findOnlyLoop(*nest.back().getBody(), outermost))) {
-    auto carried = nest.back().getRegionIterArgs();
-    if (!llvm::equal(carried, inner.getInitArgs()) ||
-        !llvm::all_of(carried, [](Value v) { return v.hasOneUse(); }) ||
-        inner.getUnsignedCmp() ||
-        inner.getStep().getType() != outermost.getStep().getType())
-      break;
-    sinkInto(inner);
-    nest.push_back(inner);
-  }
-  return nest;
-}
-
-/// The op that folds a value into each carried one; nothing if any of them is
-/// no reduction, or has to keep its order.
-static std::optional<SmallVector<Operation *>> findReductions(scf::ForOp loop) {
-  SmallVector<Operation *> reductions;
-  for (auto [carried, next] :
-       llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues())) {
+/// Nothing if a carried value is no reduction, or has to keep its order.
+static std::optional<SmallVector<Reduction>> findReductions(const Nest &nest) {
+  scf::ForOp outermost = nest.front(), innermost = nest.back();
+  SmallVector<Reduction> reductions;
+  for (auto [start, total, next] :
+       llvm::zip_equal(outermost.getInitArgs(), innermost.getRegionIterArgs(),
+                       innermost.getYieldedValues())) {
     Operation *op = next.getDefiningOp();
-    if (!op || !carried.hasOneUse() || *carried.user_begin() != op ||
+    if (!op || !total.hasOneUse() || *total.user_begin() != op ||
         !next.hasOneUse() || !next.getType().isIntOrIndexOrFloat())
       return std::nullopt;
     std::optional<CombiningKind> kind = combiningKindOf(op);
     if (!kind || !isReorderable(*kind, next.getType(), fastMathOf(op)))
       return std::nullopt;
-    reductions.push_back(op);
+    reductions.push_back({op, total, start});
   }
   return reductions;
-}
-
-/// Exchanges two loops of a nest by exchanging their bounds and variables.
-static void interchange(scf::ForOp a, scf::ForOp b) {
-  if (a == b)
-    return;
-  for (unsigned k = 0; k < a.getNumControlOperands(); ++k) {
-    Value bound = a->getOperand(k);
-    a->setOperand(k, b->getOperand(k));
-    b->setOperand(k, bound);
-  }
-  auto usesOfA =
-      llvm::to_vector(llvm::make_pointer_range(a.getInductionVar().getUses()));
-  b.getInductionVar().replaceAllUsesWith(a.getInductionVar());
-  for (OpOperand *use : usesOfA)
-    use->set(b.getInductionVar());
-
-  DictionaryAttr attributes = a->getDiscardableAttrDictionary();
-  a->setDiscardableAttrs(b->getDiscardableAttrDictionary());
-  b->setDiscardableAttrs(attributes);
-  Location loc = a.getLoc();
-  a->setLoc(b.getLoc());
-  b->setLoc(loc);
-}
-
-/// Moves the independent loops to the outside, and counts them. A loop that is
-/// independent when outermost takes part in no dependence, so any order of the
-/// nest that keeps that of the others is legal.
-static size_t moveIndependentOutwards(const Nest &nest) {
-  size_t count = 0;
-  for (size_t k = 0; k < nest.size(); ++k) {
-    interchange(nest[count], nest[k]);
-    bool isIndependent = hasIndependentIterations(nest[count]);
-    interchange(nest[count], nest[k]);
-    if (!isIndependent)
-      continue;
-    for (size_t at = k; at > count; --at)
-      interchange(nest[at - 1], nest[at]);
-    ++count;
-  }
-  return count;
 }
 
 /// Gives `merged` the requests of `loops`. It takes the place of the first, and
@@ -131,14 +52,14 @@ static void mergeRequests(ArrayRef<Operation *> loops, Operation *merged) {
   }
 }
 
-static void emitReduce(Emitter &b, ArrayRef<Operation *> reductions,
-                       ValueRange carried) {
+static void emitReduce(Emitter &b, ArrayRef<Reduction> reductions) {
   Values values;
-  for (auto [op, total] : llvm::zip_equal(reductions, carried))
+  for (auto [op, total, start] : reductions)
     values.push_back(op->getOperand(op->getOperand(0) == total ? 1 : 0));
   auto reduce = scf::ReduceOp::create(b, values);
-  for (auto [op, region] :
+  for (auto [reduction, region] :
        llvm::zip_equal(reductions, reduce.getReductions())) {
+    Operation *op = reduction.combiner;
     op->moveBefore(&region.front(), region.front().end());
     op->setOperands(region.getArguments());
     b.setInsertionPointToEnd(&region.front());
@@ -146,8 +67,9 @@ static void emitReduce(Emitter &b, ArrayRef<Operation *> reductions,
   }
 }
 
+/// The first of `reductions` are those that the loops carry.
 static scf::ParallelOp replaceByParallel(ArrayRef<scf::ForOp> loops,
-                                         ArrayRef<Operation *> reductions) {
+                                         ArrayRef<Reduction> reductions) {
   scf::ForOp outermost = loops.front(), innermost = loops.back();
   Emitter b(outermost.getLoc(), outermost);
   auto convert = [&](Value value, Type type) -> Value {
@@ -159,8 +81,9 @@ static scf::ParallelOp replaceByParallel(ArrayRef<scf::ForOp> loops,
   for (scf::ForOp loop : loops)
     for (auto [k, list] : llvm::enumerate(bounds))
       list.push_back(convert(loop->getOperand(k), b.getIndexType()));
-  auto parallel = scf::ParallelOp::create(b, bounds[0], bounds[1], bounds[2],
-                                          outermost.getInitArgs());
+  auto parallel = scf::ParallelOp::create(
+      b, bounds[0], bounds[1], bounds[2],
+      llvm::map_to_vector(reductions, [](auto r) { return r.start; }));
   mergeRequests(llvm::to_vector_of<Operation *>(loops), parallel);
 
   Block *body = parallel.getBody();
@@ -173,24 +96,104 @@ static scf::ParallelOp replaceByParallel(ArrayRef<scf::ForOp> loops,
   innermost.getBody()->getTerminator()->erase();
   body->getOperations().splice(body->end(),
                                innermost.getBody()->getOperations());
-  emitReduce(b, reductions, innermost.getRegionIterArgs());
-  outermost.replaceAllUsesWith(parallel.getResults());
+  emitReduce(b, reductions);
+  outermost.replaceAllUsesWith(
+      parallel.getResults().take_front(outermost.getNumResults()));
   outermost.erase();
   return parallel;
 }
 
-scf::ParallelOp plan::parallelize(scf::ForOp loop) {
+/// Runs `loop` only if `condition` holds, and otherwise a scalar copy of it.
+static void guard(scf::ForOp loop, Value condition) {
+  Emitter b(loop.getLoc(), loop);
+  auto branch = scf::IfOp::create(b, loop.getResultTypes(), condition,
+                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  loop.replaceAllUsesWith(branch.getResults());
+  b.setInsertionPointToEnd(branch.elseBlock());
+  Operation *copy = b.clone(*loop);
+  copy->walk([](Operation *op) { op->removeAttr(requestAttrName); });
+  scf::YieldOp::create(b, copy->getResults());
+  b.setInsertionPointToEnd(branch.thenBlock());
+  loop->moveBefore(scf::YieldOp::create(b, loop.getResults()));
+}
+
+/// Folds the last results of `loop` into the elements of `accumulations`, which
+/// a loop without iterations does not touch.
+static void updateAfter(scf::ParallelOp loop,
+                        ArrayRef<Accumulation> accumulations) {
+  Emitter b(loop.getLoc(), loop->getNextNode());
+  Value runs = arith::ConstantOp::create(b, b.getBoolAttr(true));
+  for (auto [lower, upper] :
+       llvm::zip_equal(loop.getLowerBound(), loop.getUpperBound()))
+    runs = b.createOrFold<arith::AndIOp>(
+        compare(b, arith::CmpIPredicate::slt, {b, lower}, {b, upper}), runs);
+  ValueRange totals = loop.getResults().take_back(accumulations.size());
+  emitIf(b, runs, [&] {
+    for (auto [accumulation, total] : llvm::zip_equal(accumulations, totals)) {
+      Value old = b.clone(*accumulation.load)->getResult(0);
+      Value updated = createCombiner(
+          b, b.getLoc(), accumulation.kind, old, total,
+          withoutValuePromises(fastMathOf(accumulation.combiner)));
+      b.clone(*accumulation.store)->setOperand(0, updated);
+    }
+  });
+  for (Accumulation accumulation : accumulations) {
+    accumulation.store.erase();
+    accumulation.load.erase();
+  }
+}
+
+static scf::ParallelOp
+replaceAccumulatingNest(const Nest &nest, SmallVector<Reduction> reductions,
+                        ArrayRef<Accumulation> accumulations) {
+  OpBuilder builder(nest.front());
+  SmallVector<Accumulation> deferred;
+  for (Accumulation accumulation : accumulations) {
+    if (!accumulation.isReduction) {
+      makeAtomic(accumulation);
+      continue;
+    }
+    Value total = accumulation.load;
+    reductions.push_back({accumulation.combiner, total,
+                          createIdentity(builder, total.getLoc(),
+                                         accumulation.kind, total.getType())});
+    deferred.push_back(accumulation);
+  }
+  scf::ParallelOp parallel = replaceByParallel(nest, reductions);
+  if (!deferred.empty())
+    updateAfter(parallel, deferred);
+  return parallel;
+}
+
+scf::ParallelOp plan::parallelize(scf::ForOp loop, Effort effort) {
   if (loop.getUnsignedCmp())
     return nullptr;
   Nest nest = findNest(loop);
-  std::optional<SmallVector<Operation *>> reductions =
-      findReductions(nest.back());
+  std::optional<SmallVector<Reduction>> reductions = findReductions(nest);
   if (!reductions)
     return nullptr;
-  size_t count = moveIndependentOutwards(nest);
-  if (count == 0 || (!reductions->empty() && count < nest.size()))
+
+  // A reduction has to take in the whole nest.
+  size_t needed = reductions->empty() ? 1 : nest.size();
+  Independence found = findIndependence(nest, /*mayTest=*/false);
+  SmallVector<Accumulation> accumulations;
+  if (found.count() < needed && effort == Effort::Rewrite)
+    found = findIndependence(nest, /*mayTest=*/true);
+  if (found.count() < needed && effort == Effort::Rewrite) {
+    needed = nest.size();
+    accumulations = findAccumulations(nest.front(), nest.back());
+    found = findIndependence(nest, /*mayTest=*/true, accumulations);
+  }
+  if (found.count() < needed)
     return nullptr;
-  return replaceByParallel(ArrayRef(nest).take_front(count), *reductions);
+
+  if (found.condition)
+    guard(loop, found.condition);
+  if (!accumulations.empty())
+    return replaceAccumulatingNest(nest, *reductions, accumulations);
+  moveOutwards(nest, found);
+  return replaceByParallel(ArrayRef(nest).take_front(found.count()),
+                           *reductions);
 }
 
 /// Whether reducing the totals of `inner` is reducing all their values.
@@ -231,7 +234,7 @@ scf::ParallelOp plan::absorbInnerLoops(scf::ParallelOp loop) {
   while (Operation *only = findOnlyLoop(*loop.getBody(), loop)) {
     auto inner = dyn_cast<scf::ParallelOp>(only);
     if (!inner)
-      inner = parallelize(cast<scf::ForOp>(only));
+      inner = parallelize(cast<scf::ForOp>(only), Effort::Prove);
     hoistInvariants(loop);
     if (!inner || !reducesAlike(loop, inner))
       break;
