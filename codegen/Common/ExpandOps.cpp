@@ -1,6 +1,7 @@
 #include "codegen/Common/ExpandOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -29,6 +30,36 @@ LogicalResult expandCopy(memref::CopyOp copy, PatternRewriter &rewriter) {
       });
   rewriter.eraseOp(copy);
   return success();
+}
+
+/// Upstream's expansion crashes on a group with several dynamic sizes.
+void expandShape(memref::ExpandShapeOp expand) {
+  ImplicitLocOpBuilder b(expand.getLoc(), expand);
+  MemRefType type = expand.getResultType();
+  auto source = memref::ExtractStridedMetadataOp::create(b, expand.getSrc());
+  auto [staticStrides, staticOffset] = type.getStridesAndOffset();
+  auto prefer = [&](int64_t known, Value computed) -> OpFoldResult {
+    if (ShapedType::isDynamic(known))
+      return computed;
+    return b.getIndexAttr(known);
+  };
+  SmallVector<OpFoldResult> sizes = expand.getMixedOutputShape();
+  SmallVector<OpFoldResult> strides(type.getRank(), b.getIndexAttr(1));
+  for (auto [dim, group] : llvm::enumerate(expand.getReassociationIndices())) {
+    Value stride = source.getStrides()[dim];
+    for (int64_t part : llvm::reverse(group)) {
+      strides[part] = prefer(staticStrides[part], stride);
+      stride = arith::MulIOp::create(
+          b, stride,
+          getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes[part]));
+    }
+  }
+  expand.replaceAllUsesWith(memref::ReinterpretCastOp::create(
+                                b, type, source.getBaseBuffer(),
+                                prefer(staticOffset, source.getOffset()), sizes,
+                                strides)
+                                .getResult());
+  expand.erase();
 }
 
 /// Whether every target's `atomicrmw` does exactly this.
@@ -60,11 +91,11 @@ LogicalResult expandAtomic(memref::AtomicRMWOp update,
 } // namespace
 
 LogicalResult multiramp::expandOpsForLLVM(ModuleOp module) {
+  module.walk(expandShape);
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
     if (isa<memref::CopyOp, memref::AtomicRMWOp, memref::SubViewOp,
-            memref::ExpandShapeOp, memref::CollapseShapeOp, memref::ReshapeOp>(
-            op))
+            memref::CollapseShapeOp, memref::ReshapeOp>(op))
       ops.push_back(op);
   });
   if (ops.empty())

@@ -42,7 +42,7 @@ JIT::JIT() : state(std::make_shared<State>()) {}
 Result<Kernel> JIT::compile(const Source &source, const Device &device,
                             const CompileOptions &options) const {
   MULTIRAMP_LET(artifact, compile(source, device.getInfo().target, options));
-  return load(std::move(artifact), device);
+  return load(std::move(artifact), device, options.backend);
 }
 
 Result<Artifact> JIT::compile(const Source &source, std::string_view target,
@@ -54,13 +54,14 @@ Result<Artifact> JIT::compile(const Source &source, std::string_view target,
   return std::move(artifact);
 }
 
-Result<Kernel> JIT::load(Artifact artifact, const Device &device) const {
-  LoadOptions options;
+Result<Kernel> JIT::load(Artifact artifact, const Device &device,
+                         const BackendOptions &options) const {
+  LoadOptions loading = {.backend = options};
   if (artifact.backend == "cpu" && device.getInfo().backend == "cpu") {
     MULTIRAMP_LET(linked, linkArtifact(artifact));
-    options.linkedCode = std::move(linked);
+    loading.linkedCode = std::move(linked);
   }
-  return device.load(std::move(artifact), options);
+  return device.load(std::move(artifact), loading);
 }
 
 Result<std::string> JIT::emit(const Source &source, std::string_view target,

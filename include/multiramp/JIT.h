@@ -34,7 +34,8 @@ public:
                            const CompileOptions &options = {}) const;
 
   /// As `Device::load`, and also links the object file of a CPU artifact.
-  Result<Kernel> load(Artifact artifact, const Device &device) const;
+  Result<Kernel> load(Artifact artifact, const Device &device,
+                      const BackendOptions &options = {}) const;
 
   /// Compiles for a named target as far as `form`, and gives its bytes.
   Result<std::string> emit(const Source &source, std::string_view target,

@@ -3,6 +3,8 @@
 #ifndef MULTIRAMP_SOURCE_H
 #define MULTIRAMP_SOURCE_H
 
+#include "multiramp/Options.h"
+
 #include <string>
 
 namespace multiramp {
@@ -20,6 +22,8 @@ struct CompileOptions {
   std::string entry;
   /// Makes it an error that a request stays scalar.
   bool strict = false;
+  /// For the back end that loads the kernel, when compiling for a device.
+  BackendOptions backend = {};
 };
 
 /// What `JIT::emit` gives.

@@ -43,6 +43,12 @@ TEST_F(JITTest, KernelOutlivesTheJIT) {
   EXPECT_EQ(callWith(queue, *kernel, 1), 8);
 }
 
+TEST_F(JITTest, BackendOptionsReachTheBackEnd) {
+  EXPECT_THAT(errorOf(jit.compile({addConstant(1)}, device,
+                                  {.backend = {{"colour", "red"}}})),
+              HasSubstr("colour"));
+}
+
 TEST_F(JITTest, ThreadsCompileAtOnce) {
   std::vector<std::jthread> threads(4);
   for (int thread = 0; thread < 4; ++thread)
@@ -77,7 +83,7 @@ TEST_F(JITTest, SavedArtifactRuns) {
 }
 
 TEST_F(JITTest, ArtifactForAnotherProcessorIsRefusedByName) {
-  // No processor is both of the first two, and none has all of the last two.
+  // No processor has both architectures, or both of these sets of features.
   std::string errors;
   for (const char *target : {"neoverse-n1", "bdver4", "diamondrapids"})
     errors += errorOf(jit.load(*jit.compile({addConstant(1)}, target), device));

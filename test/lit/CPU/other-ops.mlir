@@ -62,3 +62,16 @@ func.func @numbers(%a: i32, %b: i32, %x: f64, %y: f64) -> (i32, i32, i32, i32, i
   %4 = math.round %x : f64
   return %0, %1, %2, %high, %carry, %3, %4 : i32, i32, i32, i32, i1, f64, f64
 }
+
+// RUN: ir-run %s --entry=expand --check -- iota:50 4 6
+func.func @expand(%x: memref<?xi32>, %m: index, %n: index) -> i32 {
+  %c2 = arith.constant 2 : index
+  %size = arith.muli %m, %n : index
+  %odd = memref.subview %x[1] [%size] [2]
+      : memref<?xi32> to memref<?xi32, strided<[2], offset: 1>>
+  %rows = memref.expand_shape %odd [[0, 1]] output_shape [%m, %n]
+      : memref<?xi32, strided<[2], offset: 1>>
+      into memref<?x?xi32, strided<[?, 2], offset: 1>>
+  %0 = memref.load %rows[%c2, %m] : memref<?x?xi32, strided<[?, 2], offset: 1>>
+  return %0 : i32
+}
