@@ -64,10 +64,11 @@ public:
     kind = Kind::Vector;
     length = static_cast<int64_t>(std::size(range));
   }
-  /// A host array of rank 0, such as the place for a result.
+  /// A host array of rank 0, such as the place for a result. The reference
+  /// keeps a C array from decaying to match.
   template <typename T>
     requires std::is_arithmetic_v<T>
-  Argument(T *value)
+  Argument(T *const &value)
       : Argument(value, elementTypeOf<std::remove_const_t<T>>(), {}, {}) {}
 
 private:

@@ -20,11 +20,57 @@ Result<Device> openLazy() {
   return Device::open(driver, 0);
 }
 
+/// Vulkan, with no optional feature and the least limits that it guarantees.
+class LeastDriver : public backend::Driver {
+public:
+  Result<std::vector<DeviceInfo>> listDevices() override {
+    return vulkan.listDevices();
+  }
+  Result<std::unique_ptr<backend::Backend>>
+  open(unsigned index, const DeviceOptions &options) override {
+    return {std::make_unique<Least>(must(vulkan.open(index, options)))};
+  }
+
+private:
+  struct Least : backend::Backend {
+    explicit Least(std::unique_ptr<Backend> real) : real(std::move(real)) {}
+
+    DeviceInfo getInfo() const override {
+      DeviceInfo info = real->getInfo();
+      info.limits = {.maxLoopIterations = info.limits.maxLoopIterations};
+      info.features = {};
+      return info;
+    }
+    Result<std::unique_ptr<backend::Memory>>
+    allocate(int64_t bytes, backend::MemoryKind kind) override {
+      return real->allocate(bytes, kind);
+    }
+    Result<std::unique_ptr<backend::Module>>
+    load(const Artifact &artifact, const LoadOptions &options) override {
+      return real->load(artifact, options);
+    }
+    Result<std::unique_ptr<backend::Stream>>
+    createStream(const BackendOptions &options) override {
+      return real->createStream(options);
+    }
+
+    std::unique_ptr<Backend> real;
+  };
+
+  backend::Driver &vulkan = *must(backend::findDriver("vulkan"));
+};
+
+Result<Device> openLeast() {
+  LeastDriver driver;
+  return Device::open(driver, 0);
+}
+
 INSTANTIATE_TEST_SUITE_P(
     , Conformance,
     testing::Values(
         builtIn("cpu", "cpu"), builtIn("vulkan", "vulkan"),
         builtIn("staged", "vulkan", {.backend = {{"staging", "always"}}}),
+        Subject{"least", openLeast},
         Subject{.name = "lazy", .open = openLazy, .runsFunctions = false}),
     testing::PrintToStringParamName());
 

@@ -257,5 +257,30 @@ TEST_P(Conformance, AHostFunctionLaunchesKernels) {
                "is a function");
 }
 
+TEST_P(Conformance, ParallelLoopsRunAtAnyShapeWithoutAWait) {
+  if (!GetParam().runsFunctions)
+    GTEST_SKIP() << "the back end runs no functions";
+  Kernel function = load({"loops", "subtract_sum"});
+  Buffer sum = must(device.allocate(ElementType::I32, {}));
+  const std::vector<int64_t> shapes[] = {
+      {0, 3}, {2, 5}, {3, 257}, {70'000, 2}, {2, 70'000}};
+  for (const std::vector<int64_t> &shape : shapes) {
+    Ints values(shape[0] * shape[1]);
+    for (size_t n = 0; n < values.size(); ++n)
+      values[n] = n % 101;
+    Buffer matrix = make(values, shape);
+    QueueStatistics before = queue.getStatistics();
+    must(queue.call(function, {7, matrix}, {sum}));
+    EXPECT_EQ(queue.getStatistics().submits, before.submits);
+    EXPECT_LE(queue.getStatistics().dispatches, before.dispatches + 3);
+
+    int32_t total = std::accumulate(values.begin(), values.end(), 7);
+    for (int32_t &value : values)
+      value -= total;
+    EXPECT_EQ(readInts(sum), Ints{total});
+    EXPECT_TRUE(readInts(matrix) == values) << shape[0] << "x" << shape[1];
+  }
+}
+
 } // namespace
 } // namespace multiramp::test

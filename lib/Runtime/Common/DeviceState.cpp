@@ -108,7 +108,7 @@ Result<void> DeviceState::checkContents(Storage &storage) {
     return {};
   Lock held = lock();
   if (storage.failure)
-    return storage.describeFailure();
+    return describeSpoiled(*storage.failure);
   return {};
 }
 
@@ -123,7 +123,7 @@ Result<HostView> DeviceState::read(Storage &storage, Interval bytes) {
     Lock held = lock();
     awaitHostAccess(held, storage, Access::Read);
     if (storage.failure)
-      return storage.describeFailure();
+      return describeSpoiled(*storage.failure);
     MULTIRAMP_TRY(backend->checkNotLost());
     return HostView{storage.hostPointer + bytes.begin};
   }

@@ -45,9 +45,6 @@ struct Storage : std::enable_shared_from_this<Storage> {
     failure = std::move(error);
     hasFailure = failure.has_value();
   }
-  Error describeFailure() const {
-    return {"the work that produces a buffer failed: " + failure->message};
-  }
 
   Allocation allocation;
   int64_t bytes;
@@ -61,6 +58,11 @@ struct Storage : std::enable_shared_from_this<Storage> {
   /// Lets a call on the CPU skip the mutex.
   std::atomic<bool> hasFailure = false;
 };
+
+/// The error for reading a storage whose `failure` is `cause`.
+inline Error describeSpoiled(const Error &cause) {
+  return {"the work that produces a buffer failed: " + cause.message};
+}
 
 /// Some bytes of a storage, and what a command does to them.
 struct Region {

@@ -20,14 +20,24 @@ static bool isIdle(const Region &region) {
   return region.access == Access::None || region.bytes.size() == 0;
 }
 
-/// While a write is pending, only settling it tells whether it heals the input.
-static Result<void> checkInput(const Region &region) {
-  const Storage &storage = *region.storage;
-  if (storage.failure && isRead(region.access) &&
-      std::ranges::none_of(storage.uses,
-                           [](const Use &use) { return use.lastWrite != 0; }))
-    return storage.describeFailure();
+/// Refuses an input that is known to hold no data, on which a kernel might
+/// crash. A pending write may yet heal it, and only settling that will tell.
+Result<void> Timeline::checkInput(const Storage &storage) {
+  bool hasPendingWrite = false;
+  for (const Use &use : storage.uses) {
+    if (use.lastWrite == 0)
+      continue;
+    hasPendingWrite = true;
+    if (const auto &failure = use.timeline->getBatch(use.lastWrite)->failure)
+      return describeSpoiled(*failure);
+  }
+  if (storage.failure && !hasPendingWrite)
+    return describeSpoiled(*storage.failure);
   return {};
+}
+
+const std::shared_ptr<Batch> &Timeline::getBatch(uint64_t epoch) const {
+  return epoch == open->epoch ? open : inFlight[epoch - inFlight[0]->epoch];
 }
 
 Use *Timeline::findUse(Storage &storage) {
@@ -59,8 +69,7 @@ Result<void> Timeline::orderAfterOtherQueues(const Region &region) {
       continue;
     if (epoch == other.open->epoch)
       other.mark(/*isTimed=*/false);
-    MULTIRAMP_TRY(
-        dependOn(other.inFlight[epoch - other.inFlight.front()->epoch]));
+    MULTIRAMP_TRY(dependOn(other.getBatch(epoch)));
   }
   return {};
 }
@@ -80,8 +89,9 @@ Result<bool> Timeline::orderAfterConflicts(std::span<const Region> regions) {
   for (const Region &region : regions) {
     if (isIdle(region))
       continue;
-    MULTIRAMP_TRY(checkInput(region));
     MULTIRAMP_TRY(orderAfterOtherQueues(region));
+    if (isRead(region.access))
+      MULTIRAMP_TRY(checkInput(*region.storage));
     hasConflict = hasConflict || needsBarrier(region);
   }
   if (hasConflict) {

@@ -40,7 +40,8 @@ struct Batch {
   std::vector<std::shared_ptr<Batch>> dependencies;
   /// Null if the submit failed.
   std::unique_ptr<backend::Submission> submission;
-  /// Once settled: the queue's first failure since its last sync, up to here.
+  /// In flight: why the submit failed. Once settled: the queue's first failure
+  /// since its last sync, up to here.
   std::optional<Error> failure;
 };
 
@@ -80,6 +81,9 @@ private:
   /// that is parked.
   static constexpr size_t kMaxBatchesInFlight = 8;
 
+  /// `epoch` is that of an unsettled batch.
+  const std::shared_ptr<Batch> &getBatch(uint64_t epoch) const;
+  static Result<void> checkInput(const Storage &storage);
   Result<void> orderAfterOtherQueues(const Region &region);
   /// Returns whether it took a barrier.
   Result<bool> orderAfterConflicts(std::span<const Region> regions);

@@ -51,13 +51,15 @@ static int getRank(const Adapter &adapter) {
 
 static Result<std::vector<Adapter>> findAdapters(const InstanceApi &api,
                                                  VkInstance instance) {
-  MULTIRAMP_LET(handles, enumerate<VkPhysicalDevice>([&](auto... out) {
-                  return MULTIRAMP_VK(api, vkEnumeratePhysicalDevices, instance,
-                                      out...);
-                }));
+  auto handles = enumerate<VkPhysicalDevice>([&](auto... out) {
+    return MULTIRAMP_VK(api, vkEnumeratePhysicalDevices, instance, out...);
+  });
+  // This is how the loader says that no driver has a device.
+  if (!handles)
+    return makeError("found no Vulkan device: {}", handles.error().message);
   std::vector<Adapter> adapters;
   std::string reasons;
-  for (VkPhysicalDevice handle : handles) {
+  for (VkPhysicalDevice handle : *handles) {
     if (Result<Adapter> adapter = Adapter::query(api, handle))
       adapters.insert(
           std::ranges::upper_bound(adapters, getRank(*adapter), {}, getRank),

@@ -102,6 +102,8 @@ TEST_F(Arguments, ArraysMustMatchTheSignature) {
 TEST_F(Arguments, BadPointersAndCountsAreNamed) {
   Parameter out = Parameter::buffer("", F32, 1, Access::Write);
   Layout two = Layout::rowMajor(F32, {2});
+  float array[2];
+  must(call({out}, {array}));
   EXPECT_ERROR(call({out}, {}), "'f' takes 1 argument, but got 0");
   EXPECT_ERROR(call({out}, {1}), "argument 0 is a scalar");
   EXPECT_ERROR(call({out}, {std::as_const(data)}), "is constant");

@@ -298,6 +298,17 @@ TEST_F(Failures, AFailedSubmitSpoilsOnlyWhatItWrites) {
   must(queue.sync());
 }
 
+TEST_F(Failures, NoKernelRunsOnAnUploadThatWasNeverSubmitted) {
+  controls.isStaged = true;
+  Buffer in = make(iota(4)), out = must(device.allocate(ElementType::I32, {4}));
+  controls.failsNextSubmit = true;
+  EXPECT_ERROR(launchAdd(queue, kernel, in, out, 1), "the submit was refused");
+  EXPECT_EQ(log(), "C");
+  must(in.write(iota(4)));
+  add(in, out, 1);
+  EXPECT_EQ(readInts(out), iota(4, 1));
+}
+
 TEST_F(Failures, SpreadToWorkThatWasAlreadyQueued) {
   for (bool isStaged : {false, true}) {
     controls.isStaged = isStaged;
