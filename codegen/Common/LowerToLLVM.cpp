@@ -96,7 +96,11 @@ LogicalResult convertToLLVMDialect(ModuleOp module,
   target.addLegalOp<scf::YieldOp>();
   // The dialects of GPU intrinsics extend the LLVM dialect.
   target.addLegalDialect("nvvm", "rocdl");
-  if (failed(applyFullConversion(module, target, std::move(patterns))))
+  // The folder of extract_strided_metadata makes constants that the conversion
+  // does not hear of.
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
+  if (failed(applyFullConversion(module, target, std::move(patterns), config)))
     return failure();
 
   SmallVector<UnrealizedConversionCastOp> casts;
