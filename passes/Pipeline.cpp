@@ -15,7 +15,8 @@ void multiramp::addVectorPasses(OpPassManager &passes,
                                 const VectorOptions &options) {
   passes.addPass(
       createVectorizeLoopsPass({.vectorBits = options.vectorBits,
-                                .vectorRegisters = options.vectorRegisters}));
+                                .vectorRegisters = options.vectorRegisters,
+                                .explainAccesses = options.explainAccesses}));
   passes.addPass(createSimplifyPass());
   passes.addPass(
       createFlattenRampsPass({.vectorBits = options.vectorBits,
@@ -50,6 +51,7 @@ void multiramp::registerPasses() {
         passes.addPass(createSimplifyPass());
         addVectorPasses(passes, {.vectorBits = flags.vectorBits,
                                  .vectorRegisters = flags.vectorRegisters,
-                                 .maxLanes = flags.maxLanes});
+                                 .maxLanes = flags.maxLanes,
+                                 .explainAccesses = false});
       });
 }

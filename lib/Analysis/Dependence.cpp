@@ -109,14 +109,9 @@ Polynomial DependenceAnalysis::Pair::inSecond(const Polynomial &value,
 /// The accesses meet where all of these are zero.
 SmallVector<Polynomial>
 DependenceAnalysis::Pair::differences(const Distances &distances) {
-  const Address &lhs = first.address, &rhs = second.address;
-  if (lhs.isLinear || rhs.isLinear ||
-      !hasDistinctElements(cast<MemRefType>(lhs.buffer.getType())))
-    return {inSecond(rhs.linear(analysis), distances) - lhs.linear(analysis)};
-  SmallVector<Polynomial> result;
-  for (auto [left, right] : llvm::zip_equal(lhs.subscripts, rhs.subscripts))
-    result.push_back(inSecond(right, distances) - left);
-  return result;
+  return differencesBetween(
+      analysis, first.address, second.address,
+      [&](const Polynomial &value) { return inSecond(value, distances); });
 }
 
 void DependenceAnalysis::Pair::addLoopBounds(

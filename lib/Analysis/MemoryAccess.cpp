@@ -1,5 +1,7 @@
 #include "lib/Analysis/MemoryAccess.h"
 
+#include "lib/Analysis/Buffers.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -121,6 +123,18 @@ Polynomial Address::linear(IndexAnalysis &analysis) const {
        llvm::zip_equal(subscripts, analysis.strides(buffer)))
     sum = sum + subscript * stride;
   return sum;
+}
+
+SmallVector<Polynomial> multiramp::differencesBetween(
+    IndexAnalysis &analysis, const Address &first, const Address &second,
+    function_ref<Polynomial(const Polynomial &)> rename) {
+  if (first.isLinear || second.isLinear ||
+      !hasDistinctElements(cast<MemRefType>(first.buffer.getType())))
+    return {rename(second.linear(analysis)) - first.linear(analysis)};
+  SmallVector<Polynomial> differences;
+  for (auto [lhs, rhs] : llvm::zip_equal(first.subscripts, second.subscripts))
+    differences.push_back(rename(rhs) - lhs);
+  return differences;
 }
 
 std::optional<AccessOperands> AccessOperands::of(Operation *op) {

@@ -30,6 +30,13 @@ struct Address {
   }
 };
 
+/// Two addresses in one buffer are the same where all of these are zero.
+/// `rename` is applied to the polynomials of `second`.
+llvm::SmallVector<Polynomial>
+differencesBetween(IndexAnalysis &analysis, const Address &first,
+                   const Address &second,
+                   llvm::function_ref<Polynomial(const Polynomial &)> rename);
+
 /// The operands of a `memref.load`, `memref.store` or `memref.atomic_rmw`.
 struct AccessOperands {
   mlir::OpOperand *memref;

@@ -80,6 +80,18 @@ FastMathFlags multiramp::withoutValuePromises(FastMathFlags flags) {
   return bitEnumClear(flags, FastMathFlags::nnan | FastMathFlags::ninf);
 }
 
+void multiramp::dropValuePromises(Operation *op) {
+  MLIRContext *context = op->getContext();
+  if (auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+    op->setAttr(flags.getIntegerOverflowAttrName(),
+                arith::IntegerOverflowFlagsAttr::get(
+                    context, arith::IntegerOverflowFlags::none));
+  if (auto flags = dyn_cast<arith::ArithFastMathInterface>(op))
+    op->setAttr(flags.getFastMathAttrName(),
+                arith::FastMathFlagsAttr::get(
+                    context, withoutValuePromises(fastMathOf(op))));
+}
+
 bool multiramp::isReorderable(CombiningKind kind, Type type,
                               FastMathFlags flags) {
   bool rounds = holdsFloats(type) &&

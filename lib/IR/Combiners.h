@@ -25,6 +25,9 @@ mlir::arith::FastMathFlags fastMathOf(mlir::Operation *op);
 mlir::arith::FastMathFlags
 withoutValuePromises(mlir::arith::FastMathFlags flags);
 
+/// Takes `nsw`, `nuw`, `nnan` and `ninf` off `op`.
+void dropValuePromises(mlir::Operation *op);
+
 /// Whether lanes may be combined in any order.
 bool isReorderable(CombiningKind kind, mlir::Type type,
                    mlir::arith::FastMathFlags flags);

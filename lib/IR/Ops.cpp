@@ -102,6 +102,8 @@ LogicalResult StoreOp::verify() { return verifyAccess(*this); }
 LogicalResult AccumulateOp::verify() {
   if (failed(verifyAccess(*this)))
     return failure();
+  if (getAtomic() && getVectorType().getElementType().isIndex())
+    return emitOpError() << "cannot be atomic on index elements";
   return verifyKind(*this, getKind(), getVectorType().getElementType());
 }
 

@@ -31,7 +31,8 @@ Interval multiramp::operator*(Interval lhs, Interval rhs) {
   auto [min, max] = std::minmax(
       {multiplyEnds(lhs.min, rhs.min), multiplyEnds(lhs.min, rhs.max),
        multiplyEnds(lhs.max, rhs.min), multiplyEnds(lhs.max, rhs.max)});
-  return {min, max};
+  // -INT64_MAX is a product whose factor was taken for an open end.
+  return {min, std::max(max, -INT64_MAX)};
 }
 
 Interval Interval::floorDiv(int64_t divisor) const {

@@ -20,7 +20,7 @@ using FixedCoordinates = llvm::ArrayRef<std::optional<int64_t>>;
 int64_t countLanes(llvm::ArrayRef<int64_t> shape);
 
 /// The coarsest shape that splits the dimensions of both, with no dimension of
-/// size 1: 2x2x2x2 for 4x4 and 8x2. There is none for 2x3 and 3x2.
+/// size 1: 4x2x2 for 4x4 and 8x2. There is none for 2x3 and 3x2.
 llvm::FailureOr<Shape> commonRefinement(llvm::ArrayRef<int64_t> lhs,
                                         llvm::ArrayRef<int64_t> rhs);
 

@@ -18,20 +18,6 @@ static std::optional<CombiningKind> kindOf(Block &combiner) {
   return takesBoth ? kind : std::nullopt;
 }
 
-/// Partial results may overflow or be infinite where no prefix of the scalar
-/// order is.
-static void dropValuePromises(Operation *op) {
-  MLIRContext *context = op->getContext();
-  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op))
-    op->setAttr(flagged.getFastMathAttrName(),
-                arith::FastMathFlagsAttr::get(
-                    context, withoutValuePromises(fastMathOf(op))));
-  if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
-    op->setAttr(flagged.getIntegerOverflowAttrName(),
-                arith::IntegerOverflowFlagsAttr::get(
-                    context, arith::IntegerOverflowFlags::none));
-}
-
 Combiner::Combiner(scf::ParallelOp loop)
     : regions(loop.getBody()->getTerminator()->getRegions()),
       types(loop.getResultTypes()) {

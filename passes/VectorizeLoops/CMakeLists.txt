@@ -1,1 +1,20 @@
-multiramp_pass(VectorizeLoops VectorizeLoops.cpp)
+multiramp_pass(VectorizeLoops
+  DelayReductions.cpp
+  EmitAccesses.cpp
+  EmitBranches.cpp
+  EmitLoops.cpp
+  Emitter.cpp
+  FindInteriors.cpp
+  Forwarding.cpp
+  Lanes.cpp
+  Nest.cpp
+  NormalizeBody.cpp
+  NormalizeLoops.cpp
+  Plan.cpp
+  Reduction.cpp
+  Report.cpp
+  ShapeTiles.cpp
+  Updates.cpp
+  Variation.cpp
+  VectorizeLoops.cpp
+  LINK MultiRampAnalysis MultiRampSimplify)

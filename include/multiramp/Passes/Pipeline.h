@@ -17,6 +17,8 @@ struct VectorOptions {
   llvm::SmallVector<std::string> dots;
   /// Whether a store under a constant mask beats storing lanes one by one.
   bool maskedStores = true;
+  /// Whether each access gets a remark, besides each request.
+  bool explainAccesses = true;
 };
 
 /// Adds the passes that follow simplify and plan-launches: from scalar loops

@@ -12,7 +12,9 @@ def VectorizeLoopsPass : Pass<"mr-vectorize-loops"> {
            "The width of a vector register">,
     Option<"vectorRegisters", "vector-registers", "int64_t", "0",
            "Narrow a tile until its accumulators fit this many registers; "
-           "0 for no limit">
+           "0 for no limit">,
+    Option<"explainAccesses", "explain-accesses", "bool", "false",
+           "Also emit a remark on the form of each access">
   ];
   let dependentDialects = [
     "::multiramp::MRDialect",

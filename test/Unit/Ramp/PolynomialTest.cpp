@@ -16,7 +16,7 @@ int64_t anyInteger(fuzz::Random &random) {
                                 INT64_MIN + std::abs(nearby)});
 }
 
-TEST(Interval, DISABLED_HoldsEverySumProductAndQuotientThatFits) {
+TEST(Interval, HoldsEverySumProductAndQuotientThatFits) {
   forAllWorlds([](World &world) {
     auto around = [&](int64_t value) {
       return Interval{std::min(value, anyInteger(world.random)),

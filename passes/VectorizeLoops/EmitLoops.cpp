@@ -1,0 +1,229 @@
+// A vector loop becomes a loop over full tiles, which need no mask, and then an
+// edge: a narrow loop over what is left.
+
+#include "passes/VectorizeLoops/Emitter.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::vectorize;
+using arith::CmpIPredicate;
+
+/// A loop of no step or of one is no loop.
+Emitter::Values Emitter::emitSteps(Location loc, Value from, Value to,
+                                   int64_t step, ValueRange carried,
+                                   Body body) {
+  std::optional<int64_t> first = getConstantIntValue(from),
+                         end = getConstantIntValue(to);
+  if (first && end && *end <= *first)
+    return carried;
+  if (first && end && *end - *first <= step)
+    return body(from, carried);
+  // The body is analysed while it is built, so the loop must exist by then.
+  auto steps =
+      scf::ForOp::create(builder, loc, from, to, index(loc, step), carried,
+                         [](OpBuilder &, Location, Value, ValueRange) {});
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(steps.getBody());
+  scf::YieldOp::create(
+      builder, loc, body(steps.getInductionVar(), steps.getRegionIterArgs()));
+  return steps.getResults();
+}
+
+/// The iterations from `first` on, in `lanes` lanes. With a `limit`, only those
+/// below it run.
+Emitter::Values Emitter::emitTile(scf::ForOp loop, Value first, int64_t lanes,
+                                  ValueRange carried, LaneValue limit) {
+  Location loc = loop.getLoc();
+  llvm::SaveAndRestore restore(context);
+  LoopPlan *vector = plan.vectorLoop(loop);
+  DimSet dim = lanes > 1 ? vector->dim : 0;
+  if (dim != 0)
+    context.lanes = context.lanes.with(dim, lanes, vector->rank);
+  tileStarts.map(loop.getInductionVar(), first);
+  emitted.map(loop.getInductionVar(), context.lanes.count(first, dim).value);
+  emitted.map(loop.getRegionIterArgs(), carried);
+
+  LaneValue runs{nullptr, limit.dims | dim};
+  if (limit.value) {
+    // Counting from a constant makes this cheap to compute in narrow lanes.
+    LaneValue left{
+        builder.createOrFold<arith::SubIOp>(
+            loc, limit.value, context.lanes.spread({first}, limit.dims)),
+        limit.dims};
+    Value position = context.lanes.spread(
+        context.lanes.count(index(loc, 0), dim), runs.dims);
+    runs.value =
+        arith::CmpIOp::create(builder, loc, CmpIPredicate::slt, position,
+                              context.lanes.spread(left, runs.dims));
+    context.lanes = context.lanes.where(runs);
+  }
+  emitBlock(*loop.getBody());
+
+  if (!vector) {
+    Values next = getLike(loop.getYieldedValues(), loop.getRegionIterArgs());
+    return runs.value ? select(runs, next, carried, loop.getRegionIterArgs())
+                      : next;
+  }
+  Values next(carried);
+  for (auto [sum, running, reduction] :
+       llvm::zip_equal(next, loop.getRegionIterArgs(), vector->reductions)) {
+    if (!reduction)
+      continue;
+    DimSet dims = dimsOf(running) | dim;
+    Value part = get(reduction->contribution(), dims);
+    if (runs.value)
+      part = arith::SelectOp::create(
+          builder, loc, context.lanes.spread(runs, dims), part,
+          createIdentity(builder, loc, reduction->kind, part.getType()));
+    sum = context.lanes.reduce(reduction->kind, {part, dims},
+                               {sum, dimsOf(running)}, reduction->flags);
+  }
+  return next;
+}
+
+Emitter::Values Emitter::emitEdge(scf::ForOp loop, Value from, Value to,
+                                  ValueRange carried) {
+  // The dependence analysis relies on a whole loop staying in one tile.
+  const LoopPlan &vector = *plan.vectorLoop(loop);
+  int64_t lanes = vector.isWhole ? vector.lanes : vector.edgeLanes;
+  std::optional<int64_t> first = getConstantIntValue(from),
+                         end = getConstantIntValue(to);
+  bool isMasked = lanes > 1 && !(first && end && (*end - *first) % lanes == 0);
+
+  llvm::SaveAndRestore restore(context);
+  context.splitsLeft -= context.splitsLeft > 0;
+  context.isInMaskedEdge |= isMasked;
+  return emitSteps(loop.getLoc(), from, to, lanes, carried,
+                   [&](Value start, ValueRange running) {
+                     return emitTile(loop, start, lanes, running,
+                                     {isMasked ? to : nullptr});
+                   });
+}
+
+/// A loop whose trip count differs from lane to lane runs as long as the
+/// longest.
+Emitter::Values Emitter::emitRagged(scf::ForOp loop, ValueRange carried) {
+  Location loc = loop.getLoc();
+  Value zero = index(loc, 0);
+  LaneValue trips = lanesOf(loop.getUpperBound());
+  trips.value = arith::MaxSIOp::create(
+      builder, loc, context.lanes.whereActive(trips, zero),
+      context.lanes.spread({zero}, trips.dims));
+  Value longest = context.lanes.reduce(CombiningKind::MAXSI, trips, {zero});
+  LoopPlan *vector = plan.vectorLoop(loop);
+  int64_t lanes = vector ? vector->lanes : 1;
+  return emitSteps(loc, zero, longest, lanes, carried,
+                   [&](Value first, ValueRange running) {
+                     return emitTile(loop, first, lanes, running, trips);
+                   });
+}
+
+Value Emitter::emitInteriorTest(scf::ForOp loop, Value first) {
+  Location loc = loop.getLoc();
+  tileStarts.map(loop.getInductionVar(), first);
+  auto inTile = [&](const Symbol &variable) -> Polynomial {
+    Value source = plan.values.sourceOf(variable);
+    if (!isDefinedInside(source, plan.scope))
+      return variable;
+    Value start = tileStarts.lookupOrNull(source);
+    return plan.values.polynomial(start ? start : emitted.lookup(source));
+  };
+  auto compare = [&](bool allowsEqual, const Polynomial &lhs,
+                     const Polynomial &rhs) -> Value {
+    Polynomial low = lhs.substitute(inTile), high = rhs.substitute(inTile);
+    if (!low.isValid() || !high.isValid() || low == high)
+      return arith::ConstantIntOp::create(builder, loc,
+                                          low == high && allowsEqual, 1);
+    Value left = plan.values.materialize(builder, loc, low);
+    return builder.createOrFold<arith::CmpIOp>(
+        loc, allowsEqual ? CmpIPredicate::sle : CmpIPredicate::slt, left,
+        plan.values.materialize(builder, loc, high));
+  };
+
+  Value all = arith::ConstantIntOp::create(builder, loc, 1, 1);
+  auto require = [&](Value holds) {
+    all = builder.createOrFold<arith::AndIOp>(loc, holds, all);
+  };
+  for (const Interior::Condition &condition :
+       plan.vectorLoop(loop)->interior.conditions) {
+    // A side whose ends are out of order has wrapped within the tile.
+    for (const SymbolicRange *side : {&condition.low, &condition.high})
+      if (!side->first.range().isBounded() || !side->last.range().isBounded())
+        require(compare(true, side->first, side->last));
+    Value ordered = compare(condition.allowsEqual, condition.low.last,
+                            condition.high.first);
+    if (condition.eitherWay)
+      ordered = builder.createOrFold<arith::OrIOp>(
+          loc, ordered,
+          compare(condition.allowsEqual, condition.high.last,
+                  condition.low.first));
+    require(ordered);
+  }
+  return all;
+}
+
+/// Each tile is either full and in the interior, or is walked as an edge.
+Emitter::Values Emitter::emitInteriorAndBorders(scf::ForOp loop, Value trips,
+                                                ValueRange carried) {
+  Location loc = loop.getLoc();
+  const LoopPlan &vector = *plan.vectorLoop(loop);
+  return emitSteps(
+      loc, index(loc, 0), trips, vector.lanes, carried,
+      [&](Value first, ValueRange running) {
+        Value end = builder.createOrFold<arith::AddIOp>(
+            loc, first, index(loc, vector.lanes));
+        Value isFull = builder.createOrFold<arith::CmpIOp>(
+            loc, CmpIPredicate::sle, end, trips);
+        Value isInside = builder.createOrFold<arith::AndIOp>(
+            loc, emitInteriorTest(loop, first), isFull);
+        return emitUniformIf(
+            loc, isInside, running.getTypes(), [&](bool inside) {
+              if (!inside)
+                return emitEdge(
+                    loop, first,
+                    builder.createOrFold<arith::MinSIOp>(loc, end, trips),
+                    running);
+              llvm::SaveAndRestore restore(context);
+              context.interiors.push_back(&vector.interior);
+              return emitTile(loop, first, vector.lanes, running);
+            });
+      });
+}
+
+Emitter::Values Emitter::emitFor(scf::ForOp loop) {
+  Location loc = loop.getLoc();
+  Values carried = getLike(loop.getInitArgs(), loop.getRegionIterArgs());
+  if (dimsOf(loop.getUpperBound()) != 0)
+    return emitRagged(loop, carried);
+
+  Value zero = index(loc, 0), trips = lanesOf(loop.getUpperBound()).value;
+  LoopPlan *vector = plan.vectorLoop(loop);
+  int64_t lanes = vector ? vector->lanes : 1;
+  auto emitFullTiles = [&](Value end) {
+    return emitSteps(loc, zero, end, lanes, carried,
+                     [&](Value first, ValueRange running) {
+                       return emitTile(loop, first, lanes, running);
+                     });
+  };
+  if (!vector)
+    return emitFullTiles(trips);
+
+  bool maySplit = context.splitsLeft > 0 &&
+                  !(context.isInMaskedEdge && vector->edgeLanes > 1);
+  if (maySplit && !vector->interior.conditions.empty())
+    return emitInteriorAndBorders(loop, trips, carried);
+  Polynomial count = plan.values.polynomial(loop.getUpperBound());
+  if (count.mod(lanes) == 0 && !plan.values.mayWrap(loop.getUpperBound()))
+    return emitFullTiles(trips);
+  if (!maySplit)
+    return emitEdge(loop, zero, trips, carried);
+
+  Value full = trips, width = index(loc, lanes);
+  if (plan.values.range(loop.getUpperBound()).min < 0)
+    full = builder.createOrFold<arith::MaxSIOp>(loc, full, zero);
+  full = builder.createOrFold<arith::MulIOp>(
+      loc, builder.createOrFold<arith::DivUIOp>(loc, full, width), width);
+  return emitEdge(loop, full, trips, emitFullTiles(full));
+}

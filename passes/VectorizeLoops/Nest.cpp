@@ -1,0 +1,74 @@
+#include "passes/VectorizeLoops/Nest.h"
+
+#include "passes/VectorizeLoops/Normalize.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::vectorize;
+
+/// An attribute follows a loop through cloning and rebuilding. No loop that has
+/// this one outlives the pass.
+static constexpr StringLiteral dimAttrName = "requested_dim";
+
+std::optional<RequestedDim> RequestedDim::of(Operation *loop) {
+  auto fields = loop->getAttrOfType<DenseI64ArrayAttr>(dimAttrName);
+  if (!fields)
+    return std::nullopt;
+  return RequestedDim{static_cast<size_t>(fields[0]),
+                      static_cast<size_t>(fields[1]), fields[2],
+                      fields[3] != 0};
+}
+
+void RequestedDim::attachTo(Operation *loop) const {
+  loop->setAttr(
+      dimAttrName,
+      DenseI64ArrayAttr::get(loop->getContext(),
+                             {static_cast<int64_t>(request),
+                              static_cast<int64_t>(dim), lanes, isParallel}));
+}
+
+bool vectorize::isEntered(Operation *op) {
+  return isa<scf::ForOp, scf::WhileOp, scf::IfOp>(op);
+}
+
+void vectorize::walkNest(Operation *scope,
+                         function_ref<void(Operation *)> visit) {
+  scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != scope)
+      visit(op);
+    return op == scope || isEntered(op) ? WalkResult::advance()
+                                        : WalkResult::skip();
+  });
+}
+
+bool vectorize::mayTrap(Operation *op) {
+  if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+           arith::FloorDivSIOp, arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
+    return false;
+  APInt divisor;
+  return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
+         divisor.isZero() || divisor.isAllOnes();
+}
+
+bool vectorize::isSafeToSpeculate(Operation *op) {
+  return op->getNumRegions() == 0 && isPure(op) && !mayTrap(op);
+}
+
+FailureOr<Nest> vectorize::isolateNest(Operation *root) {
+  OpBuilder builder(root);
+  Nest nest{scf::ExecuteRegionOp::create(builder, root->getLoc(),
+                                         root->getResultTypes()),
+            {}};
+  root->replaceAllUsesWith(nest.scope);
+  builder.createBlock(&nest.scope.getRegion());
+  root->moveBefore(
+      scf::YieldOp::create(builder, root->getLoc(), root->getResults()));
+
+  if (failed(normalizeLoops(nest)))
+    return failure();
+  normalizeBody(nest.scope);
+  return nest;
+}

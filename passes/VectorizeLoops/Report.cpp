@@ -1,0 +1,138 @@
+#include "passes/VectorizeLoops/Report.h"
+
+#include "lib/Analysis/AccumulationPlan.h"
+#include "lib/Analysis/Buffers.h"
+#include "multiramp/IR/Ops.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::vectorize;
+
+static std::string spell(ArrayRef<int64_t> shape) {
+  return llvm::join(llvm::map_range(shape, llvm::itostr), "x");
+}
+
+static StringRef describe(const RuntimeTest &test) {
+  if (!test.testsDistances())
+    return "that the buffers do not overlap";
+  return test.testsOverlap() ? "of overlap and distances" : "of distances";
+}
+
+/// `loops` has one entry for each dimension of the request.
+static void reportRequest(const Request &request,
+                          ArrayRef<const LoopPlan *> loops, const Plan &plan) {
+  Shape lanes;
+  const LoopPlan *refused = nullptr;
+  SetVector<StringRef> reasons;
+  bool isTested = false, hasInterior = false;
+  for (const LoopPlan *loop : loops) {
+    lanes.push_back(loop->lanes);
+    isTested |= loop->isTested;
+    hasInterior |= !loop->interior.conditions.empty();
+    if (loop->refusal)
+      refused = refused ? refused : loop;
+    else if (loop->lanes < loop->requested.lanes)
+      reasons.insert(loop->narrowedFor.empty() ? "to the trip count"
+                                               : loop->narrowedFor);
+  }
+
+  InFlightDiagnostic remark = emitTaggedRemark(
+      request.loc, refused ? refused->refusal->cause : RemarkTag::Vectorized);
+  if (refused && countLanes(lanes) == 1) {
+    remark << "left scalar: " << refused->refusal->reason;
+    return;
+  }
+  remark << "vectorized with " << spell(lanes)
+         << (countLanes(lanes) == 1 ? " lane" : " lanes");
+  if (!reasons.empty())
+    remark << ", narrowed from " << spell(request.lanes) << " "
+           << llvm::join(reasons, " and ");
+  if (isTested)
+    remark << ", under a run-time test " << describe(plan.test);
+  if (hasInterior)
+    remark << ", with the interior split from the borders";
+  if (refused)
+    remark << "; dimension " << refused->requested.dim
+           << " is left scalar: " << refused->refusal->reason;
+}
+
+void vectorize::reportRequests(ArrayRef<Request> requests, const Plan &plan) {
+  // The dimensions of a request follow one another among the plan's loops.
+  for (const auto *next = plan.loops.begin(); next != plan.loops.end();) {
+    const Request &request = requests[next->second.requested.request];
+    SmallVector<const LoopPlan *> loops;
+    while (loops.size() < request.lanes.size())
+      loops.push_back(&(next++)->second);
+    reportRequest(request, loops, plan);
+  }
+}
+
+/// How the lanes lie in memory.
+static std::string describeForm(const FailureOr<LaneIndex> &linear,
+                                bool writes) {
+  if (failed(linear))
+    return writes ? "a scatter" : "a gather";
+  if (!linear->isRamp())
+    return "dense with shuffles";
+  MultiRamp ramp = linear->ramp().simplified();
+  Dimensions moving(ramp.dims());
+  llvm::erase_if(moving, [](const Dimension &dim) { return dim.stride == 0; });
+  if (moving.empty())
+    return writes ? "to one element" : "a broadcast";
+  if (moving.back().stride == 1)
+    return ramp.dims().back().stride == 1 || writes ? "dense"
+                                                    : "dense, then broadcast";
+  if (succeeded(rotateStrideOneInnermost(ramp)))
+    return "transposed";
+  std::optional<int64_t> stride = moving.back().stride.asConstant();
+  if (stride == -1)
+    return "dense, reversed";
+  return stride ? "strided by " + std::to_string(*stride)
+                : "strided by a run-time value";
+}
+
+static void describeTreatments(InFlightDiagnostic &remark, AccumulateOp sum,
+                               IndexAnalysis &analysis) {
+  SmallVector<MultiRamp, 2> ramps;
+  for (Value subscript : sum.getSubscripts()) {
+    FailureOr<LaneIndex> index = analysis.lanes(subscript);
+    if (failed(index) || !index->isRamp())
+      return;
+    ramps.push_back(index->ramp());
+  }
+  FailureOr<RampAccess> access = RampAccess::get(
+      sum.getVectorType().getShape(), ramps, analysis.strides(sum.getMemref()),
+      hasDistinctElements(sum.getMemref().getType()));
+  if (failed(access))
+    return;
+  std::string text;
+  llvm::raw_string_ostream(text) << planAccumulation(
+      *access,
+      !isReorderable(sum.getKind(), sum.getVectorType(), sum.getFastmath()));
+  remark << " (" << text << ")";
+}
+
+void vectorize::reportAccess(Operation *access, Operation *emitted) {
+  InFlightDiagnostic remark =
+      emitTaggedRemark(access->getLoc(), RemarkTag::Access);
+  bool writes = !isa<memref::LoadOp>(access);
+  auto sum = dyn_cast<AccumulateOp>(emitted);
+  remark << (sum ? "accumulation" : writes ? "store" : "load");
+  auto lanes = dyn_cast<AccessOpInterface>(emitted);
+  if (!lanes) {
+    remark << (writes ? " is one scalar for all lanes" : " is a broadcast");
+    return;
+  }
+  IndexAnalysis analysis;
+  remark << " of " << spell(lanes.getVectorType().getShape()) << " lanes is "
+         << describeForm(
+                analysis.linearIndex(lanes.getMemref(), lanes.getSubscripts()),
+                writes);
+  if (lanes.getMask())
+    remark << ", masked";
+  if (sum)
+    describeTreatments(remark, sum, analysis);
+}
