@@ -152,6 +152,9 @@ LogicalResult plan::planForCPU(func::FuncOp function, SymbolTable &symbols) {
     hoistInvariants(loop);
     if (failed(verifyCombiners(loop)))
       return failure();
+    if (!Combiner(loop).hasIdentity())
+      declineRequest(loop, RemarkTag::CarriedDependence,
+                     "a combiner has no known identity");
     CPULaunch(loop, symbols).replaceLoop();
   }
   return success();

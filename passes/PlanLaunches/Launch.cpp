@@ -48,11 +48,7 @@ LogicalResult plan::verifyCombiners(scf::ParallelOp loop) {
 }
 
 Launch::Launch(Emitter &b, scf::ParallelOp loop)
-    : b(b), combiner(loop), body(loop.getBody()) {
-  if (!combiner.hasIdentity())
-    declineRequest(loop, RemarkTag::CarriedDependence,
-                   "a combiner has no known identity");
-  request = getRequest(loop);
+    : b(b), combiner(loop), request(getRequest(loop)), body(loop.getBody()) {
   b.setLoc(loop.getLoc());
   for (auto [variable, lower, upper, step] :
        llvm::zip_equal(loop.getInductionVars(), loop.getLowerBound(),

@@ -29,8 +29,8 @@ public:
                    int64_t lanes) const;
 
   /// Copies the body for the points of a box, whose sides come outermost first,
-  /// and gives the accumulator after them. Where a side has lanes, its loop
-  /// carries the request.
+  /// and gives the accumulator after them. The copy carries the request,
+  /// with the lanes of the sides, if the combiner has an identity.
   Values emitBox(llvm::ArrayRef<Side> sides,
                  mlir::ValueRange accumulator) const;
 

@@ -1,5 +1,6 @@
 #include "passes/PlanLaunches/Scratch.h"
 
+#include "lib/IR/Requests.h"
 #include "passes/PlanLaunches/Density.h"
 #include "passes/PlanLaunches/Launch.h"
 
@@ -60,27 +61,25 @@ bool plan::allocatesUniformly(Operation *loop) {
 
 void plan::prepareAllocations(Operation *op) {
   op->walk([](memref::DeallocOp dealloc) { dealloc.erase(); });
-  op->walk([&](Operation *nested) {
-    if (!isAllocation(nested))
-      return;
-    for (Operation *loop = nested; loop != op->getParentOp();
-         loop = loop->getParentOp())
-      declineRequest(loop, RemarkTag::UnsupportedOp,
-                     "each iteration allocates a buffer");
-    if (auto alloc = dyn_cast<memref::AllocOp>(nested)) {
-      IRRewriter rewriter(alloc);
-      rewriter.replaceOpWithNewOp<memref::AllocaOp>(alloc, alloc.getType(),
-                                                    alloc.getDynamicSizes(),
-                                                    alloc.getSymbolOperands());
-    }
+  op->walk([](memref::AllocOp alloc) {
+    IRRewriter(alloc).replaceOpWithNewOp<memref::AllocaOp>(
+        alloc, alloc.getType(), alloc.getDynamicSizes(),
+        alloc.getSymbolOperands());
   });
 }
 
 Scratch::Scratch(Emitter &b, scf::ParallelOp loop) : b(b) {
   prepareAllocations(loop);
   loop.walk([&](memref::AllocaOp allocation) {
-    if (!isSmall(allocation))
-      sliceBytes = sliceBytes + bytesOf(allocation);
+    if (isSmall(allocation))
+      return;
+    sliceBytes = sliceBytes + bytesOf(allocation);
+    for (Operation *inner = allocation; inner != loop;
+         inner = inner->getParentOp())
+      declineRequest(inner, RemarkTag::UnsupportedOp,
+                     "each iteration allocates a large buffer");
+    if (hasRequest(loop))
+      setRequest(loop, SmallVector<int64_t>(loop.getNumLoops(), 1));
   });
 }
 

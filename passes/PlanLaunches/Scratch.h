@@ -21,14 +21,14 @@ bool allocatesOnlyPrivately(mlir::Operation *op);
 /// Whether everything that `loop` allocates has one size in all iterations.
 bool allocatesUniformly(mlir::Operation *loop);
 
-/// Turns the allocations in `op` into `memref.alloca`. Lanes cannot share a
-/// buffer, so it declines the requests round them.
+/// Turns the allocations in `op` into `memref.alloca`.
 void prepareAllocations(mlir::Operation *op);
 
 /// The allocations of one launch that are too large to be private.
 class Scratch {
 public:
-  /// `loop` allocates uniformly.
+  /// `loop` allocates uniformly. Lanes cannot share a slice, so the loops round
+  /// such an allocation lose theirs.
   Scratch(Emitter &b, mlir::scf::ParallelOp loop);
 
   /// At most `groups`, and few enough that the slices stay of a modest size.

@@ -46,7 +46,7 @@ static int64_t powerOfTwoAtMost(int64_t count) {
 static SmallVector<int64_t> chooseLanes(const Launch &launch,
                                         const Tiling &tiling) {
   SmallVector<int64_t> lanes = getRequest(launch.getBody()->getParentOp());
-  int64_t room = maxLanesInTile;
+  int64_t room = launch.combiner.hasIdentity() ? maxLanesInTile : 1;
   for (unsigned k : tiling.order) {
     int64_t most = std::min(lanes[k], room);
     if (k != tiling.order.front())
