@@ -56,11 +56,13 @@ public:
       : Argument(data, layout.type, layout.sizes, layout.strides) {}
 
   /// A host array of rank 1, from a vector, an array or a span.
-  template <typename Range, typename T = std::remove_pointer_t<
-                                decltype(std::data(std::declval<Range &>()))>>
+  template <typename Range>
+    requires requires(Range &range) { *std::data(range); }
   Argument(Range &&range)
-      : Argument(std::data(range), elementTypeOf<std::remove_const_t<T>>(), {},
-                 {}) {
+      : Argument(
+            std::data(range),
+            elementTypeOf<std::remove_cvref_t<decltype(*std::data(range))>>(),
+            {}, {}) {
     kind = Kind::Vector;
     length = static_cast<int64_t>(std::size(range));
   }

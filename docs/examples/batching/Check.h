@@ -10,15 +10,20 @@
 
 namespace example {
 
-/// The value, or an exit with the error's message.
-template <typename T>
-T check(multiramp::Result<T> result) {
+/// Exits with the message of an error.
+inline void check(const multiramp::Result<void> &result) {
   if (!result) {
     std::fprintf(stderr, "error: %s\n", result.error().message.c_str());
     std::exit(1);
   }
-  if constexpr (!std::is_void_v<T>)
-    return *std::move(result);
+}
+
+/// The same, or else gives the value.
+template <typename T>
+T check(multiramp::Result<T> result) {
+  if (!result)
+    check(multiramp::Result<void>(result.error()));
+  return *std::move(result);
 }
 
 } // namespace example

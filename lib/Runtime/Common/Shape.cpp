@@ -123,8 +123,9 @@ void Shape::forEachRun(const RunVisitor &visit) const {
     int64_t first = std::inner_product(index.begin(), index.end(),
                                        strides.begin(), int64_t{0});
     visit({first * element, (first + runElements) * element}, position);
-    for (size_t k = index.size(); k-- > 0 && ++index[k] == sizes[k];)
-      index[k] = 0;
+    for (size_t k = index.size(); k-- > 0; index[k] = 0)
+      if (++index[k] < sizes[k])
+        break;
   }
 }
 

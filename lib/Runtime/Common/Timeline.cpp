@@ -222,7 +222,7 @@ spreadFailures(const Batch &batch, const std::optional<Error> &failure) {
   return first;
 }
 
-void Timeline::settleOldest(Result<void> outcome) {
+void Timeline::settleOldest(const Result<void> &outcome) {
   std::shared_ptr<Batch> batch = std::move(inFlight.front());
   inFlight.pop_front();
   if (!outcome)
@@ -282,7 +282,7 @@ void Timeline::settleThrough(Lock &lock, uint64_t epoch) {
     Result<void> outcome = waitForSubmission(*batch);
     lock.lock();
     if (batch->timeline)
-      settleOldest(std::move(outcome));
+      settleOldest(outcome);
   }
 }
 

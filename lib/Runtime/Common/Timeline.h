@@ -91,7 +91,7 @@ private:
   void touch(const Region &region, bool overwritesAll);
   Result<void> endCommand(Lock &lock, int64_t items);
   void pollThrough(uint64_t epoch);
-  void settleOldest(Result<void> outcome);
+  void settleOldest(const Result<void> &outcome);
   Use *findUse(Storage &storage);
 
   std::unique_ptr<backend::Stream> stream;

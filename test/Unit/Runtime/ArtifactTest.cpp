@@ -74,7 +74,7 @@ TEST(Artifact, NamesANewerFormatAndAForeignFile) {
 }
 
 TEST(Artifact, WhatPassesTheLoaderAfterDamageIsWellFormed) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
   std::string bytes = makeArtifact().serialize();
   int refused = 0, accepted = 0;
   for (int round = 0; round < 3000; ++round) {

@@ -42,7 +42,7 @@ Layout makeRandomLayout(std::mt19937 &random) {
 }
 
 TEST(Shape, AgreesWithListingTheBytes) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 3000; ++round) {
     SCOPED_TRACE(round);
     Layout a = makeRandomLayout(random), b = makeRandomLayout(random);

@@ -12,13 +12,17 @@
 
 namespace multiramp::test {
 
-/// The value. An error throws, which GoogleTest reports as the test's failure.
+/// An error throws, which GoogleTest reports as the test's failure.
+inline void must(const Result<void> &result) {
+  if (!result)
+    throw std::runtime_error(result.error().message);
+}
+
 template <typename T>
 T must(Result<T> result) {
   if (!result)
     throw std::runtime_error(result.error().message);
-  if constexpr (!std::is_void_v<T>)
-    return *std::move(result);
+  return *std::move(result);
 }
 
 /// Whether `result` is an error whose message has `text`.

@@ -22,7 +22,7 @@ void observe(std::string_view name, void *out) {
 template <typename T>
 void *asOutput(T value) {
   if constexpr (std::is_convertible_v<T, void *>)
-    return value;
+    return static_cast<void *>(value);
   else
     return nullptr;
 }

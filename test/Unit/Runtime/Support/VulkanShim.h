@@ -23,7 +23,8 @@ public:
 
   /// Has `change` edit what `function` writes through its last parameter.
   template <typename T>
-  void edit(const std::string &function, std::function<void(T &)> change) {
+  void edit(const std::string &function,
+            const std::function<void(T &)> &change) {
     edits[function] = [change](void *out) { change(*static_cast<T *>(out)); };
   }
   int64_t count(std::string_view function) const;
