@@ -1,5 +1,6 @@
 multiramp_library(MultiRampCodegenGPU MLIR
   Alignment.cpp
+  Divisions.cpp
   GPUCompiler.cpp
   HostArithmetic.cpp
   HostProgram.cpp

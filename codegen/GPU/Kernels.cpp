@@ -3,6 +3,7 @@
 #include "codegen/Common/ArgumentLayout.h"
 #include "codegen/Common/Signature.h"
 #include "codegen/GPU/Alignment.h"
+#include "codegen/GPU/Divisions.h"
 #include "passes/PlanLaunches/Scratch.h"
 #include "passes/PlanLaunches/SerialLoops.h"
 
@@ -97,6 +98,7 @@ LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
     if (!cast<MemRefType>(local.getType()).hasStaticShape())
       return emitError(local.getLoc(), "local memory needs a static size");
   markAlignedAccesses(kernel);
+  narrowDivisions(kernel);
   return success();
 }
 

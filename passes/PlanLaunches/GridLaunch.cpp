@@ -158,7 +158,24 @@ private:
       sides.push_back(tiling.lanes[k] == 1
                           ? Side{k, at}
                           : launch.sideOfTiles(k, at, at + 1, tiling.lanes[k]));
-    return launch.emitBox(sides, accumulator);
+    if (launch.hasInnerLoops())
+      return launch.emitBox(sides, accumulator);
+
+    // A GPU has no masked accesses, so the few points of an edge go one by one.
+    SmallVector<Side> full = sides;
+    Value isFull = arith::ConstantOp::create(b, b.getBoolAttr(true));
+    for (Side &side : full) {
+      if (launch.isWholeTiles(side.dimension, side.lanes))
+        continue;
+      side.end = side.begin + side.lanes;
+      Value fits = compare(b, CmpIPredicate::sle, *side.end,
+                           launch.extents[side.dimension]);
+      isFull = b.createOrFold<arith::AndIOp>(fits, isFull);
+    }
+    return emitIf(
+        b, isFull, accumulator.getTypes(),
+        [&] { return launch.emitBox(full, accumulator); },
+        [&] { return launch.emitSerialBox(sides, accumulator); });
   }
 
   // A reduction. Each group of the first dispatch leaves one partial result,

@@ -71,18 +71,22 @@ bool Launch::hasInnerLoops() const {
       .wasInterrupted();
 }
 
-Side Launch::sideOfTiles(unsigned dimension, const Index &begin,
-                         const Index &end, int64_t lanes) const {
+bool Launch::isWholeTiles(unsigned dimension, int64_t lanes) const {
   const Index &extent = extents[dimension];
-  bool isWhole =
-      lanes == 1 || (extent.isConstant() && extent.getConstant() % lanes == 0);
-  Index first = begin * lanes;
-  return {dimension, first, isWhole ? end * lanes : min(end * lanes, extent),
-          lanes};
+  return lanes == 1 ||
+         (extent.isConstant() && extent.getConstant() % lanes == 0);
 }
 
-Values Launch::emitBox(ArrayRef<Side> sides, ValueRange accumulator) const {
-  IRMapping mapping;
+Side Launch::sideOfTiles(unsigned dimension, const Index &begin,
+                         const Index &end, int64_t lanes) const {
+  Side side = {dimension, begin * lanes, end * lanes, lanes};
+  if (!isWholeTiles(dimension, lanes))
+    side.end = min(*side.end, extents[dimension]);
+  return side;
+}
+
+SmallVector<Side> Launch::fixPoints(ArrayRef<Side> sides,
+                                    IRMapping &mapping) const {
   SmallVector<Side> ranges;
   for (const Side &side : sides) {
     if (side.end)
@@ -90,6 +94,18 @@ Values Launch::emitBox(ArrayRef<Side> sides, ValueRange accumulator) const {
     else
       mapping.map(body->getArgument(side.dimension), side.begin.getValue(b));
   }
+  return ranges;
+}
+
+Values Launch::emitSerialBox(ArrayRef<Side> sides,
+                             ValueRange accumulator) const {
+  IRMapping mapping;
+  return emitSerial(fixPoints(sides, mapping), accumulator, mapping);
+}
+
+Values Launch::emitBox(ArrayRef<Side> sides, ValueRange accumulator) const {
+  IRMapping mapping;
+  SmallVector<Side> ranges = fixPoints(sides, mapping);
   // An `scf.reduce` cannot tie its values to a valid flag.
   return !ranges.empty() && combiner.hasIdentity()
              ? emitParallel(ranges, accumulator, mapping)

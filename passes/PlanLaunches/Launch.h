@@ -24,6 +24,9 @@ public:
   /// emits whatever is computed from the launch.
   Launch(Emitter &b, mlir::scf::ParallelOp loop);
 
+  /// Whether tiles of `lanes` points are known to leave no partial one.
+  bool isWholeTiles(unsigned dimension, int64_t lanes) const;
+
   /// The points of the tiles `[begin, end)`, each of `lanes` points.
   Side sideOfTiles(unsigned dimension, const Index &begin, const Index &end,
                    int64_t lanes) const;
@@ -33,6 +36,9 @@ public:
   /// with the lanes of the sides, if the combiner has an identity.
   Values emitBox(llvm::ArrayRef<Side> sides,
                  mlir::ValueRange accumulator) const;
+  /// The same as serial loops, without the request.
+  Values emitSerialBox(llvm::ArrayRef<Side> sides,
+                       mlir::ValueRange accumulator) const;
 
   /// Roughly the scalar operations of one point. It uses no loop bound that is
   /// in `unknown`.
@@ -49,6 +55,9 @@ public:
   llvm::SmallVector<int64_t> request;
 
 private:
+  /// Maps the sides that are single points, and gives the others.
+  llvm::SmallVector<Side> fixPoints(llvm::ArrayRef<Side> sides,
+                                    mlir::IRMapping &mapping) const;
   Values emitParallel(llvm::ArrayRef<Side> ranges, mlir::ValueRange accumulator,
                       mlir::IRMapping &mapping) const;
   Values emitSerial(llvm::ArrayRef<Side> ranges, mlir::ValueRange accumulator,
