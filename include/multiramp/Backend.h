@@ -97,7 +97,8 @@ public:
 
 /// Records commands, and submits them in batches. A batch starts after the one
 /// before it has ended, and sees its writes and those that the host has made.
-/// A command that fails to record leaves the batch as it was.
+/// A command may start as soon as it is recorded. One that fails to record
+/// leaves the batch as it was.
 class Stream {
 public:
   virtual ~Stream() = default;
@@ -106,8 +107,8 @@ public:
   virtual Result<void> copy(Range source, Range destination) = 0;
   /// Later commands start after earlier ones have ended, and see their writes.
   virtual void barrier() = 0;
-  /// Ends the batch, which may be empty, and does not wait. On failure none of
-  /// it runs. Either way, a new batch begins.
+  /// Ends the batch, which may be empty, and does not wait. Once it has
+  /// failed, the batch touches no memory. Either way, a new batch begins.
   virtual Result<std::unique_ptr<Submission>> submit(bool isTimed) = 0;
 
   /// False has the batch submitted first. An empty batch must have room.

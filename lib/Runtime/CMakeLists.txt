@@ -33,9 +33,14 @@ multiramp_library(MultiRampRuntime
   CPU/Fibers.cpp
   CPU/Module.cpp
   CPU/Threads.cpp
+  CUDA/Library.cpp
   Drivers.cpp
+  HIP/Library.cpp
   HostProgram/Arithmetic.cpp
   HostProgram/Interpreter.cpp
+  Vendor/Driver.cpp
+  Vendor/Library.cpp
+  Vendor/Stream.cpp
   Vulkan/Adapter.cpp
   Vulkan/Api.cpp
   Vulkan/Context.cpp

@@ -2,12 +2,23 @@
 // state: each remembers a start-up that failed.
 
 #include "lib/Runtime/CPU/Driver.h"
+#include "lib/Runtime/CUDA/Library.h"
+#include "lib/Runtime/HIP/Library.h"
+#include "lib/Runtime/Vendor/Driver.h"
 #include "lib/Runtime/Vulkan/Driver.h"
 #include "lib/Support/Errors.h"
 #include "multiramp/Device.h"
 
 namespace multiramp {
 namespace {
+
+struct CudaDriver : vendor::Driver {
+  CudaDriver() : Driver(cuda::createLibrary()) {}
+};
+
+struct HipDriver : vendor::Driver {
+  HipDriver() : Driver(hip::createLibrary()) {}
+};
 
 /// Never destroyed: at exit, the libraries behind it may be gone.
 template <typename Driver>
@@ -24,6 +35,8 @@ struct BuiltIn {
 constexpr BuiltIn kBuiltIns[] = {
     {"cpu", getDriver<cpu::Driver>},
     {"vulkan", getDriver<vulkan::Driver>},
+    {"cuda", getDriver<CudaDriver>},
+    {"hip", getDriver<HipDriver>},
 };
 
 } // namespace
