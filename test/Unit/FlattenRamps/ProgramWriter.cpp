@@ -187,9 +187,11 @@ Access ProgramWriter::access(const Tile &tile) {
     bool isLast = subscript + 1 == rank;
     Numbers strides = onLast;
     if (!isLast)
-      for (auto [stride, last] : llvm::zip(strides, onLast))
-        if ((stride = below(2)) && !oneIn(4))
+      for (auto [stride, last] : llvm::zip(strides, onLast)) {
+        stride = below(2);
+        if (stride != 0 && !oneIn(4))
           last = 0;
+      }
     Numbers lanes = rampLanes(tile.shape, strides);
     Known data;
     if (size_t dim = below(tile.shape.size()); oneIn(7))
