@@ -51,22 +51,28 @@ MemoryOrder::MemoryOrder(Operation *root) {
 
 void MemoryOrder::noteWrite(Operation *emitted, Operation *origin,
                             const Footprint &footprint) {
-  writes[emitted->getBlock()].push_back(
-      {emitted, originPositions.at(origin), footprint, {}});
+  std::vector<Writer> &all = writers[emitted->getBlock()];
+  int position = originPositions.at(origin);
+  if (all.empty() || all.back().originPosition != position ||
+      all.back().memref != footprint.memref)
+    all.push_back({position, footprint.memref, {}});
+  all.back().writes.push_back({emitted, footprint, {}});
 }
 
 void MemoryOrder::noteRead(Operation *emitted, Operation *origin,
                            const Footprint &footprint) {
-  std::vector<Write> &all = writes[emitted->getBlock()];
+  std::vector<Writer> &all = writers[emitted->getBlock()];
   int position = originPositions.at(origin);
-  auto later = llvm::partition_point(all, [&](const Write &write) {
-    return write.originPosition <= position;
+  auto later = llvm::partition_point(all, [&](const Writer &writer) {
+    return writer.originPosition <= position;
   });
-  auto first = std::find_if(later, all.end(), [&](const Write &write) {
-    return write.footprint.mayOverlap(footprint);
-  });
-  if (first != all.end())
-    first->lateReads.push_back(emitted);
+  for (Writer &writer : llvm::make_range(later, all.end())) {
+    if (!footprint.mayOverlap({writer.memref}))
+      continue;
+    for (Write &write : writer.writes)
+      if (footprint.mayOverlap(write.footprint))
+        return write.lateReads.push_back(emitted);
+  }
 }
 
 /// Moves `late` before `write`, with the ops that they need from after it.
@@ -92,16 +98,13 @@ static void hoist(ArrayRef<Operation *> late, Operation *write,
 }
 
 void MemoryOrder::hoistLateReads() {
-  for (auto &[block, all] : writes) {
+  for (auto &[block, all] : writers) {
     DenseMap<Operation *, int> positions;
-    for (const Write &write : all) {
-      if (write.lateReads.empty())
-        continue;
-      if (positions.empty())
-        for (auto [position, op] : llvm::enumerate(*block))
-          positions[&op] = position;
-      hoist(write.lateReads, write.op, positions);
-    }
+    for (auto [position, op] : llvm::enumerate(*block))
+      positions[&op] = position;
+    for (const Writer &writer : all)
+      for (const Write &write : writer.writes)
+        hoist(write.lateReads, write.op, positions);
   }
 }
 

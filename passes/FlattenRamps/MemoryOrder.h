@@ -45,13 +45,19 @@ public:
 private:
   struct Write {
     mlir::Operation *op;
-    int originPosition;
     Footprint footprint;
     llvm::SmallVector<mlir::Operation *, 1> lateReads;
   };
 
+  /// The writes to one memref that one op of the input has become.
+  struct Writer {
+    int originPosition;
+    mlir::Value memref;
+    std::vector<Write> writes;
+  };
+
   llvm::DenseMap<mlir::Operation *, int> originPositions;
-  llvm::MapVector<mlir::Block *, std::vector<Write>> writes;
+  llvm::MapVector<mlir::Block *, std::vector<Writer>> writers;
 };
 
 } // namespace multiramp::flatten

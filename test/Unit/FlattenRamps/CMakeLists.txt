@@ -3,4 +3,4 @@ multiramp_unit_test(FlattenRampsTests MLIR
   FlattenRampsTest.cpp
   ProgramWriter.cpp
   RandomProgram.cpp
-  LINK MultiRampFlattenRamps MultiRampInterpreter)
+  LINK MultiRampFlattenRamps MultiRampInterpreter MultiRampSimplify)

@@ -4,6 +4,7 @@
 #include "lib/Interpreter/Interpreter.h"
 #include "multiramp/IR/Dialect.h"
 #include "multiramp/IR/Ops.h"
+#include "multiramp/Passes/Simplify.h"
 #include "test/Unit/FlattenRamps/RandomProgram.h"
 
 #include "mlir/Parser/Parser.h"
@@ -52,12 +53,15 @@ static bool isFlat(Operation *op, const FlattenRampsPassOptions &options) {
 }
 
 static void checkProgram(MLIRContext &context, const RandomProgram &program,
-                         const FlattenRampsPassOptions &options) {
+                         const FlattenRampsPassOptions &options,
+                         bool simplifies) {
   auto module = parseSourceString<ModuleOp>(program.text, &context);
   ASSERT_TRUE(module);
   std::optional<Memory> expected = interpret(*module, program);
   ASSERT_TRUE(expected);
   PassManager passes(&context);
+  if (simplifies)
+    passes.addPass(createSimplifyPass());
   passes.addPass(createFlattenRampsPass(options));
   ASSERT_TRUE(succeeded(passes.run(*module)));
   module->walk([&](Operation *op) {
@@ -68,7 +72,8 @@ static void checkProgram(MLIRContext &context, const RandomProgram &program,
 
 /// `MULTIRAMP_FLATTEN_PROGRAMS` sets the number of programs for a longer run.
 static void checkPrograms(uint64_t firstSeed,
-                          const FlattenRampsPassOptions &options) {
+                          const FlattenRampsPassOptions &options,
+                          bool simplifies = false) {
   const char *wanted = std::getenv("MULTIRAMP_FLATTEN_PROGRAMS");
   uint64_t count = wanted ? std::stoull(wanted) : 40;
   DialectRegistry registry;
@@ -82,7 +87,7 @@ static void checkPrograms(uint64_t firstSeed,
   });
   for (uint64_t seed = firstSeed; seed < firstSeed + count; ++seed) {
     RandomProgram program = generateProgram(seed);
-    checkProgram(context, program, options);
+    checkProgram(context, program, options, simplifies);
     ASSERT_FALSE(testing::Test::HasFailure()) << "seed " << seed << ":\n"
                                               << program.text;
   }
@@ -108,4 +113,8 @@ TEST(FlattenRamps, KeepsResultsWithFourLanes) {
 // With such small registers, most statements are large enough to be rolled.
 TEST(FlattenRamps, KeepsResultsWithTwoLanes) {
   checkPrograms(4'000'000, {.vectorBits = 64, .maxLanes = 2});
+}
+
+TEST(FlattenRamps, KeepsResultsAfterSimplify) {
+  checkPrograms(5'000'000, {}, /*simplifies=*/true);
 }
