@@ -18,11 +18,11 @@ void multiramp::addVectorPasses(OpPassManager &passes,
                                 .vectorRegisters = options.vectorRegisters,
                                 .explainAccesses = options.explainAccesses}));
   passes.addPass(createSimplifyPass());
-  passes.addPass(
-      createFlattenRampsPass({.vectorBits = options.vectorBits,
-                              .maxLanes = options.maxLanes,
-                              .dots = options.dots,
-                              .maskedStores = options.maskedStores}));
+  passes.addPass(createFlattenRampsPass({.vectorBits = options.vectorBits,
+                                         .maxLanes = options.maxLanes,
+                                         .dots = options.dots,
+                                         .maskedStores = options.maskedStores,
+                                         .gathers = options.gathers}));
 }
 
 namespace {

@@ -8,6 +8,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Wrap/ArgumentBlock.cpp
   Wrap/Dot.cpp
   Wrap/Exits.cpp
+  Wrap/Masks.cpp
   Wrap/NarrowFloats.cpp
   Wrap/Support.cpp
   Wrap/Wrap.cpp

@@ -75,6 +75,7 @@ Result<std::string> generateCode(llvm::Module &module,
     return Error{"the generated LLVM IR is invalid: " + text};
   optimizeLLVMIR(module, machine);
   expandNarrowFloats(module, target);
+  legalizeMasks(module, machine);
   compileGlueQuickly(module, inventory);
   if (form == OutputForm::LLVM) {
     stream << module;

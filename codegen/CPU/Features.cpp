@@ -36,7 +36,7 @@ VectorOptions cpu::getVectorOptions(const Target &target) {
     options.dots = {"u8s8x4", "s8s8x4", "u8u8x4"};
   if (isX86)
     options.dots.emplace_back("s16s16x2");
-  options.maskedStores = options.vectorBits == 512;
+  options.maskedStores = options.gathers = options.vectorBits == 512;
   return options;
 }
 

@@ -46,7 +46,8 @@ struct FlattenRamps : multiramp::impl::FlattenRampsPassBase<FlattenRamps> {
                             << ", not " << maxLanes.getValue();
     Target target{{static_cast<int>(vectorBits), static_cast<int>(maxLanes)},
                   {},
-                  maskedStores};
+                  maskedStores,
+                  gathers};
     for (const std::string &name : dots) {
       std::optional<DotForm> form = parseDotForm(name);
       if (!form)

@@ -45,7 +45,7 @@ private:
   bool hasUniformMask(Segment &segment);
   int64_t chooseCellSize();
   std::optional<Window> singleWindow(const Part &part);
-  std::optional<Window> tripleWindow(const Part &part);
+  bool readTriple(const Part &part);
   Value read(const Part &part, Window window, Mask mask);
   Value readActive(const Part &part, Window window, ArrayRef<Element> elements);
   void readWindow(const Part &part, Window window);
@@ -119,27 +119,40 @@ int64_t LoadRequest::chooseCellSize() {
   return halves.size() >= 4 && fillsRegister ? size / 2 : size;
 }
 
-/// Every third element, as one load of three registers: the form in which LLVM
-/// finds `ld3` and its best x86 sequences.
-std::optional<Window> LoadRequest::tripleWindow(const Part &part) {
+/// Serves a request for every third element from one load of three registers:
+/// the form in which LLVM finds `ld3` and its best x86 sequences. A narrower
+/// request takes part of such a register, and leaves the rest to the next.
+bool LoadRequest::readTriple(const Part &part) {
   Segment &segment = *part.segment;
-  Window window{cellOf(segment, part.offsets.front(), 3),
-                3 * std::ssize(lanes)};
+  int64_t first = part.offsets.front(), count = lanes.size();
   for (auto [position, element] : llvm::enumerate(part.elements))
-    if (element.offset != part.offsets.front() + 3 * int64_t(position))
-      return std::nullopt;
-  if (parts.size() > 1 || !std::has_single_bit(lanes.size()) ||
-      window.count > context.registers.widest(load.getType()) ||
-      window.first + window.count > segment.first() + segment.length() ||
+    if (element.offset != first + 3 * int64_t(position))
+      return false;
+  if (parts.size() > 1 || count == 1 || !llvm::isPowerOf2_64(count) ||
       !hasUniformMask(segment))
-    return std::nullopt;
-  return window;
+    return false;
+  for (int64_t width :
+       {int64_t{context.registers.lanes(load.getType())}, count}) {
+    Window window{cellOf(segment, first, 3 * width), 3 * width};
+    if (!window.contains(part.offsets.back()) ||
+        window.count > context.registers.widest(load.getType()) ||
+        window.first + window.count > segment.first() + segment.length())
+      continue;
+    Value all = read(part, window, maskOf(context, load.getMask(), lanes[0]));
+    Lane start = first - window.first;
+    Value thirds =
+        context.emit.shuffle(all, all, enumerateLanes(width, 3, start % 3));
+    for (auto [position, lane] : llvm::enumerate(lanes))
+      located[lane] = {thirds, start / 3 + Lane(position)};
+    return true;
+  }
+  return false;
 }
 
 /// The one load that suits `part` better than the grid, if there is one.
 std::optional<Window> LoadRequest::singleWindow(const Part &part) {
   if (!part.isDense())
-    return tripleWindow(part);
+    return std::nullopt;
   Segment &segment = *part.segment;
   Window span = part.span();
   if (span.count == segment.length())
@@ -236,6 +249,8 @@ LaneRefs LoadRequest::locate() {
       readWindow(part, *window);
       continue;
     }
+    if (readTriple(part))
+      continue;
     if (!cellSize)
       cellSize = chooseCellSize();
     for (Element element : part.elements)
@@ -260,6 +275,7 @@ static bool needsGather(Context &context, LoadOp load, ArrayRef<Lane> lanes) {
   const AddressMap &map = context.addresses.of(load);
   llvm::SmallDenseSet<int, 16> rows;
   return map.dependsOnData && lanes.size() > 1 &&
+         (context.target.gathers || load.getMask()) &&
          llvm::all_of(lanes, [&](Lane lane) {
            Address address = map.lanes[lane];
            return rows.insert(address.row).second &&

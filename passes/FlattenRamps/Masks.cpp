@@ -19,18 +19,20 @@ static SmallVector<Value, 2> factorsOf(Value mask) {
 }
 
 namespace {
-/// The terms of a conjunction, each as the lanes that it is taken at.
+/// The terms of a conjunction, each as the lanes that it is taken at. One that
+/// a select guards may be poison where an earlier one is false, and stays after
+/// it.
 struct Conjunction {
   SmallVector<LaneRef> uniform;
   SmallVector<LaneRefs, 2> varying;
 
   void add(const ShapeOps &shapes, Value mask, ArrayRef<Lane> lanes,
-           int depth = 0);
+           int depth = 0, bool isGuarded = false);
 };
 } // namespace
 
 void Conjunction::add(const ShapeOps &shapes, Value mask, ArrayRef<Lane> lanes,
-                      int depth) {
+                      int depth, bool isGuarded) {
   constexpr int maxDepth = 6;
   LaneRefs refs = shapes.resolve(
       refsTo(mask, hasLanes(mask.getType()) ? lanes : ArrayRef<Lane>(0)));
@@ -40,9 +42,10 @@ void Conjunction::add(const ShapeOps &shapes, Value mask, ArrayRef<Lane> lanes,
     return;
   SmallVector<Value, 2> factors = factorsOf(source);
   if (!sourceLanes.empty() && !factors.empty() && depth < maxDepth) {
-    for (Value factor : factors)
-      add(shapes, factor, sourceLanes, depth + 1);
-  } else if (llvm::all_equal(refs)) {
+    add(shapes, factors[0], sourceLanes, depth + 1, isGuarded);
+    add(shapes, factors[1], sourceLanes, depth + 1,
+        isGuarded || source.getDefiningOp<arith::SelectOp>());
+  } else if (llvm::all_equal(refs) && (!isGuarded || varying.empty())) {
     uniform.push_back(refs.front());
   } else {
     varying.push_back(refs);

@@ -1,5 +1,6 @@
 #include "passes/FlattenRamps/Prepare.h"
 
+#include "lib/Analysis/IndexAnalysis.h"
 #include "lib/IR/Combiners.h"
 #include "passes/FlattenRamps/Reductions.h"
 
@@ -241,6 +242,36 @@ static Value generalize(OpBuilder &builder, Operation *op) {
       .Default(Value());
 }
 
+/// Makes each operand of `op` that is arithmetic on ramps into one ramp, which
+/// a cast or a comparison can use without 64-bit lanes.
+static void foldIntoRamps(Operation *op, IndexAnalysis &analysis) {
+  // Building a quotient again might overflow where the original does not.
+  auto hasQuotient = [](const Polynomial &value) {
+    return llvm::any_of(value.terms(), [](const Term &term) {
+      return !llvm::all_of(term.factors, std::mem_fn(&Symbol::isVariable));
+    });
+  };
+  for (OpOperand &operand : op->getOpOperands()) {
+    Type type = operand.get().getType();
+    if (!hasLanes(type) || shapeOf(type).empty() ||
+        !getElementTypeOrSelf(type).isIndex() ||
+        !isa_and_nonnull<arith::AddIOp, arith::SubIOp, arith::MulIOp>(
+            operand.get().getDefiningOp()))
+      continue;
+    FailureOr<LaneIndex> index = analysis.lanes(operand.get());
+    if (failed(index) || !index->isRamp() || index->isUniform())
+      continue;
+    FailureOr<MultiRamp> ramp = index->ramp().reshape(shapeOf(type));
+    if (failed(ramp) || hasQuotient(ramp->base()) ||
+        llvm::any_of(ramp->dims(), [&](const Dimension &dim) {
+          return hasQuotient(dim.stride);
+        }))
+      continue;
+    OpBuilder builder(operand.get().getDefiningOp());
+    operand.set(analysis.materialize(builder, op->getLoc(), *ramp));
+  }
+}
+
 void prepare(Operation *root, const Target &target) {
   IRRewriter rewriter(root->getContext());
   (void)eraseUnreachableBlocks(rewriter, root->getRegions());
@@ -264,6 +295,11 @@ void prepare(Operation *root, const Target &target) {
           if (Value general = generalize(rewriter, op))
             rewriter.replaceOp(op, general);
         });
+  });
+  IndexAnalysis analysis(IndexAnalysis::Overflow::Wraps);
+  root->walk([&](Operation *op) {
+    if (isa<arith::CmpIOp, arith::IndexCastOp, arith::IndexCastUIOp>(op))
+      foldIntoRamps(op, analysis);
   });
 }
 

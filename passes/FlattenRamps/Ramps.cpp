@@ -120,20 +120,14 @@ static std::optional<RampTest> matchTest(Context &context,
       described.offsets, most - least + 1, context.assemble(bounds.front())};
 }
 
-/// The lanes whose offset is below `count`, which lies in [0, span].
-static Value offsetsBelow(Context &context, const RampTest &test, Value count) {
-  Emitter &emit = context.emit;
-  size_t lanes = test.offsets.size();
-  unsigned bits =
-      context.registers.maxLanes
-          ? 32
-          : std::clamp<unsigned>(
-                context.registers.bits / llvm::PowerOf2Ceil(lanes), 8, 32);
+/// Lanes that hold the offsets, and fill a register if they can.
+static IntegerType offsetType(Context &context, const RampTest &test) {
+  const Registers &registers = context.registers;
+  unsigned filling = registers.bits / llvm::PowerOf2Ceil(test.offsets.size());
+  unsigned bits = registers.maxLanes ? 32 : std::clamp(filling, 8U, 32U);
   while (!llvm::isIntN(bits, test.span))
     bits *= 2;
-  Type element = emit.builder().getIntegerType(bits);
-  return emit.compare(CmpIPredicate::slt, emit.integers(element, test.offsets),
-                      narrowed(emit, count, element, lanes));
+  return IntegerType::get(test.base.getContext(), bits);
 }
 
 /// Each predicate holds on an interval [start, end) of the circle of 64-bit
@@ -151,21 +145,36 @@ static std::tuple<Value, Value, bool> intervalOf(Emitter &emit,
   return {next, least, is(sle, ule)};
 }
 
-/// Exact even where the ramp wraps, which takes a second comparison.
+/// Exact even where the ramp wraps: the offsets that pass are those in an
+/// interval of the circle of narrow values.
 static Value testInterval(Context &context, const RampTest &test) {
   Emitter &emit = context.emit;
+  auto minus = [&](Value a, Value b) {
+    return emit.binary<arith::SubIOp>(a, b);
+  };
   auto [start, end, isOff] = intervalOf(emit, test);
-  start = emit.binary<arith::SubIOp>(start, test.base);
-  end = emit.binary<arith::SubIOp>(end, test.base);
-  Value inverted =
+  start = minus(start, test.base);
+  end = minus(end, test.base);
+  Value isOutside =
       emit.compare(isOff ? CmpIPredicate::ule : CmpIPredicate::ugt, start, end);
-  Value mask = emit.broadcast(inverted, test.offsets.size());
-  for (Value edge : {start, end})
-    mask = emit.binary<arith::XOrIOp>(
-        mask,
-        offsetsBelow(context, test,
-                     emit.binary<arith::MinUIOp>(edge, emit.index(test.span))));
-  return mask;
+  Value span = emit.index(test.span);
+  Value first = emit.binary<arith::MinUIOp>(isOff ? end : start, span);
+  Value last = emit.binary<arith::MinUIOp>(isOff ? start : end, span);
+  // Equal ends leave open whether the interval is empty or the whole circle.
+  Value isAll = emit.binary<arith::AndIOp>(
+      isOutside, emit.compare(CmpIPredicate::eq, first, last));
+  Value length = emit.select(isAll, span, minus(last, first));
+  first = emit.select(isAll, emit.index(0), first);
+
+  // Flipping the sign bits gives the signed comparison that x86 has.
+  IntegerType element = offsetType(context, test);
+  Value sign = emit.index(int64_t{1} << (element.getWidth() - 1));
+  size_t count = test.offsets.size();
+  Value distances = emit.binary<arith::AddIOp>(
+      narrowed(emit, minus(sign, first), element, count),
+      emit.integers(element, test.offsets));
+  return emit.compare(CmpIPredicate::slt, distances,
+                      narrowed(emit, minus(length, sign), element, count));
 }
 
 static Value emitTest(Context &context, const RampTest &test) {
@@ -177,8 +186,11 @@ static Value emitTest(Context &context, const RampTest &test) {
   Value clamped = emit.binary<arith::MinSIOp>(
       emit.binary<arith::MaxSIOp>(test.bound, test.base),
       emit.index(*base + test.span));
-  return offsetsBelow(context, test,
-                      emit.binary<arith::SubIOp>(clamped, test.base));
+  Type element = offsetType(context, test);
+  return emit.compare(CmpIPredicate::slt, emit.integers(element, test.offsets),
+                      narrowed(emit,
+                               emit.binary<arith::SubIOp>(clamped, test.base),
+                               element, test.offsets.size()));
 }
 
 Value narrowRampUser(Context &context, Operation *op, ArrayRef<Lane> lanes) {

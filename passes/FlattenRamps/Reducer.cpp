@@ -262,6 +262,11 @@ Value RowReduction::emit() {
   combineWithinRows();
   for (int together = 1; spread && vectors.size() > 1; together *= 2)
     mergePairs(together);
+  // LLVM tests a whole mask at once, and AArch64 sums across lanes.
+  if (rows.size() == 1 && spread &&
+      isa<IntegerType>(getElementTypeOrSelf(vectors[0])) &&
+      !context.registers.maxLanes)
+    return context.emit.create<vector::ReductionOp>(reducer.kind, vectors[0]);
   while (spread)
     foldInHalf();
   LaneRefs refs;

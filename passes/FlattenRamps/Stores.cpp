@@ -124,13 +124,23 @@ static void updateInPlace(AccumulateOp op, Reducer reducer, const Span &span) {
   Sum sum = sumOf(span);
   SmallVector<Lanes> layers = reducer.layersOf(sum);
   Mask mask = anyMaskOf(context, op.getMask(), layers);
-  sum.total = emitRead(context, op, span.start, sum.terms.size(), mask);
-  // With one layer, the mask of the store does all that is needed.
-  if (layers.size() == 1)
+  Value old = emitRead(context, op, span.start, sum.terms.size(), mask);
+  bool isRagged = llvm::any_of(layers, [](const Lanes &layer) {
+    return llvm::is_contained(layer, hole);
+  });
+  if (layers.size() == 1) {
+    // The mask of the store does all that is needed.
     sum.total = reducer.combine(
-        sum.total, context.get(op.getValue(), fillHoles(layers.front())));
-  else
+        old, context.get(op.getValue(), fillHoles(layers.front())));
+  } else if (isRagged && reducer.isReorderable()) {
+    // The ends of a shear overlap the tile before, whose stores this load may
+    // have to wait for. So nothing else waits for it.
     reducer.addUp(sum);
+    sum.total = reducer.combine(old, sum.total);
+  } else {
+    sum.total = old;
+    reducer.addUp(sum);
+  }
   emitWrite(context, op, span.start, sum.total, mask);
 }
 

@@ -22,6 +22,8 @@ struct Target {
   llvm::SmallVector<DotForm> dots;
   /// Whether a store under a constant mask beats storing its lanes one by one.
   bool maskedStores;
+  /// Whether an unmasked gather beats loading its lanes one by one.
+  bool gathers;
 };
 
 } // namespace multiramp::flatten

@@ -10,6 +10,7 @@
 namespace llvm {
 class Function;
 class Module;
+class TargetMachine;
 } // namespace llvm
 
 namespace multiramp::cpu {
@@ -22,6 +23,10 @@ void wrapForRuntime(llvm::Module &module, const Inventory &inventory,
 /// Does the conversions of f16 and bf16 for which LLVM would call a support
 /// library, which a process may not have. It runs after optimization.
 void expandNarrowFloats(llvm::Module &module, const Target &target);
+
+/// Replaces the wide masked accesses that `machine` has no instruction for, and
+/// the masks in loops that it has no register for. It runs after optimization.
+void legalizeMasks(llvm::Module &module, const llvm::TargetMachine &machine);
 
 // The steps of `wrapForRuntime`.
 

@@ -17,7 +17,9 @@ def FlattenRampsPass : Pass<"mr-flatten-ramps"> {
                "u16u16x2">,
     Option<"maskedStores", "masked-stores", "bool", "true",
            "Store elements with small gaps between them under a constant mask, "
-           "not one by one">
+           "not one by one">,
+    Option<"gathers", "gathers", "bool", "true",
+           "Gather unmasked lanes that data points to, not load them one by one">
   ];
   let dependentDialects = [
     "::multiramp::MRDialect",

@@ -17,6 +17,8 @@ struct VectorOptions {
   llvm::SmallVector<std::string> dots;
   /// Whether a store under a constant mask beats storing lanes one by one.
   bool maskedStores = true;
+  /// Whether a gather beats loading lanes one by one.
+  bool gathers = true;
   /// Whether each access gets a remark, besides each request.
   bool explainAccesses = true;
 };

@@ -98,7 +98,8 @@ TEST(FlattenRamps, KeepsResultsWithDefaultOptions) { checkPrograms(0, {}); }
 TEST(FlattenRamps, KeepsResultsWith128BitsAndDots) {
   checkPrograms(1'000'000, {.vectorBits = 128,
                             .dots = {"s8s8x4", "u8u8x4", "s16s16x2"},
-                            .maskedStores = false});
+                            .maskedStores = false,
+                            .gathers = false});
 }
 
 TEST(FlattenRamps, KeepsResultsWith512Bits) {

@@ -14,9 +14,10 @@ func.func @edge(%a: memref<?xf32>, %i: index, %left: index) -> vector<8xf32> {
   return %v : vector<8xf32>
 }
 
-// The ramp may wrap, so both ends of the true interval are tested.
+// The ramp may wrap, so the true lanes need not start at the first.
 // CHECK-LABEL: @run_time_base
-// CHECK-COUNT-2: arith.cmpi sgt, {{.*}} : vector<32xi8>
+// CHECK: arith.addi {{.*}} : vector<32xi8>
+// CHECK: arith.cmpi slt, {{.*}} : vector<32xi8>
 // CHECK: vector.maskedstore
 func.func @run_time_base(%a: memref<?xi8>, %v: vector<32xi8>, %i: index, %n: index) {
   %r = mr.ramp %i [1] : vector<32xindex>
@@ -72,4 +73,15 @@ func.func @ramp_as_a_value(%i: index) -> vector<16xi16> {
   %r = mr.ramp %i [3] : vector<16xindex>
   %v = arith.index_cast %r : vector<16xindex> to vector<16xi16>
   return %v : vector<16xi16>
+}
+
+// CHECK-LABEL: @arithmetic_on_a_ramp
+// CHECK: arith.cmpi slt, {{.*}} : vector<8xi32>
+func.func @arithmetic_on_a_ramp(%i: index, %n: index) -> vector<8xi1> {
+  %r = mr.ramp %i [1] : vector<8xindex>
+  %three = arith.constant dense<3> : vector<8xindex>
+  %shifted = arith.subi %r, %three : vector<8xindex>
+  %bound = vector.broadcast %n : index to vector<8xindex>
+  %m = arith.cmpi slt, %shifted, %bound : vector<8xindex>
+  return %m : vector<8xi1>
 }

@@ -30,9 +30,8 @@ func.func @register_tile(%a: memref<?xf32>, %b: memref<?xf32>, %c: vector<2x8xf3
 
 // CHECK-LABEL: @to_a_scalar
 // CHECK: arith.maxsi {{.*}} vector<8xi32>
-// CHECK: arith.maxsi {{.*}} vector<4xi32>
-// CHECK: arith.maxsi {{.*}} vector<2xi32>
-// CHECK-COUNT-2: arith.maxsi {{.*}} : i32
+// CHECK: vector.reduction <maxsi>, {{.*}} vector<8xi32>
+// CHECK: arith.maxsi %arg1, {{.*}} : i32
 func.func @to_a_scalar(%v: vector<16xi32>, %start: i32) -> i32 {
   %max = mr.reduce <maxsi> %v, %start [0] : vector<16xi32> into i32
   return %max : i32
