@@ -1,5 +1,7 @@
 #include "lib/Analysis/AccumulationPlan.h"
 
+#include "lib/Analysis/Buffers.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -29,6 +31,37 @@ FailureOr<RampAccess> RampAccess::get(ArrayRef<int64_t> shape,
     if (!access.strideAlong(dim).isValid())
       return failure();
   return access;
+}
+
+FailureOr<RampAccess> RampAccess::of(IndexAnalysis &analysis,
+                                     AccessOpInterface op,
+                                     ArrayRef<int64_t> shape) {
+  SmallVector<MultiRamp, 2> subscripts;
+  for (mlir::Value subscript : op.getSubscripts()) {
+    FailureOr<LaneIndex> index = analysis.lanes(subscript);
+    if (failed(index) || !index->isRamp())
+      return failure();
+    subscripts.push_back(index->ramp());
+  }
+  return get(shape, subscripts, analysis.strides(op.getMemref()),
+             multiramp::hasDistinctElements(op.getMemref().getType()));
+}
+
+SmallVector<mlir::Value> RampAccess::materialize(IndexAnalysis &analysis,
+                                                 mlir::OpBuilder &builder,
+                                                 mlir::Location loc,
+                                                 ArrayRef<int64_t> dims) const {
+  return map_to_vector(subscripts, [&](const MultiRamp &subscript) {
+    MultiRamp kept = subscript.reorder(dims);
+    return analysis.materialize(
+        builder, loc, kept.isUniform() ? MultiRamp(kept.base()) : kept);
+  });
+}
+
+bool RampAccess::isUniformAlong(size_t dim) const {
+  return all_of(subscripts, [&](const MultiRamp &subscript) {
+    return subscript.dims()[dim].stride == 0;
+  });
 }
 
 Polynomial RampAccess::strideAlong(size_t dim) const {
@@ -93,6 +126,10 @@ static bool areDistinct(const RampAccess &access, Shape dims) {
       return false;
   }
   return dims.empty();
+}
+
+bool RampAccess::hasDistinctLanes() const {
+  return areDistinct(*this, to_vector<4>(seq<int64_t>(std::ssize(shape))));
 }
 
 /// Dense dimensions make the best vectors, the longest first. Then come those

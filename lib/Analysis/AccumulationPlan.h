@@ -3,7 +3,8 @@
 #ifndef MULTIRAMP_LIB_ANALYSIS_ACCUMULATIONPLAN_H
 #define MULTIRAMP_LIB_ANALYSIS_ACCUMULATIONPLAN_H
 
-#include "lib/Ramp/Aliasing.h"
+#include "lib/Analysis/IndexAnalysis.h"
+#include "multiramp/IR/Ops.h"
 
 namespace multiramp {
 
@@ -23,6 +24,20 @@ struct RampAccess {
                                          llvm::ArrayRef<MultiRamp> subscripts,
                                          llvm::ArrayRef<Polynomial> strides,
                                          bool hasDistinctElements);
+
+  /// The same for an op. `shape` has the op's number of lanes.
+  static llvm::FailureOr<RampAccess> of(IndexAnalysis &analysis,
+                                        AccessOpInterface op,
+                                        llvm::ArrayRef<int64_t> shape);
+
+  /// Builds the subscripts along `dims` alone, in that order.
+  llvm::SmallVector<mlir::Value>
+  materialize(IndexAnalysis &analysis, mlir::OpBuilder &builder,
+              mlir::Location loc, llvm::ArrayRef<int64_t> dims) const;
+
+  bool isUniformAlong(size_t dim) const;
+  /// Whether no two lanes can have one address.
+  bool hasDistinctLanes() const;
 
   /// The distance in elements of one step along `dim`.
   Polynomial strideAlong(size_t dim) const;

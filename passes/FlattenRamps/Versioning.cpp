@@ -49,17 +49,8 @@ static void assumeOnes(RampAccess &access, ArrayRef<Symbol> ones) {
 FailureOr<RampAccess> describeAccess(IndexAnalysis &analysis,
                                      AccessOpInterface access,
                                      const PassedTests &passed) {
-  SmallVector<MultiRamp, 2> subscripts;
-  for (Value subscript : access.getSubscripts()) {
-    FailureOr<LaneIndex> index = analysis.lanes(subscript);
-    if (failed(index) || !index->isRamp())
-      return failure();
-    subscripts.push_back(index->ramp());
-  }
   FailureOr<RampAccess> described =
-      RampAccess::get(access.getVectorType().getShape(), subscripts,
-                      analysis.strides(access.getMemref()),
-                      hasDistinctElements(access.getMemref().getType()));
+      RampAccess::of(analysis, access, access.getVectorType().getShape());
   if (failed(described) || !passed.unitStride.contains(access))
     return described;
   SmallVector<Symbol, 2> variables = variablesToTest(*described);

@@ -3,8 +3,7 @@
 
 #include "passes/Simplify/Rules.h"
 
-#include "lib/Analysis/Buffers.h"
-#include "lib/Analysis/IndexAnalysis.h"
+#include "lib/Analysis/AccumulationPlan.h"
 #include "lib/IR/Combiners.h"
 #include "multiramp/IR/Ops.h"
 
@@ -14,52 +13,12 @@
 using namespace mlir;
 using namespace multiramp;
 
-using Ramps = SmallVector<MultiRamp, 2>;
-
-/// Fails unless every subscript is a ramp, and all fit one shape.
-static FailureOr<Ramps> rampsInOneShape(IndexAnalysis &analysis,
-                                        AccessOpInterface access,
-                                        Shape &shape) {
-  Ramps ramps;
-  shape = {access.getVectorType().getNumElements()};
-  for (Value subscript : access.getSubscripts()) {
-    FailureOr<LaneIndex> index = analysis.lanes(subscript);
-    if (failed(index) || !index->isRamp())
-      return failure();
-    MultiRamp ramp = index->ramp().simplified();
-    if (ramp.isScalar())
-      ramp = MultiRamp::splat(ramp.base(), shape);
-    FailureOr<Shape> refined = commonRefinement(shape, ramp.shape());
-    if (failed(refined))
-      return failure();
-    shape = refined->empty() ? Shape{1} : *refined;
-    ramps.push_back(ramp);
-  }
-  for (MultiRamp &ramp : ramps) {
-    FailureOr<MultiRamp> reshaped = ramp.reshape(shape);
-    if (failed(reshaped))
-      return failure();
-    ramp = *reshaped;
-  }
-  return ramps;
-}
-
 namespace {
 /// An access whose subscripts are all ramps, in the fewest dimensions that hold
-/// them. A rule changes this, and then rebuilds the op.
-struct RampAccess {
-  IndexAnalysis analysis;
+/// them.
+struct Recognised : RampAccess {
+  IndexAnalysis &analysis;
   AccessOpInterface op;
-  Shape shape;
-  Ramps ramps;
-
-  LogicalResult recognise(AccessOpInterface access) {
-    op = access;
-    FailureOr<Ramps> found = rampsInOneShape(analysis, access, shape);
-    if (succeeded(found))
-      ramps = std::move(*found);
-    return found;
-  }
 
   /// Whether the op is already written this way.
   bool isFolded() {
@@ -70,52 +29,8 @@ struct RampAccess {
                  : isa_and_present<RampOp>(subscript.getDefiningOp());
     };
     return llvm::equal(op.getVectorType().getShape(), shape) &&
-           llvm::all_of(llvm::zip_equal(op.getSubscripts(), ramps),
+           llvm::all_of(llvm::zip_equal(op.getSubscripts(), subscripts),
                         isWrittenOut);
-  }
-
-  bool isUniformAlong(size_t dim) const {
-    return llvm::all_of(ramps, [&](const MultiRamp &ramp) {
-      return ramp.dims()[dim].stride == 0;
-    });
-  }
-
-  FailureOr<MultiRamp> linearRamp() {
-    FailureOr<LaneIndex> linear =
-        analysis.linearIndex(op.getMemref(), op.getSubscripts());
-    if (failed(linear) || !linear->isRamp())
-      return failure();
-    return linear->ramp().reshape(shape);
-  }
-
-  /// Each subscript can tell apart the lanes of the dimensions that it runs
-  /// along, where different subscripts are different addresses.
-  bool hasDistinctLanes(const MultiRamp &linear) {
-    if (aliasFree(linear).verdict == AliasFreedom::Proved)
-      return true;
-    if (!hasDistinctElements(op.getMemref().getType()))
-      return false;
-    llvm::SmallBitVector separated(shape.size());
-    for (const MultiRamp &ramp : ramps) {
-      Shape moving;
-      for (auto [dim, dimension] : llvm::enumerate(ramp.dims()))
-        if (dimension.stride != 0)
-          moving.push_back(dim);
-      if (aliasFree(ramp.reorder(moving)).verdict == AliasFreedom::Proved)
-        for (int64_t dim : moving)
-          separated.set(dim);
-    }
-    return separated.all();
-  }
-
-  /// The subscripts along the dimensions in `order`.
-  SmallVector<Value> subscripts(OpBuilder &builder, ArrayRef<int64_t> order) {
-    return llvm::map_to_vector(ramps, [&](const MultiRamp &ramp) {
-      MultiRamp kept = ramp.reorder(order);
-      return analysis.materialize(builder, op.getLoc(),
-                                  kept.isUniform() ? MultiRamp(kept.base())
-                                                   : kept);
-    });
   }
 
   /// Replaces the op by one whose dimension k is `order[k]` of `shape`.
@@ -130,13 +45,13 @@ static Value transposed(OpBuilder &builder, Value value,
   return vector::TransposeOp::create(builder, value.getLoc(), value, order);
 }
 
-void RampAccess::rebuild(PatternRewriter &rewriter, ArrayRef<int64_t> order) {
+void Recognised::rebuild(PatternRewriter &rewriter, ArrayRef<int64_t> order) {
   auto rearranged = [&](Value value) {
     return transposed(rewriter, reshapeLanes(rewriter, value, shape), order);
   };
   Location loc = op.getLoc();
   Value memref = op.getMemref(), mask = rearranged(op.getMask());
-  SmallVector<Value> indices = subscripts(rewriter, order);
+  SmallVector<Value> indices = materialize(analysis, rewriter, loc, order);
   if (auto store = dyn_cast<StoreOp>(*op)) {
     rewriter.replaceOpWithNewOp<StoreOp>(op, rearranged(store.getValue()),
                                          memref, indices, mask);
@@ -158,7 +73,7 @@ void RampAccess::rebuild(PatternRewriter &rewriter, ArrayRef<int64_t> order) {
 
 /// fold-subscripts: index arithmetic becomes one `mr.ramp` or scalar for each
 /// subscript. Dimensions are split, merged and dropped to fit.
-static LogicalResult foldSubscripts(RampAccess &access,
+static LogicalResult foldSubscripts(Recognised &access,
                                     PatternRewriter &rewriter) {
   if (access.isFolded())
     return failure();
@@ -169,7 +84,7 @@ static LogicalResult foldSubscripts(RampAccess &access,
 
 /// drop-repeated-lanes: a dimension along which an unmasked load does not move
 /// becomes a broadcast.
-static LogicalResult dropRepeatedLanes(RampAccess &access,
+static LogicalResult dropRepeatedLanes(Recognised &access,
                                        PatternRewriter &rewriter) {
   if (!isa<LoadOp>(*access.op) || access.op.getMask())
     return failure();
@@ -187,7 +102,8 @@ static LogicalResult dropRepeatedLanes(RampAccess &access,
   Value memref = access.op.getMemref();
   VectorType type = access.op.getVectorType();
   Type element = type.getElementType();
-  SmallVector<Value> indices = access.subscripts(rewriter, moving);
+  SmallVector<Value> indices =
+      access.materialize(access.analysis, rewriter, loc, moving);
   Value lanes;
   if (moving.empty()) {
     lanes = memref::LoadOp::create(rewriter, loc, memref, indices);
@@ -204,19 +120,19 @@ static LogicalResult dropRepeatedLanes(RampAccess &access,
 
 /// rotate-stride-one: the dense dimension goes innermost, with one transpose.
 /// This reorders the lanes, so a write must not depend on their order.
-static LogicalResult rotateStrideOne(RampAccess &access,
+static LogicalResult rotateStrideOne(Recognised &access,
                                      PatternRewriter &rewriter) {
-  FailureOr<MultiRamp> linear = access.linearRamp();
-  if (failed(linear))
-    return failure();
-  FailureOr<Rotation> rotation = rotateStrideOneInnermost(*linear);
+  Dimensions linear;
+  for (auto [dim, lanes] : llvm::enumerate(access.shape))
+    linear.push_back({access.strideAlong(dim), lanes});
+  FailureOr<Rotation> rotation = rotateStrideOneInnermost(MultiRamp(0, linear));
   if (failed(rotation) || llvm::is_sorted(rotation->order))
     return failure();
   auto sum = dyn_cast<AccumulateOp>(*access.op);
   bool anyOrder = isa<LoadOp>(*access.op) ||
                   (sum && isReorderable(sum.getKind(), sum.getVectorType(),
                                         sum.getFastmath()));
-  if (!anyOrder && !access.hasDistinctLanes(*linear))
+  if (!anyOrder && !access.hasDistinctLanes())
     return failure();
   access.rebuild(rewriter, rotation->order);
   return success();
@@ -253,9 +169,12 @@ struct SimplifyAccess : OpInterfaceRewritePattern<AccessOpInterface> {
 
   LogicalResult matchAndRewrite(AccessOpInterface op,
                                 PatternRewriter &rewriter) const override {
-    RampAccess access;
-    if (failed(access.recognise(op)))
+    IndexAnalysis analysis;
+    FailureOr<RampAccess> ramps =
+        RampAccess::of(analysis, op, op.getVectorType().getNumElements());
+    if (failed(ramps) || ramps->shape.empty())
       return foldSomeSubscripts(op, rewriter);
+    Recognised access{std::move(*ramps), analysis, op};
     return success(succeeded(dropRepeatedLanes(access, rewriter)) ||
                    succeeded(rotateStrideOne(access, rewriter)) ||
                    succeeded(foldSubscripts(access, rewriter)));

@@ -8,4 +8,5 @@ multiramp_pass(Simplify
   Rules.cpp
   ShuffleRules.cpp
   Simplify.cpp
+  SplitAccumulation.cpp
   LINK MultiRampAnalysis)

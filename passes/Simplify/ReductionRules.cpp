@@ -1,8 +1,7 @@
 #include "passes/Simplify/Rules.h"
 
-#include "lib/Analysis/IndexAnalysis.h"
 #include "lib/IR/Combiners.h"
-#include "multiramp/IR/Ops.h"
+#include "passes/Simplify/SplitAccumulation.h"
 
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/IR/Matchers.h"
@@ -217,47 +216,16 @@ static LogicalResult reduceBeforeAccumulate(AccumulateOp sum,
                                             PatternRewriter &rewriter) {
   std::optional<WideningProduct> product =
       WideningProduct::match(sum.getValue());
-  if (sum.getKind() != CombiningKind::ADD || sum.getMask() || !product)
+  if (sum.getKind() != CombiningKind::ADD || !product)
     return failure();
   IndexAnalysis analysis;
-  ArrayRef<int64_t> shape = sum.getVectorType().getShape();
-  SmallVector<MultiRamp, 2> ramps;
-  for (Value subscript : sum.getSubscripts()) {
-    if (subscript.getType().isIndex())
-      ramps.push_back(MultiRamp::splat(analysis.polynomial(subscript), shape));
-    else if (subscript.getDefiningOp<RampOp>() &&
-             succeeded(analysis.lanes(subscript)))
-      ramps.push_back(analysis.lanes(subscript)->ramp());
-    else
-      return failure();
-  }
-  Shape still, moving, keptShape;
-  for (size_t dim = 0; dim < shape.size(); ++dim) {
-    bool moves = llvm::any_of(ramps, [&](const MultiRamp &ramp) {
-      return ramp.dims()[dim].stride != 0;
-    });
-    (moves ? moving : still).push_back(dim);
-    if (moves)
-      keptShape.push_back(shape[dim]);
-  }
-  if (!product->findGroups(shape, still))
+  std::optional<SplitAccumulation> split = SplitAccumulation::of(analysis, sum);
+  if (!split ||
+      !product->findGroups(split->getAccess().shape, split->getStillDims()))
     return failure();
-
-  Location loc = sum.getLoc();
-  Type element = sum.getVectorType().getElementType();
-  auto type = VectorType::get(moving.empty() ? Shape{1} : keptShape, element);
-  Value total =
-      ReduceOp::create(rewriter, loc, sum.getKind(), sum.getValue(),
-                       zeros(rewriter, loc, moving.empty() ? element : type),
-                       still, sum.getFastmath());
-  SmallVector<Value> subscripts =
-      llvm::map_to_vector(ramps, [&](const MultiRamp &ramp) {
-        return analysis.materialize(rewriter, loc, ramp.reorder(moving));
-      });
-  rewriter.replaceOpWithNewOp<AccumulateOp>(
-      sum, sum.getKind(),
-      rewriter.createOrFold<vector::BroadcastOp>(loc, type, total),
-      sum.getMemref(), subscripts, Value(), sum.getFastmath(), sum.getAtomic());
+  split->createAccumulation(
+      rewriter, split->createTotals(rewriter, split->createStart(rewriter)));
+  rewriter.eraseOp(sum);
   return success();
 }
 

@@ -1,4 +1,5 @@
 multiramp_pass(VectorizeLoops
+  CarryTiles.cpp
   DelayReductions.cpp
   EmitAccesses.cpp
   EmitBranches.cpp

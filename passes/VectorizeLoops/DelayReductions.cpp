@@ -1,7 +1,6 @@
 #include "passes/VectorizeLoops/DelayReductions.h"
 
 #include "multiramp/IR/Ops.h"
-#include "passes/Simplify/Rules.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -214,20 +213,10 @@ static LogicalResult dropIdleResults(scf::IfOp branch,
   return success();
 }
 
-LogicalResult vectorize::delayReductions(Operation *root,
-                                         RegisterFile registers) {
-  // A dot product must be formed while its reduction still stands beside it.
-  RewritePatternSet first(root->getContext());
-  populateReductionRules(first);
-  populateBranchRules(first);
-  if (failed(applyRules(root, std::move(first))))
-    return failure();
-
-  RewritePatternSet rules(root->getContext());
-  populateReductionRules(rules);
-  rules.add<DelayPastLoop>(root->getContext(), registers);
+void vectorize::populateDelayRules(RewritePatternSet &rules,
+                                   RegisterFile registers) {
+  rules.add<DelayPastLoop>(rules.getContext(), registers);
   rules.add(delayPastBranch);
   rules.add(dropIdleValues);
   rules.add(dropIdleResults);
-  return applyRules(root, std::move(rules));
 }

@@ -3,13 +3,14 @@
 
 #include "passes/VectorizeLoops/Plan.h"
 
+#include "mlir/IR/PatternMatch.h"
+
 namespace multiramp::vectorize {
 
-/// Tiles are emitted with their lanes reduced at once. This moves each
+/// Tiles are emitted with their lanes reduced at once. These rules move each
 /// `mr.reduce` out of the loops that only pass its result on: they carry
 /// partial results instead, and the lanes are reduced once, after them.
-mlir::LogicalResult delayReductions(mlir::Operation *root,
-                                    RegisterFile registers);
+void populateDelayRules(mlir::RewritePatternSet &rules, RegisterFile registers);
 
 } // namespace multiramp::vectorize
 

@@ -1,7 +1,6 @@
 #include "passes/VectorizeLoops/Report.h"
 
 #include "lib/Analysis/AccumulationPlan.h"
-#include "lib/Analysis/Buffers.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -96,16 +95,8 @@ static std::string describeForm(const FailureOr<LaneIndex> &linear,
 
 static void describeTreatments(InFlightDiagnostic &remark, AccumulateOp sum,
                                IndexAnalysis &analysis) {
-  SmallVector<MultiRamp, 2> ramps;
-  for (Value subscript : sum.getSubscripts()) {
-    FailureOr<LaneIndex> index = analysis.lanes(subscript);
-    if (failed(index) || !index->isRamp())
-      return;
-    ramps.push_back(index->ramp());
-  }
-  FailureOr<RampAccess> access = RampAccess::get(
-      sum.getVectorType().getShape(), ramps, analysis.strides(sum.getMemref()),
-      hasDistinctElements(sum.getMemref().getType()));
+  FailureOr<RampAccess> access =
+      RampAccess::of(analysis, sum, sum.getVectorType().getShape());
   if (failed(access))
     return;
   std::string text;

@@ -2,7 +2,9 @@
 
 #include "lib/IR/Requests.h"
 #include "multiramp/IR/Ops.h"
+#include "passes/Simplify/Rules.h"
 #include "passes/Simplify/Structure.h"
+#include "passes/VectorizeLoops/CarryTiles.h"
 #include "passes/VectorizeLoops/DelayReductions.h"
 #include "passes/VectorizeLoops/Emitter.h"
 #include "passes/VectorizeLoops/Report.h"
@@ -57,7 +59,20 @@ private:
       for (Operation *loop : loops)
         if (failed(vectorizeNest(loop)))
           return failure();
-    return delayReductions(root, registers());
+    return keepInRegisters(root);
+  }
+
+  LogicalResult keepInRegisters(Operation *root) {
+    // A dot product must be formed while its reduction still stands beside it.
+    RewritePatternSet carrying(&getContext());
+    populateReductionRules(carrying);
+    populateBranchRules(carrying);
+    populateCarryRules(carrying);
+    RewritePatternSet delaying(&getContext());
+    populateReductionRules(delaying);
+    populateDelayRules(delaying, registers());
+    return failure(failed(applyRules(root, std::move(carrying))) ||
+                   failed(applyRules(root, std::move(delaying))));
   }
 
   LogicalResult vectorizeNest(Operation *root) {
