@@ -27,45 +27,46 @@ static Bundle lowerBranch(Kernel &kernel, Region &region) {
   return kernel.bundle(region.front().getTerminator()->getOperands());
 }
 
-static Bundle choose(Kernel &kernel, Operation *op, Value condition,
-                     function_ref<Bundle()> ifTrue,
-                     function_ref<Bundle()> ifFalse) {
-  Bundle first, second;
-  Values scalars = kernel.b.ifElse(
-      condition, [&] { return (first = ifTrue()).scalars; },
-      [&] { return (second = ifFalse()).scalars; });
-  checkStorage(kernel, op, first, second);
-  return {scalars, first.storage};
-}
-
 static void lowerIf(Kernel &kernel, scf::IfOp op) {
-  kernel.define(op.getResults(),
-                choose(
-                    kernel, op, kernel.scalar(op.getCondition()),
-                    [&] { return lowerBranch(kernel, op.getThenRegion()); },
-                    [&] { return lowerBranch(kernel, op.getElseRegion()); }));
+  Bundle first, second;
+  Values results = kernel.b.ifElse(
+      kernel.scalar(op.getCondition()),
+      [&] { return (first = lowerBranch(kernel, op.getThenRegion())).scalars; },
+      [&] {
+        return (second = lowerBranch(kernel, op.getElseRegion())).scalars;
+      });
+  checkStorage(kernel, op, first, second);
+  kernel.define(op.getResults(), Bundle{results, first.storage});
 }
 
-/// A chain of tests. OpSwitch would do, but drivers
-/// differ in their support for a 64-bit selector.
-static Bundle lowerCases(Kernel &kernel, scf::IndexSwitchOp op,
-                         ArrayRef<std::pair<int64_t, Region *>> cases) {
-  if (cases.empty())
-    return lowerBranch(kernel, op.getDefaultRegion());
-  Value matches = kernel.b.test<spirv::IEqualOp>(
-      kernel.scalar(op.getArg()), kernel.b.int64(cases.front().first));
-  return choose(
-      kernel, op, matches,
-      [&] { return lowerBranch(kernel, *cases.front().second); },
-      [&] { return lowerCases(kernel, op, cases.drop_front()); });
-}
-
+// One test after another, so that many cases do not nest. OpSwitch would do,
+// but drivers differ in their support for a 64-bit selector.
 static void lowerSwitch(Kernel &kernel, scf::IndexSwitchOp op) {
-  SmallVector<std::pair<int64_t, Region *>> cases;
-  for (auto [value, region] :
-       llvm::zip_equal(op.getCases(), op.getCaseRegions()))
-    cases.emplace_back(value, &region);
-  kernel.define(op.getResults(), lowerCases(kernel, op, cases));
+  Emitter &b = kernel.b;
+  Values results;
+  for (Type type : op.getResultTypes())
+    results.append(undefinedValue(b, type));
+  Bundle last;
+  auto lowerCase = [&](Value matches, Region &region) {
+    results = b.ifElse(
+        matches, [&] { return (last = lowerBranch(kernel, region)).scalars; },
+        [&] { return results; });
+  };
+
+  Values matches;
+  Value anyMatches = b.integer(b.getI1Type(), 0);
+  for (int64_t value : op.getCases()) {
+    matches.push_back(
+        b.test<spirv::IEqualOp>(kernel.scalar(op.getArg()), b.int64(value)));
+    anyMatches = b.test<spirv::LogicalOrOp>(anyMatches, matches.back());
+  }
+  lowerCase(b.test<spirv::LogicalNotOp>(anyMatches), op.getDefaultRegion());
+  Bundle first = last;
+  for (auto [match, region] : llvm::zip_equal(matches, op.getCaseRegions())) {
+    lowerCase(match, region);
+    checkStorage(kernel, op, first, last);
+  }
+  kernel.define(op.getResults(), Bundle{results, first.storage});
 }
 
 static void lowerFor(Kernel &kernel, scf::ForOp op) {

@@ -55,6 +55,19 @@ static LogicalResult checkTypes(gpu::GPUFuncOp source) {
   return failure(outcome.wasInterrupted());
 }
 
+// lavapipe silently ignores the conditions that are nested more than 80 deep.
+static LogicalResult checkNesting(Operation *op, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 64;
+  if (depth > kMaxDepth && op->getNumRegions() != 0)
+    return emitError(op->getLoc(), "loops and conditions nest more than ")
+           << kMaxDepth << " deep, which is not supported on Vulkan";
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      if (failed(checkNesting(&nested, depth + 1)))
+        return failure();
+  return success();
+}
+
 LogicalResult Kernel::lower() {
   if (failed(checkTypes(source)))
     return failure();
@@ -65,7 +78,7 @@ LogicalResult Kernel::lower() {
   if (contains<spirv::LoopOp>(function))
     checkLoopBudget(*this, faultAddress);
   spirv::ReturnOp::create(b);
-  return failure(hasFailed);
+  return failure(hasFailed || failed(checkNesting(function)));
 }
 
 void Kernel::lowerBlock(Block &block) {

@@ -9,7 +9,8 @@ Real erf(Real x) {
   Real magnitude = abs(x);
   // From the bound on, the result rounds to 1.
   Real beyondOne = atMost(magnitude, x.format().pick(4.0, 6.0)) - 1.0;
-  Real large = 1.0 - exp(polynomial(beyondOne, kErfTail));
+  // This is erfc - 1, whose sign does not matter.
+  Real large = boundedExpm1(polynomial(beyondOne, kErfTail));
   return copySign(select(magnitude < 1.0, smallErf(magnitude), large), x);
 }
 

@@ -41,6 +41,12 @@ Exponential wideExp(Wide x) {
                     select(abs(x.high) < limit, x.low, 0.0));
 }
 
+Real boundedExpm1(Real x) {
+  Exponential e = boundedExp(x);
+  Real power = powerOfTwo(e.exponent);
+  return mulAdd(power, e.excess, power - 1.0);
+}
+
 Real exp(Real x) {
   return boundedExp(clampTo(x, exponentLimit(x.format()) * ln2)).value();
 }
@@ -84,9 +90,7 @@ Real tanh(Real x) {
   // From here on the result rounds to 1.
   double saturation = x.format().pick(9.1, 19.1);
   Real magnitude = abs(x);
-  Exponential e = boundedExp(atMost(magnitude, saturation) * 2.0);
-  Real power = powerOfTwo(e.exponent);
-  Real excess = mulAdd(power, e.excess, power - 1.0);
+  Real excess = boundedExpm1(atMost(magnitude, saturation) * 2.0);
   Real ratio = excess / (excess + 2.0);
   return copySign(select(magnitude > saturation, 1.0, ratio), x);
 }

@@ -20,6 +20,9 @@ struct Exponential {
 /// e^x. Where that overflows or underflows, so does the result's `value`.
 Exponential wideExp(Wide x);
 
+/// e^x - 1, for an x at which e^x is a normal number.
+Real boundedExpm1(Real x);
+
 Real exp(Real x);
 Real exp2(Real x);
 Real expm1(Real x);

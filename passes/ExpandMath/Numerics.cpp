@@ -2,12 +2,24 @@
 
 namespace multiramp::expandmath {
 
+/// Horner's rule on every `stride`th coefficient, from the first.
+static Real horner(Real x, llvm::ArrayRef<double> coefficients, size_t stride) {
+  if (coefficients.size() <= stride)
+    return coefficients.front();
+  return mulAdd(horner(x, coefficients.drop_front(stride), stride), x,
+                coefficients.front());
+}
+
 Real polynomial(Real x, const Table &table) {
   llvm::ArrayRef<double> coefficients = x.format()[table];
-  Real sum = coefficients.back();
-  for (double coefficient : llvm::reverse(coefficients.drop_back()))
-    sum = mulAdd(sum, x, coefficient);
-  return sum;
+  if (coefficients.size() < 5)
+    return horner(x, coefficients, 1);
+  // The odd and the even terms are two chains that run side by side. The
+  // constant term stays out of them, so that only one sum rounds at its size.
+  Real square = x * x;
+  Real odd = horner(square, coefficients.drop_front(1), 2);
+  Real even = horner(square, coefficients.drop_front(2), 2);
+  return mulAdd(mulAdd(even, x, odd), x, coefficients.front());
 }
 
 Real oddSeries(Real x, Real square, const Table &table) {
