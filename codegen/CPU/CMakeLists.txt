@@ -5,7 +5,6 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Allocations.cpp
   Lower/Kernels.cpp
   Lower/Lower.cpp
-  Wrap/ArgumentBlock.cpp
   Wrap/Dot.cpp
   Wrap/Exits.cpp
   Wrap/Masks.cpp

@@ -12,7 +12,6 @@
 #include "multiramp/Passes/PlanLaunches.h"
 #include "multiramp/Passes/Simplify.h"
 
-#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/InstIterator.h"
@@ -35,14 +34,6 @@ LogicalResult runCPUPasses(Program &program, const Target &target) {
     passes.addPass(createExpandMathPass(
         {.hasFma = !isX86 || target.hasFeature("fma"),
          .hasRounding = !isX86 || target.hasFeature("sse4.1")}));
-  });
-}
-
-/// A CPU has one memory.
-void ignoreMemorySpaces(LLVMTypeConverter &converter, RewritePatternSet &) {
-  converter.addTypeAttributeConversion([](BaseMemRefType type, Attribute) {
-    return TypeConverter::AttributeConversionResult::result(
-        Builder(type.getContext()).getI64IntegerAttr(0));
   });
 }
 

@@ -164,3 +164,11 @@ multiramp::lowerToLLVMIR(ModuleOp module, const llvm::TargetMachine &machine,
   }
   return result;
 }
+
+void multiramp::ignoreMemorySpaces(LLVMTypeConverter &converter,
+                                   RewritePatternSet &) {
+  converter.addTypeAttributeConversion([](BaseMemRefType type, Attribute) {
+    return TypeConverter::AttributeConversionResult::result(
+        Builder(type.getContext()).getI64IntegerAttr(0));
+  });
+}

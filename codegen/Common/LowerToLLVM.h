@@ -26,6 +26,10 @@ namespace multiramp {
 using AddTargetPatterns = llvm::function_ref<void(mlir::LLVMTypeConverter &,
                                                   mlir::RewritePatternSet &)>;
 
+/// The `AddTargetPatterns` that makes every pointer a generic one.
+void ignoreMemorySpaces(mlir::LLVMTypeConverter &converter,
+                        mlir::RewritePatternSet &);
+
 /// Converts `module` in place and translates it. Gives null after an error
 /// diagnostic.
 ///

@@ -51,7 +51,8 @@ multiramp::createTargetMachine(const Target &target) {
       CodeModel::Small, CodeGenOptLevel::Default));
 }
 
-void multiramp::optimizeLLVMIR(Module &module, TargetMachine &machine) {
+void multiramp::optimizeLLVMIR(Module &module, TargetMachine &machine,
+                               StringRef lastPasses) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager callGraph;
@@ -65,6 +66,8 @@ void multiramp::optimizeLLVMIR(Module &module, TargetMachine &machine) {
 
   ModulePassManager passes;
   cantFail(builder.parsePassPipeline(passes, pipeline));
+  if (!lastPasses.empty())
+    cantFail(builder.parsePassPipeline(passes, lastPasses));
   passes.run(module, modules);
 }
 

@@ -22,7 +22,9 @@ createTargetMachine(const Target &target);
 
 /// Inlines what is marked for it and cleans up. Vectorizing and unrolling have
 /// been done by then, so this is much shorter than LLVM's own pipelines.
-void optimizeLLVMIR(llvm::Module &module, llvm::TargetMachine &machine);
+/// `lastPasses` names function passes to run after those.
+void optimizeLLVMIR(llvm::Module &module, llvm::TargetMachine &machine,
+                    llvm::StringRef lastPasses = "");
 
 Result<std::string> emitMachineCode(llvm::Module &module,
                                     llvm::TargetMachine &machine,

@@ -26,6 +26,13 @@ struct GPUTraits {
   llvm::SmallVector<std::string> dots;
 };
 
+/// What a device needs to shuffle values of `bytes` bytes.
+inline Feature shuffleFeature(size_t bytes) {
+  constexpr Feature features[] = {Feature::Shuffle8, Feature::Shuffle16,
+                                  Feature::Shuffle32, Feature::Shuffle64};
+  return features[llvm::Log2_64(bytes)];
+}
+
 enum class GPUCodeForm { LLVM, Assembly, Binary };
 
 class GPUBackend {

@@ -7,3 +7,9 @@ multiramp_library(MultiRampCodegenGPU MLIR
   HostValues.cpp
   Kernels.cpp
   LINK MultiRampCodegenCommon MultiRampPasses)
+
+# What NVVM and AMDGPU share besides.
+multiramp_library(MultiRampCodegenGPULLVM MLIR
+  GroupOps.cpp
+  LLVMBackend.cpp
+  LINK MultiRampCodegenGPU MultiRampCodegenLLVM)

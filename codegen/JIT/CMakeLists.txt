@@ -3,4 +3,5 @@ multiramp_library(MultiRampJIT MLIR
   Generate.cpp
   JIT.cpp
   Linker.cpp
-  LINK MultiRampCodegenCPU MultiRampSPIRV MultiRampRuntime)
+  LINK MultiRampCodegenCPU MultiRampSPIRV
+    MultiRampAMDGPU MultiRampNVVM MultiRampRuntime)

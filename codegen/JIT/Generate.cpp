@@ -1,24 +1,27 @@
 #include "codegen/JIT/Generate.h"
 
+#include "codegen/AMDGPU/AMDGPUBackend.h"
 #include "codegen/CPU/CPUCompiler.h"
 #include "codegen/GPU/GPUCompiler.h"
+#include "codegen/NVVM/NVVMBackend.h"
 #include "codegen/SPIRV/SPIRVBackend.h"
 
 using namespace mlir;
 using namespace multiramp;
 
-static LogicalResult refuseTarget(Program &program, const Target &target) {
-  return emitError(UnknownLoc::get(program.module->getContext()))
-         << "this build has no code generator for '" << target.name << "'";
+static std::unique_ptr<GPUBackend> createGPUBackend(const Target &target) {
+  if (target.kind == TargetKind::NVVM)
+    return createNVVMBackend(target);
+  if (target.kind == TargetKind::AMDGPU)
+    return createAMDGPUBackend(target);
+  return createSPIRVBackend();
 }
 
 FailureOr<Artifact> multiramp::generateArtifact(Program &program,
                                                 const Target &target) {
   if (target.kind == TargetKind::CPU)
     return compileForCPU(program, target);
-  if (target.kind == TargetKind::SPIRV)
-    return compileForGPU(program, target, *createSPIRVBackend());
-  return refuseTarget(program, target);
+  return compileForGPU(program, target, *createGPUBackend(target));
 }
 
 FailureOr<std::string> multiramp::generateForm(Program &program,
@@ -26,7 +29,5 @@ FailureOr<std::string> multiramp::generateForm(Program &program,
                                                OutputForm form) {
   if (target.kind == TargetKind::CPU)
     return emitForCPU(program, target, form);
-  if (target.kind == TargetKind::SPIRV)
-    return emitForGPU(program, target, *createSPIRVBackend(), form);
-  return refuseTarget(program, target);
+  return emitForGPU(program, target, *createGPUBackend(target), form);
 }

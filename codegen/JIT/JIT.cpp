@@ -1,10 +1,16 @@
 #include "multiramp/JIT.h"
 
+#include "codegen/CPU/Header.h"
 #include "codegen/Common/Diagnostics.h"
 #include "codegen/JIT/ContextPool.h"
 #include "codegen/JIT/Generate.h"
 #include "codegen/JIT/Linker.h"
 #include "lib/Support/Errors.h"
+#include "lib/Support/Files.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace multiramp;
 
@@ -37,6 +43,30 @@ struct JIT::State {
   ContextPool contexts;
 };
 
+/// Writes what the stages make of `source`, under a name that the artifact's
+/// code decides. The code comes last, so whoever sees it can read the rest.
+static Result<void> dumpStages(const JIT &jit, const Source &source,
+                               std::string_view target,
+                               const CompileOptions &options,
+                               const Artifact &artifact,
+                               const std::string &folder) {
+  if (std::error_code error = llvm::sys::fs::create_directories(folder))
+    return makeError("cannot create '{}' for MULTIRAMP_DUMP_DIR: {}", folder,
+                     error.message());
+  std::string stem = llvm::formatv(
+      "{0}/{1}-{2:x-16}", folder,
+      cpu::escapeName(llvm::StringRef(artifact.entry).take_front(64)),
+      llvm::xxh3_64bits(artifact.code));
+  auto dump = [&](OutputForm form, const char *extension) -> Result<void> {
+    MULTIRAMP_LET(text, jit.emit(source, target, form, options));
+    return writeFile(stem + extension, text);
+  };
+  MULTIRAMP_TRY(dump(OutputForm::MLIR, ".mlir"));
+  if (artifact.backend != "vulkan")
+    MULTIRAMP_TRY(dump(OutputForm::LLVM, ".ll"));
+  return writeFile(stem + ".bin", artifact.code);
+}
+
 JIT::JIT() : state(std::make_shared<State>()) {}
 
 Result<Kernel> JIT::compile(const Source &source, const Device &device,
@@ -51,6 +81,8 @@ Result<Artifact> JIT::compile(const Source &source, std::string_view target,
       output, state->run<Artifact>(source, target, options, generateArtifact));
   auto &[artifact, remarks] = output;
   artifact.remarks = std::move(remarks);
+  if (const char *folder = std::getenv("MULTIRAMP_DUMP_DIR"); folder && *folder)
+    MULTIRAMP_TRY(dumpStages(*this, source, target, options, artifact, folder));
   return std::move(artifact);
 }
 

@@ -2,6 +2,7 @@
 
 #include "codegen/SPIRV/Kernel.h"
 
+#include "codegen/GPU/Backend.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -130,10 +131,8 @@ static Value shuffle(Emitter &b, Value x, Value lane) {
 
 static void lowerShuffle(Kernel &kernel, gpu::ShuffleOp op) {
   Emitter &b = kernel.b;
-  constexpr std::array kFeatures{Feature::Shuffle8, Feature::Shuffle16,
-                                 Feature::Shuffle32, Feature::Shuffle64};
   unsigned bytes = bytesOf(getElementTypeOrSelf(op.getValue()));
-  kernel.module.require(kFeatures[llvm::Log2_32(bytes)]);
+  kernel.module.require(shuffleFeature(bytes));
   kernel.module.require(spirv::Capability::GroupNonUniformShuffle);
 
   Value lane = sourceLane(kernel, op);

@@ -1,8 +1,8 @@
 #include "codegen/CPU/Wrap/Wrap.h"
 
 #include "codegen/CPU/Features.h"
-#include "codegen/CPU/Wrap/ArgumentBlock.h"
 #include "codegen/CPU/Wrap/Support.h"
+#include "codegen/Common/ArgumentBlock.h"
 #include "lib/Runtime/CPU/Abi.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -13,6 +13,7 @@
 
 using namespace llvm;
 using namespace multiramp;
+using namespace multiramp::llvmir;
 using namespace multiramp::cpu;
 
 namespace {

@@ -311,6 +311,18 @@ TEST_P(Arithmetic, MatchesTheInterpreter) {
     }
 }
 
+// These targets have no library for an op that LLVM cannot expand in line.
+TEST_P(Arithmetic, CompilesForTheOtherGPUs) {
+  ElementType type = GetParam();
+  std::string program =
+      programFor(type, isFloat(type) ? floatCases(type) : integerCases(type));
+  for (const char *target : {"sm_75", "sm_90", "gfx90a", "gfx1100"}) {
+    Result<Artifact> artifact = JIT().compile({program}, target);
+    ASSERT_TRUE(artifact) << target << ": " << artifact.error().message;
+    EXPECT_EQ(artifact->code.find(".extern"), std::string::npos) << target;
+  }
+}
+
 std::string typeName(const testing::TestParamInfo<ElementType> &info) {
   return nameOf(info.param);
 }

@@ -1,15 +1,15 @@
 // Between a block of arguments (see codegen/Common/ArgumentLayout.h) and the
 // parameters of a lowered function, in which each memref is several values.
 
-#ifndef MULTIRAMP_CODEGEN_CPU_WRAP_ARGUMENTBLOCK_H
-#define MULTIRAMP_CODEGEN_CPU_WRAP_ARGUMENTBLOCK_H
+#ifndef MULTIRAMP_CODEGEN_COMMON_ARGUMENTBLOCK_H
+#define MULTIRAMP_CODEGEN_COMMON_ARGUMENTBLOCK_H
 
 #include "codegen/Common/ArgumentLayout.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/IR/IRBuilder.h"
 
-namespace multiramp::cpu {
+namespace multiramp::llvmir {
 
 using Values = llvm::SmallVector<llvm::Value *>;
 
@@ -21,6 +21,11 @@ public:
 
   /// The first values that `callee` takes, read from `block`.
   Values load(llvm::Value *block, llvm::Function &callee);
+
+  /// The same, from wherever `read` finds the field with a given index. It is
+  /// told the type of the field, in which an i1 is a byte.
+  Values unpack(llvm::function_ref<llvm::Value *(unsigned, llvm::Type *)> read,
+                llvm::Function &callee);
 
   /// A block on the stack that holds the first values that `caller` takes, with
   /// room for `extraPointers` after them.
@@ -47,6 +52,6 @@ Values describeMemRef(llvm::IRBuilder<> &builder, mlir::MemRefType type,
 void storeScalar(llvm::IRBuilder<> &builder, llvm::Value *value,
                  llvm::Value *address);
 
-} // namespace multiramp::cpu
+} // namespace multiramp::llvmir
 
-#endif // MULTIRAMP_CODEGEN_CPU_WRAP_ARGUMENTBLOCK_H
+#endif // MULTIRAMP_CODEGEN_COMMON_ARGUMENTBLOCK_H

@@ -1,10 +1,10 @@
-#include "codegen/CPU/Wrap/ArgumentBlock.h"
+#include "codegen/Common/ArgumentBlock.h"
 
 #include "codegen/Common/Signature.h"
 
 using namespace llvm;
 using namespace multiramp;
-using namespace multiramp::cpu;
+using namespace multiramp::llvmir;
 using mlir::MemRefType;
 
 namespace {
@@ -16,12 +16,6 @@ Value *advance(IRBuilder<> &b, MemRefType type, Value *address,
                Value *elements) {
   unsigned bits = 8 * byteSize(*toElementType(type.getElementType()));
   return b.CreateGEP(b.getIntNTy(bits), address, elements);
-}
-
-Value *loadScalar(IRBuilder<> &b, Type *type, Value *address) {
-  if (!type->isIntegerTy(1))
-    return b.CreateLoad(type, address);
-  return b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), address));
 }
 
 /// What goes in `field`, given the values of its parameter.
@@ -43,14 +37,14 @@ Value *selectField(IRBuilder<> &b, const ArgumentField &field, mlir::Type type,
 
 } // namespace
 
-void cpu::storeScalar(IRBuilder<> &builder, Value *value, Value *address) {
+void llvmir::storeScalar(IRBuilder<> &builder, Value *value, Value *address) {
   if (value->getType()->isIntegerTy(1))
     value = builder.CreateZExt(value, builder.getInt8Ty());
   builder.CreateStore(value, address);
 }
 
-Values cpu::describeMemRef(IRBuilder<> &builder, MemRefType type,
-                           Value *address, ArrayRef<Value *> dynamic) {
+Values llvmir::describeMemRef(IRBuilder<> &builder, MemRefType type,
+                              Value *address, ArrayRef<Value *> dynamic) {
   auto next = [&](int64_t value) {
     return mlir::ShapedType::isDynamic(value) ? dynamic.consume_front()
                                               : builder.getInt64(value);
@@ -84,17 +78,27 @@ Value *ArgumentBlock::getExtraPointer(Value *block, unsigned index) {
 }
 
 Values ArgumentBlock::load(Value *block, llvm::Function &callee) {
+  auto read = [&](unsigned index, Type *type) {
+    return b.CreateLoad(type, getAddress(block, layout.fields[index].offset));
+  };
+  return unpack(read, callee);
+}
+
+Values ArgumentBlock::unpack(function_ref<Value *(unsigned, Type *)> read,
+                             llvm::Function &callee) {
   Values values;
   for (auto [parameter, type] : enumerate(parameters)) {
     Values fields;
-    for (const ArgumentField &field : layout.fields) {
+    for (auto [index, field] : enumerate(layout.fields)) {
       if (field.parameter != parameter)
         continue;
       Type *stored = field.kind == ArgumentField::Scalar ||
                              field.kind == ArgumentField::Address
                          ? callee.getArg(values.size())->getType()
                          : b.getInt64Ty();
-      fields.push_back(loadScalar(b, stored, getAddress(block, field.offset)));
+      fields.push_back(stored->isIntegerTy(1)
+                           ? b.CreateIsNotNull(read(index, b.getInt8Ty()))
+                           : read(index, stored));
     }
     if (auto memref = dyn_cast<MemRefType>(type))
       fields = describeMemRef(b, memref, fields.front(),

@@ -1,0 +1,212 @@
+#include "codegen/AMDGPU/AMDGPUBackend.h"
+
+#include "codegen/Common/MachineCode.h"
+#include "codegen/GPU/LLVMBackend.h"
+#include "lib/Support/Errors.h"
+#include "lib/Support/Files.h"
+
+#include "lld/Common/Driver.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/TargetParser.h"
+
+#include <mutex>
+
+LLD_HAS_DRIVER(elf)
+
+using namespace mlir;
+using namespace multiramp;
+
+namespace {
+
+/// Version 5 is the oldest that LLVM gives these hidden arguments in, and older
+/// ROCm releases refuse version 6.
+constexpr uint32_t kCodeObjectVersion = 500;
+/// The hidden arguments begin with three group counts and three group sizes.
+constexpr int32_t kGroupSizesOffset = 12;
+constexpr unsigned kConstantSpace = 4;
+constexpr int64_t kMaxGroupItems = 1024;
+
+/// A temporary file that lasts as long as this does.
+class ScratchFile {
+public:
+  Result<void> create() {
+    if (std::error_code error =
+            llvm::sys::fs::createTemporaryFile("multiramp", "o", path))
+      return makeError("cannot create a temporary file for the linker: {}",
+                       error.message());
+    remover.setFile(path);
+    return {};
+  }
+
+  llvm::SmallString<128> path;
+
+private:
+  llvm::FileRemover remover;
+};
+
+Result<std::string> link(std::string_view object) {
+  ScratchFile input, output;
+  MULTIRAMP_TRY(input.create());
+  MULTIRAMP_TRY(output.create());
+  MULTIRAMP_TRY(writeFile(input.path.c_str(), object));
+
+  // LLD keeps its state in globals.
+  static std::mutex mutex;
+  static bool isUsable = true;
+  std::lock_guard lock(mutex);
+  if (!isUsable)
+    return makeError("the linker cannot run again in this process");
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  lld::Result result =
+      lld::lldMain({"ld.lld", "-shared", "--no-undefined", "--threads=1",
+                    input.path.c_str(), "-o", output.path.c_str()},
+                   stream, stream, {{lld::Gnu, &lld::elf::link}});
+  isUsable = result.canRunAgain;
+  if (result.retCode != 0)
+    return makeError("cannot link the code object: {}", messages);
+  return readFile(output.path.c_str());
+}
+
+class AMDGPUBackend final : public LLVMGPUBackend {
+public:
+  explicit AMDGPUBackend(const Target &target) : LLVMGPUBackend(target) {
+    if (auto machine = createTargetMachine(target)) {
+      const llvm::MCSubtargetInfo &chip = *(*machine)->getMCSubtargetInfo();
+      hasSignedDot = chip.checkFeatures("+dot1-insts");
+      hasUnsignedDot = chip.checkFeatures("+dot7-insts");
+      hasMixedDot = chip.checkFeatures("+dot8-insts");
+    }
+  }
+
+  GPUTraits getTraits() const override {
+    GPUTraits traits = LLVMGPUBackend::getTraits();
+    if (hasSignedDot || hasMixedDot)
+      traits.dots = {"u8s8x4", "s8s8x4"};
+    if (hasUnsignedDot)
+      traits.dots.push_back("u8u8x4");
+    return traits;
+  }
+
+  Value query(Builder &b, Query what, gpu::Dimension axis) const override {
+    auto index = static_cast<int32_t>(axis);
+    if (what == Query::GroupCount)
+      return hiddenArgument(b, b.getI32Type(), 4 * index);
+    if (what == Query::GroupSize)
+      return LLVM::ZExtOp::create(
+          b, b.getI32Type(),
+          hiddenArgument(b, b.getI16Type(), kGroupSizesOffset + 2 * index));
+    return call(b,
+                Twine(what == Query::LocalId ? "llvm.amdgcn.workitem.id."
+                                             : "llvm.amdgcn.workgroup.id.") +
+                    gpu::stringifyDimension(axis),
+                b.getI32Type());
+  }
+
+  void groupBarrier(Builder &b) const override {
+    barrier(b, "llvm.amdgcn.s.barrier", "workgroup");
+  }
+
+  void subgroupBarrier(Builder &b) const override {
+    barrier(b, "llvm.amdgcn.wave.barrier", "wavefront");
+  }
+
+  Value shuffle(Builder &b, Value word, Value source, Value) const override {
+    Value address = LLVM::ShlOp::create(b, source, int32(b, 2));
+    return call(b, "llvm.amdgcn.ds.bpermute", b.getI32Type(), {address, word});
+  }
+
+  Value dot(Builder &b, PackedBytes lhs, PackedBytes rhs,
+            Value acc) const override {
+    auto flag = [&](bool value) -> Value {
+      return LLVM::ConstantOp::create(b, b.getBoolAttr(value));
+    };
+    Value saturates = flag(false);
+    auto alike = [&](StringRef name, Value left, Value start) {
+      return call(b, name, b.getI32Type(), {left, rhs.word, start, saturates});
+    };
+    if (rhs.isUnsigned)
+      return alike("llvm.amdgcn.udot4", lhs.word, acc);
+    if (hasMixedDot)
+      return call(b, "llvm.amdgcn.sudot4", b.getI32Type(),
+                  {flag(!lhs.isUnsigned), lhs.word, flag(true), rhs.word, acc,
+                   saturates});
+    if (!lhs.isUnsigned)
+      return alike("llvm.amdgcn.sdot4", lhs.word, acc);
+    // An unsigned byte is its signed self with the top bit flipped, less -128.
+    Value tops = int32(b, static_cast<int32_t>(0x80808080));
+    Value sum =
+        alike("llvm.amdgcn.sdot4", LLVM::XOrOp::create(b, lhs.word, tops), acc);
+    return LLVM::SubOp::create(b, sum,
+                               alike("llvm.amdgcn.sdot4", tops, int32(b, 0)));
+  }
+
+private:
+  static Value hiddenArgument(Builder &b, Type type, int32_t offset) {
+    Type pointer = LLVM::LLVMPointerType::get(b.getContext(), kConstantSpace);
+    Value address =
+        LLVM::GEPOp::create(b, pointer, b.getI8Type(),
+                            call(b, "llvm.amdgcn.implicitarg.ptr", pointer),
+                            ArrayRef<LLVM::GEPArg>{offset});
+    return LLVM::LoadOp::create(b, type, address);
+  }
+
+  /// The instruction only waits; the fences make writes visible.
+  static void barrier(Builder &b, StringRef name, StringRef scope) {
+    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::release, scope);
+    call(b, name, {});
+    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::acquire, scope);
+  }
+
+  // LLVM itself reports local memory that is too large.
+  Result<void> check(const GridKernel &) const override {
+    if (llvm::AMDGPU::getIsaVersion(target.cpu).Major < 9 ||
+        StringRef(target.cpu).contains("generic"))
+      return makeError("'{}' is not supported; name an AMD GPU from gfx900 on",
+                       target.name);
+    return {};
+  }
+
+  void markKernel(llvm::Function &entry,
+                  const GridKernel &kernel) const override {
+    entry.setCallingConv(llvm::CallingConv::AMDGPU_KERNEL);
+    entry.getParent()->setModuleFlag(
+        llvm::Module::Error, "amdhsa_code_object_version", kCodeObjectVersion);
+    const std::optional<Size3> &size = kernel.groupSize;
+    int64_t items = size ? size->x * size->y * size->z : kMaxGroupItems;
+    entry.addFnAttr("amdgpu-flat-work-group-size",
+                    llvm::formatv("1,{0}", items).str());
+    entry.addFnAttr("uniform-work-group-size", "true");
+    // The driver would otherwise set each of these up, and a buffer for host
+    // calls needs PCIe atomics.
+    for (StringRef service : {"hostcall-ptr", "heap-ptr", "multigrid-sync-arg",
+                              "default-queue", "completion-action", "queue-ptr",
+                              "dispatch-ptr", "dispatch-id", "lds-kernel-id"})
+      entry.addFnAttr(("amdgpu-no-" + service).str());
+  }
+
+  StringRef getDeviceScope() const override { return "agent"; }
+
+  Result<std::string> emitBinary(llvm::Module &module,
+                                 llvm::TargetMachine &machine) const override {
+    MULTIRAMP_LET(object, emitMachineCode(module, machine,
+                                          llvm::CodeGenFileType::ObjectFile));
+    return link(object);
+  }
+
+  bool hasSignedDot = false;
+  bool hasUnsignedDot = false;
+  bool hasMixedDot = false;
+};
+
+} // namespace
+
+std::unique_ptr<GPUBackend>
+multiramp::createAMDGPUBackend(const Target &target) {
+  return std::make_unique<AMDGPUBackend>(target);
+}

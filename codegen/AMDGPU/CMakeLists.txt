@@ -1,0 +1,4 @@
+find_package(LLD REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/lld)
+
+multiramp_library(MultiRampAMDGPU MLIR AMDGPUBackend.cpp
+  LINK MultiRampCodegenGPULLVM lldELF)

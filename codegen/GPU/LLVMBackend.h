@@ -1,0 +1,82 @@
+// What the GPU targets that go through LLVM IR share. Each gives a few
+// instructions and conventions, and the rest is built on those.
+
+#ifndef MULTIRAMP_CODEGEN_GPU_LLVMBACKEND_H
+#define MULTIRAMP_CODEGEN_GPU_LLVMBACKEND_H
+
+#include "codegen/Common/Target.h"
+#include "codegen/GPU/Backend.h"
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace multiramp {
+
+/// Four bytes in an i32, as one side of a dot product.
+struct PackedBytes {
+  mlir::Value word;
+  bool isUnsigned;
+};
+
+class LLVMGPUBackend : public GPUBackend {
+public:
+  using Builder = mlir::ImplicitLocOpBuilder;
+  enum class Query { LocalId, GroupId, GroupSize, GroupCount };
+
+  explicit LLVMGPUBackend(Target target) : target(std::move(target)) {}
+
+  GPUTraits getTraits() const override;
+  mlir::FailureOr<std::string> emit(mlir::gpu::GPUModuleOp module,
+                                    llvm::MutableArrayRef<GridKernel> kernels,
+                                    GPUCodeForm form) const final;
+
+  // These emit ops of the LLVM dialect. All their values are i32.
+
+  virtual mlir::Value query(Builder &b, Query what,
+                            mlir::gpu::Dimension axis) const = 0;
+  virtual void groupBarrier(Builder &b) const = 0;
+  virtual void subgroupBarrier(Builder &b) const = 0;
+  /// `word` of the lane `source`. `members` has a bit for each of the first 32
+  /// lanes that takes part, this one and `source` among them.
+  virtual mlir::Value shuffle(Builder &b, mlir::Value word, mlir::Value source,
+                              mlir::Value members) const = 0;
+  /// Only for the forms in the traits. If the signs differ, `lhs` is unsigned.
+  virtual mlir::Value dot(Builder &b, PackedBytes lhs, PackedBytes rhs,
+                          mlir::Value acc) const = 0;
+
+  const Target target;
+
+protected:
+  /// Refuses a chip or a kernel that the target cannot serve.
+  virtual Result<void> check(const GridKernel &kernel) const = 0;
+  /// Gives an entry point its calling convention and attributes.
+  virtual void markKernel(llvm::Function &entry,
+                          const GridKernel &kernel) const = 0;
+  /// LLVM's name for the scope of all work-items on a device.
+  virtual llvm::StringRef getDeviceScope() const = 0;
+  /// The code that a driver loads.
+  virtual Result<std::string>
+  emitBinary(llvm::Module &module, llvm::TargetMachine &machine) const = 0;
+
+  /// Calls an LLVM intrinsic. `result` may be null.
+  static mlir::Value call(Builder &b, const llvm::Twine &name,
+                          mlir::Type result, mlir::ValueRange operands = {});
+  static mlir::Value int32(Builder &b, int32_t value);
+
+private:
+  Result<std::string> generate(llvm::Module &module,
+                               llvm::TargetMachine &machine,
+                               GPUCodeForm form) const;
+};
+
+/// Replaces the `gpu` and `mr` ops in `kernel` by the back end's instructions,
+/// and adds to `description` what they need of a device.
+void lowerGroupOps(mlir::gpu::GPUFuncOp kernel, const LLVMGPUBackend &backend,
+                   GridKernel &description);
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_GPU_LLVMBACKEND_H

@@ -1,0 +1,2 @@
+multiramp_library(MultiRampNVVM MLIR NVVMBackend.cpp
+  LINK MultiRampCodegenGPULLVM)
