@@ -155,11 +155,10 @@ static void decodeFor(Decoder &d, AffineForOp op) {
                op.getInits());
 }
 
-static int64_t identityOf(arith::AtomicRMWKind kind, Element type) {
+/// What `affine.parallel` starts from. As upstream, a float sum starts at +0.0.
+static int64_t startOf(arith::AtomicRMWKind kind, Element type) {
   using enum arith::AtomicRMWKind;
   switch (kind) {
-  case addf:
-    return fromDouble(type, -0.0);
   case mulf:
     return fromDouble(type, 1);
   case maximumf:
@@ -198,7 +197,7 @@ static void decodeParallel(Decoder &d, AffineParallelOp op) {
         isa<ShapedType>(total.getType()))
       return d.refuse("has a reduction that is no arithmetic on scalars");
     d.assign(d.define(total),
-             {d.constant(identityOf(kind, elementOf(total.getType())))});
+             {d.constant(startOf(kind, elementOf(total.getType())))});
   }
   loopNest(d, op.getIVs(), ranges, [&] {
     d.decodeBody(*op.getBody());
