@@ -25,6 +25,7 @@ function(multiramp_validate_vulkan name)
 endfunction()
 
 add_subdirectory(lit)
+add_subdirectory(Simulator)
 add_subdirectory(Unit)
 add_subdirectory(Fuzz)
 add_subdirectory(Conformance)

@@ -1,0 +1,73 @@
+// Runs a kernel on the host: one block at a time, with a fiber for each
+// work-item. The kernel's code calls back here for all that a GPU would do.
+
+#ifndef MULTIRAMP_TEST_SIMULATOR_LAUNCH_H
+#define MULTIRAMP_TEST_SIMULATOR_LAUNCH_H
+
+#include "test/Simulator/Memory.h"
+#include "test/Simulator/Module.h"
+
+namespace multiramp::sim {
+
+struct Launch {
+  const Module &module;
+  const Kernel &kernel;
+  const Memory &memory;
+  int device;
+  unsigned warpSize;
+  Size3 grid;
+  Size3 block;
+  const std::byte *arguments;
+};
+
+/// In 32-byte sectors of device memory.
+struct Traffic {
+  /// Summed over each load and store that each warp executed.
+  uint64_t touched = 0;
+  /// If each sector that was loaded, and each that was stored, counted once.
+  uint64_t least = 0;
+};
+
+/// Stops at the first fault. It counts traffic if that is not null.
+Status run(const Launch &launch, Traffic *traffic);
+
+/// What a kernel calls. A `site` numbers the instruction that does so.
+namespace hooks {
+
+/// The first four have x, y and z.
+enum Register : uint32_t {
+  ThreadId = 0,
+  BlockId = 3,
+  BlockSize = 6,
+  GridSize = 9,
+  LaneId = 12,
+};
+
+enum AccessFlag : uint32_t {
+  Writes = 1,
+  Atomic = 2,
+  /// The pointer's address space allows only this.
+  OnlyGlobal = 4,
+  OnlyShared = 8,
+};
+
+uint32_t readRegister(uint32_t which);
+/// The hidden arguments of an AMDGPU kernel.
+const void *implicitArguments();
+/// Checks an access, and returns where its bytes are.
+void *access(uint64_t address, uint64_t size, uint32_t alignment,
+             uint32_t flags, uint32_t site);
+
+void barrier(uint32_t site);
+/// `lanes` has a bit for each lane that takes part.
+void warpBarrier(uint64_t lanes, uint32_t site);
+uint32_t shuffle(uint64_t lanes, uint32_t value, uint32_t source,
+                 uint32_t site);
+uint32_t dot4(uint32_t a, uint32_t isASigned, uint32_t b, uint32_t isBSigned,
+              uint32_t sum);
+void trap();
+
+} // namespace hooks
+} // namespace multiramp::sim
+
+#endif // MULTIRAMP_TEST_SIMULATOR_LAUNCH_H

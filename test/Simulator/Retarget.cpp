@@ -1,0 +1,214 @@
+#include "test/Simulator/Retarget.h"
+
+#include "test/Simulator/Launch.h"
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
+
+using namespace llvm;
+
+namespace multiramp::sim {
+namespace {
+
+class Rewriter {
+public:
+  explicit Rewriter(llvm::Module &module)
+      : layout(module.getDataLayout()), b(module.getContext()) {}
+
+  Status rewrite(Instruction &instruction) {
+    b.SetInsertPoint(&instruction);
+    ++site;
+    if (auto *load = dyn_cast<LoadInst>(&instruction))
+      check(*load, 0, load->getType(), load->isAtomic() ? hooks::Atomic : 0);
+    else if (auto *store = dyn_cast<StoreInst>(&instruction))
+      check(*store, 1, store->getValueOperand()->getType(),
+            hooks::Writes | (store->isAtomic() ? hooks::Atomic : 0));
+    else if (auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+      check(*update, 0, update->getType(), hooks::Writes | hooks::Atomic);
+    else if (auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction))
+      check(*swap, 0, swap->getNewValOperand()->getType(),
+            hooks::Writes | hooks::Atomic);
+    else if (auto *bulk = dyn_cast<MemIntrinsic>(&instruction))
+      checkBulk(*bulk);
+    else if (auto *call = dyn_cast<CallInst>(&instruction))
+      return replace(*call);
+    return {};
+  }
+
+private:
+  template <typename T>
+  Type *typeOf() {
+    if constexpr (std::is_void_v<T>)
+      return b.getVoidTy();
+    else if constexpr (std::is_pointer_v<T>)
+      return b.getPtrTy();
+    else
+      return b.getIntNTy(8 * sizeof(T));
+  }
+
+  /// Calls a function of this process by its address.
+  template <typename Result, typename... Parameters>
+  Value *call(Result (*hook)(Parameters...), SmallVector<Value *> arguments) {
+    auto *type = FunctionType::get(
+        typeOf<Result>(), SmallVector<Type *>{typeOf<Parameters>()...}, false);
+    for (auto [argument, wanted] : zip_equal(arguments, type->params()))
+      argument = b.CreateZExtOrTrunc(argument, wanted);
+    Value *address = b.getInt64(reinterpret_cast<uintptr_t>(hook));
+    return b.CreateCall(type, b.CreateIntToPtr(address, b.getPtrTy()),
+                        arguments);
+  }
+
+  Value *number(uint64_t value) { return b.getInt64(value); }
+
+  void redirect(Use &pointer, Value *size, Align alignment, uint32_t flags) {
+    if (isa<AllocaInst>(getUnderlyingObject(pointer)))
+      return;
+    Type *type = pointer->getType();
+    if (type->getPointerAddressSpace() == 1)
+      flags |= hooks::OnlyGlobal;
+    if (type->getPointerAddressSpace() == kSharedAddressSpace)
+      flags |= hooks::OnlyShared;
+    Value *host =
+        call(hooks::access,
+             {b.CreatePtrToInt(pointer, b.getInt64Ty()), size,
+              number(alignment.value()), number(flags), number(site)});
+    pointer.set(b.CreatePointerBitCastOrAddrSpaceCast(host, type));
+  }
+
+  template <typename Op>
+  void check(Op &op, unsigned pointer, Type *type, uint32_t flags) {
+    redirect(op.getOperandUse(pointer), number(layout.getTypeStoreSize(type)),
+             op.getAlign(), flags);
+  }
+
+  void checkBulk(MemIntrinsic &bulk) {
+    redirect(bulk.getRawDestUse(), bulk.getLength(),
+             bulk.getDestAlign().valueOrOne(), hooks::Writes);
+    if (auto *copy = dyn_cast<MemTransferInst>(&bulk))
+      redirect(copy->getRawSourceUse(), bulk.getLength(),
+               copy->getSourceAlign().valueOrOne(), 0);
+  }
+
+  Value *readRegister(StringRef name) {
+    static const std::pair<StringRef, hooks::Register> prefixes[] = {
+        {"nvvm.read.ptx.sreg.tid.", hooks::ThreadId},
+        {"nvvm.read.ptx.sreg.ctaid.", hooks::BlockId},
+        {"nvvm.read.ptx.sreg.ntid.", hooks::BlockSize},
+        {"nvvm.read.ptx.sreg.nctaid.", hooks::GridSize},
+        {"amdgcn.workitem.id.", hooks::ThreadId},
+        {"amdgcn.workgroup.id.", hooks::BlockId}};
+    for (auto [prefix, first] : prefixes)
+      if (name.consume_front(prefix) && name >= "x")
+        return call(hooks::readRegister, {number(first + name[0] - 'x')});
+    if (name == "nvvm.read.ptx.sreg.laneid")
+      return call(hooks::readRegister, {number(hooks::LaneId)});
+    if (name == "amdgcn.implicitarg.ptr")
+      return call(hooks::implicitArguments, {});
+    return nullptr;
+  }
+
+  Value *synchronize(StringRef name, CallInst &op) {
+    auto operand = [&](unsigned k) { return op.getArgOperand(k); };
+    Value *everyLane = number(UINT64_MAX);
+    if (name == "nvvm.barrier.cta.sync.aligned.all" ||
+        name == "amdgcn.s.barrier")
+      return call(hooks::barrier, {number(site)});
+    if (name == "nvvm.bar.warp.sync")
+      return call(hooks::warpBarrier, {operand(0), number(site)});
+    if (name == "amdgcn.wave.barrier")
+      return call(hooks::warpBarrier, {everyLane, number(site)});
+    // 31 asks for the whole warp as one segment.
+    if (name == "nvvm.shfl.sync.idx.i32" && operand(3) == b.getInt32(31))
+      return call(hooks::shuffle,
+                  {operand(0), operand(1), operand(2), number(site)});
+    if (name == "amdgcn.ds.bpermute")
+      return call(hooks::shuffle, {everyLane, operand(1),
+                                   b.CreateLShr(operand(0), 2), number(site)});
+    return nullptr;
+  }
+
+  Value *compute(StringRef name, CallInst &op) {
+    auto operand = [&](unsigned k) { return op.getArgOperand(k); };
+    auto dot = [&](bool isASigned, bool isBSigned) {
+      return call(hooks::dot4, {operand(0), number(isASigned), operand(1),
+                                number(isBSigned), operand(2)});
+    };
+    if (name.consume_front("nvvm.idp4a."))
+      return dot(name.front() == 's', name.back() == 's');
+    // AMD's last operand asks for saturation.
+    if (op.arg_empty() || operand(op.arg_size() - 1) != b.getFalse())
+      return nullptr;
+    if (name == "amdgcn.sdot4" || name == "amdgcn.udot4")
+      return dot(name == "amdgcn.sdot4", name == "amdgcn.sdot4");
+    if (name == "amdgcn.sudot4")
+      return call(hooks::dot4,
+                  {operand(1), operand(0), operand(3), operand(2), operand(4)});
+    return nullptr;
+  }
+
+  Status replace(CallInst &op) {
+    Function *callee = op.getCalledFunction();
+    if (!callee)
+      return {InvalidImage,
+              "the kernel has inline assembly or an indirect call"};
+    op.setCallingConv(CallingConv::C);
+    StringRef name = callee->getName();
+    bool isTrap = callee->getIntrinsicID() == Intrinsic::trap;
+    if (!callee->isDeclaration() ||
+        (callee->isIntrinsic() && !callee->isTargetIntrinsic() && !isTrap))
+      return {};
+
+    name.consume_front("llvm.");
+    Value *result = isTrap ? call(hooks::trap, {}) : readRegister(name);
+    result = result ? result : synchronize(name, op);
+    result = result ? result : compute(name, op);
+    if (!result)
+      return {InvalidImage, "cannot simulate " + callee->getName().str()};
+    if (op.getType()->isPointerTy())
+      result = b.CreatePointerBitCastOrAddrSpaceCast(result, op.getType());
+    op.replaceAllUsesWith(result);
+    op.eraseFromParent();
+    return {};
+  }
+
+  const DataLayout &layout;
+  IRBuilder<> b;
+  uint32_t site = 0;
+};
+
+/// As the GPU back ends do, so that only active lanes are checked.
+void scalarizeMaskedAccesses(Function &function) {
+  FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return TargetIRAnalysis(); });
+  analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  ScalarizeMaskedMemIntrinPass().run(function, analyses);
+}
+
+} // namespace
+
+Status retarget(llvm::Module &module) {
+  Rewriter rewriter(module);
+  for (Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    function.setCallingConv(CallingConv::C);
+    function.setAttributes({});
+    scalarizeMaskedAccesses(function);
+    for (Instruction *instruction :
+         to_vector(make_pointer_range(instructions(function))))
+      if (Status status = rewriter.rewrite(*instruction); status.failed())
+        return status;
+  }
+  return {};
+}
+
+} // namespace multiramp::sim
