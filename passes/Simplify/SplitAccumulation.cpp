@@ -35,9 +35,9 @@ Value SplitAccumulation::createTotals(OpBuilder &builder, Value start) {
   Value lanes = reshapeLanes(builder, sum.getValue(), access.shape);
   if (still.empty())
     return createCombiner(builder, sum.getLoc(), sum.getKind(), start, lanes,
-                          sum.getFastmath());
+                          withoutValuePromises(sum.getFastmath()));
   return ReduceOp::create(builder, sum.getLoc(), sum.getKind(), lanes, start,
-                          still, sum.getFastmath());
+                          still, withoutValuePromises(sum.getFastmath()));
 }
 
 void SplitAccumulation::createAccumulation(OpBuilder &builder, Value totals) {
@@ -47,5 +47,5 @@ void SplitAccumulation::createAccumulation(OpBuilder &builder, Value totals) {
         builder, loc, VectorType::get(1, totals.getType()), totals);
   AccumulateOp::create(builder, loc, sum.getKind(), totals, sum.getMemref(),
                        access.materialize(*analysis, builder, loc, moving),
-                       Value(), sum.getFastmath(), sum.getAtomic());
+                       Value(), withoutValuePromises(sum.getFastmath()), sum.getAtomic());
 }

@@ -65,7 +65,7 @@ static void delayPastLoop(PatternRewriter &rewriter, scf::ForOp loop,
                           ArrayRef<int64_t> early) {
   Location loc = reduce.getLoc();
   CombiningKind kind = reduce.getKind();
-  arith::FastMathFlags flags = reduce.getFastmath();
+  arith::FastMathFlags flags = withoutValuePromises(reduce.getFastmath());
   VectorType type = reduce.getValue().getType();
   Shape shape, late;
   for (auto [dim, lanes] : llvm::enumerate(type.getShape())) {
@@ -158,7 +158,7 @@ static LogicalResult delayPastBranch(scf::IfOp branch,
       Value &delayed = results[result.getResultNumber()];
       delayed = ReduceOp::create(rewriter, loc, reduce.getKind(),
                                  wider.getResults().back(), delayed,
-                                 reduce.getDims(), reduce.getFastmath());
+                                 reduce.getDims(), withoutValuePromises(reduce.getFastmath()));
       rewriter.replaceOp(reduce, reduce.getAcc());
       rewriter.replaceOp(branch, results);
       return success();
