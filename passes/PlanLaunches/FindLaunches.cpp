@@ -33,6 +33,16 @@ static void expandCopy(memref::CopyOp copy) {
   copy.erase();
 }
 
+/// A scope only frees early, and would hide the launches in it.
+static void inlineScope(memref::AllocaScopeOp scope) {
+  Block &body = scope.getBodyRegion().front();
+  Operation *exit = body.getTerminator();
+  IRRewriter rewriter(scope);
+  rewriter.inlineBlockBefore(&body, scope);
+  rewriter.replaceOp(scope, exit->getOperands());
+  rewriter.eraseOp(exit);
+}
+
 /// Whether the nest at `loop` has too few points to pay for a dispatch.
 static bool isShort(scf::ForOp loop) {
   constexpr uint64_t leastPoints = 256;
@@ -115,6 +125,7 @@ static LogicalResult findLaunchesIn(Operation *op) {
 
 LogicalResult plan::findLaunches(func::FuncOp function) {
   function.walk(expandCopy);
+  function.walk(inlineScope);
   // Only the host can name a global; kernels get it as a buffer.
   function.walk([&](memref::GetGlobalOp global) {
     global->moveBefore(&function.front(), function.front().begin());

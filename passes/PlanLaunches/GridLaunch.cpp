@@ -6,6 +6,7 @@
 #include "passes/PlanLaunches/Scratch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -27,6 +28,7 @@ public:
   Values emit() {
     Tiling tiling = chooseTiling(launch);
     explain(tiling);
+    checkPointCount();
     if (reduces())
       prepareReduction(tiling);
     if (tiling.alignments.empty())
@@ -52,6 +54,20 @@ private:
     if (hasRequest(loop) && points == 1)
       emitTaggedRemark(b.getLoc(), RemarkTag::Vectorized)
           << "vectorized: each lane is a work-item";
+  }
+
+  /// The points are numbered by one index, which must not wrap.
+  void checkPointCount() {
+    Index room = int64_t{1} << 62;
+    for (const Index &extent : launch.extents)
+      room = room / max(extent, 1);
+    Value fits = compare(b, CmpIPredicate::ne, room, 0);
+    for (const Index &extent : launch.extents)
+      fits = b.createOrFold<arith::OrIOp>(
+          fits, compare(b, CmpIPredicate::eq, extent, 0));
+    if (launch.getRank() > 1 && !matchPattern(fits, m_One()))
+      CheckOp::create(b, fits, "a launch has more than 2^62 points",
+                      ValueRange());
   }
 
   void dispatchByAlignment(const Tiling &tiling) {

@@ -12,7 +12,7 @@ ItemMapping::ItemMapping(ArrayRef<Index> tiles,
     : radices(tiles) {
   const Index &columns = tiles.front();
   hasStrips = stripWidth && tiles.size() > 1 &&
-              !(columns.isConstant() && columns.getConstant() <= *stripWidth);
+              (!columns.isConstant() || columns.getConstant() > *stripWidth);
   if (hasStrips) {
     radices.front() = min(columns, *stripWidth);
     radices.insert(radices.begin() + stripDigit, ceilDiv(columns, *stripWidth));

@@ -28,7 +28,7 @@ bool plan::outlivesBlock(Value buffer) {
 
 static bool isSmall(Operation *allocation) {
   MemRefType type = typeOf(allocation);
-  return type.hasStaticShape() &&
+  return allocation->getNumOperands() == 0 &&
          type.getNumElements() <= maxPrivateBytes / elementBytesOf(type);
 }
 
