@@ -2,6 +2,8 @@
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -19,6 +21,20 @@ constexpr StringLiteral pipeline =
     "function(sroa,early-cse,simplifycfg,"
     "instcombine<max-iterations=1;no-verify-fixpoint>,"
     "loop-mssa(loop-rotate,licm),early-cse<memssa>,simplifycfg)";
+
+/// Loop strength reduction skips an address whose formula has a division that
+/// might trap, such as the one that finds a launch's tile. A frozen quotient is
+/// a plain value to it.
+void hideDivisions(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    if (!instruction.isIntDivRem() || isa<Constant>(instruction.getOperand(1)))
+      continue;
+    auto *frozen =
+        new FreezeInst(&instruction, "", std::next(instruction.getIterator()));
+    instruction.replaceAllUsesWith(frozen);
+    frozen->setOperand(0, &instruction);
+  }
+}
 
 /// Without a handler, LLVM prints an error and ends the process.
 struct ErrorRecorder : DiagnosticHandler {
@@ -69,6 +85,7 @@ void multiramp::optimizeLLVMIR(Module &module, TargetMachine &machine,
   if (!lastPasses.empty())
     cantFail(builder.parsePassPipeline(passes, lastPasses));
   passes.run(module, modules);
+  for_each(module, hideDivisions);
 }
 
 multiramp::Result<std::string>

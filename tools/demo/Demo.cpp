@@ -69,7 +69,8 @@ Result<void> showVectorized(const Source &source) {
   };
   if (failed(program) || failed(runPasses(*program->module, addPasses)))
     return diagnostics.getError();
-  for (const Remark &remark : diagnostics.getRemarks())
+  MULTIRAMP_LET(artifact, JIT().compile(source, "host"));
+  for (const Remark &remark : artifact.remarks)
     print(formatRemark(remark) + "\n");
   mlir::scf::ForOp loop = findTileLoop(*program->module);
   if (!loop)
