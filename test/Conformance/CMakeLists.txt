@@ -6,14 +6,18 @@ multiramp_configure_target(MultiRampConformance
   Launches.cpp
   Queues.cpp
   LINK MultiRampRuntime GTest::gtest)
-target_link_libraries(MultiRampConformance PRIVATE MultiRampJIT)
-target_compile_definitions(MultiRampConformance PRIVATE
+
+# Apart, so that the suite can also run on artifacts, without LLVM.
+multiramp_library(MultiRampConformanceKernels Kernels.cpp
+  LINK MultiRampJIT GTest::gtest)
+target_compile_definitions(MultiRampConformanceKernels PUBLIC
   MULTIRAMP_CONFORMANCE_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
 
 find_package(SPIRV-Tools REQUIRED)
 multiramp_unit_test(ConformanceTests
   BuiltIn.cpp
-  LINK MultiRampConformance MultiRampLazyDriver SPIRV-Tools-static)
+  LINK MultiRampConformance MultiRampConformanceKernels MultiRampLazyDriver
+    SPIRV-Tools-static)
 multiramp_validate_vulkan(ConformanceTests LP_NATIVE_VECTOR_WIDTH=256)
 
 # lavapipe's sub-groups are as wide as its vectors.

@@ -1,29 +1,10 @@
 #include "test/Conformance/Conformance.h"
 
-#include "lib/Support/Errors.h"
-#include "lib/Support/Files.h"
 #include "lib/Support/Numbers.h"
-#include "multiramp/JIT.h"
 
 #include <cstring>
 
 namespace multiramp::test {
-
-static void replaceAll(std::string &text, std::string_view from,
-                       std::string_view to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos;)
-    text.replace(at, from.size(), to);
-}
-
-Result<Kernel> compileTestKernel(const TestKernel &kernel,
-                                 const Device &device) {
-  static const JIT jit;
-  std::string path = MULTIRAMP_CONFORMANCE_KERNELS "/" + kernel.file + ".mlir";
-  MULTIRAMP_LET(text, readFile(path));
-  replaceAll(text, "$T", toString(kernel.type));
-  replaceAll(text, "$ADD", isFloat(kernel.type) ? "addf" : "addi");
-  return jit.compile({text, path}, device, {.entry = kernel.entry});
-}
 
 Buffer Conformance::makeBits(ElementType type,
                              const std::vector<uint64_t> &bits,

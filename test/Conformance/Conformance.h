@@ -1,5 +1,5 @@
 // The conformance suite: docs/backends.md as tests. To run it on a back end,
-// link MultiRampConformance and write
+// link MultiRampConformance and MultiRampConformanceKernels, and write
 //
 //   INSTANTIATE_TEST_SUITE_P(Mine, Conformance,
 //                            testing::Values(Subject{"mine", openMine}));
@@ -7,6 +7,7 @@
 #ifndef MULTIRAMP_TEST_CONFORMANCE_CONFORMANCE_H
 #define MULTIRAMP_TEST_CONFORMANCE_CONFORMANCE_H
 
+#include "multiramp/Source.h"
 #include "test/Unit/Runtime/Support/Results.h"
 
 #include <functional>
@@ -19,6 +20,8 @@ struct TestKernel {
   std::string entry;
   ElementType type = ElementType::I32;
 };
+
+Result<Source> readTestKernel(const TestKernel &kernel);
 
 /// Compiles for the device's target, with the JIT.
 Result<Kernel> compileTestKernel(const TestKernel &kernel,

@@ -3,10 +3,9 @@
 #include "lib/Support/Errors.h"
 #include "lib/Support/Numbers.h"
 
-#include "llvm/Support/MathExtras.h"
-
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <unistd.h>
 
@@ -18,9 +17,7 @@ static uint64_t getPhysicalMemory() {
 }
 
 Result<Array> Array::zeros(ElementType type, std::vector<int64_t> sizes) {
-  uint64_t bytes = byteSize(type);
-  for (int64_t size : sizes)
-    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
+  uint64_t bytes = countBytes(type, sizes);
   if (bytes > getPhysicalMemory())
     return makeError("an array of {} {} is larger than this machine's memory",
                      fmt::join(sizes, "x"), toString(type));
@@ -69,6 +66,34 @@ std::string Array::summarize() const {
   }
   return fmt::format("{}[{}] = [{}]", toString(type), fmt::join(sizes, "x"),
                      fmt::join(words, ", "));
+}
+
+Result<std::vector<Output>>
+tools::collectOutputs(const Signature &signature, std::span<const Input> inputs,
+                      const std::function<Result<Array>(size_t)> &readBuffer,
+                      std::vector<Array> results) {
+  std::vector<Output> outputs;
+  for (size_t position = 0; position < inputs.size(); ++position) {
+    const Parameter &parameter = signature.parameters[position];
+    if (!parameter.isBuffer)
+      continue;
+    MULTIRAMP_LET(array,
+                  readBuffer(inputs[position].sameAs.value_or(position)));
+    outputs.push_back({fmt::format("arg{}", position), std::move(array),
+                       isWritten(parameter.access)});
+  }
+  for (size_t position = 0; position < results.size(); ++position)
+    outputs.push_back(
+        {fmt::format("result{}", position), std::move(results[position])});
+  return outputs;
+}
+
+uint64_t tools::countBytes(ElementType type, std::span<const int64_t> sizes) {
+  uint64_t bytes = byteSize(type);
+  for (int64_t size : sizes)
+    if (__builtin_mul_overflow(bytes, size, &bytes))
+      bytes = UINT64_MAX;
+  return bytes;
 }
 
 void tools::forEachOffset(std::span<const int64_t> sizes,

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -33,12 +34,29 @@ struct Array {
   bool operator==(const Array &) const = default;
 };
 
+struct Input {
+  /// Unused if `sameAs` is set.
+  Array array;
+  /// The parameter whose buffer this one shares. It has an array of its own.
+  std::optional<size_t> sameAs;
+};
+
 /// An array that a call has left, and the name of its file.
 struct Output {
   std::string name;
   Array array;
   bool mayBeWritten = true;
 };
+
+/// What a call leaves: each buffer, which `readBuffer` gives for the parameter
+/// that has it, and then each result.
+Result<std::vector<Output>>
+collectOutputs(const Signature &signature, std::span<const Input> inputs,
+               const std::function<Result<Array>(size_t)> &readBuffer,
+               std::vector<Array> results);
+
+/// Saturates at the largest value.
+uint64_t countBytes(ElementType type, std::span<const int64_t> sizes);
 
 /// Calls `visit` with the offset of each element, in row-major order.
 void forEachOffset(std::span<const int64_t> sizes,

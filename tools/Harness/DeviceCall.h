@@ -2,7 +2,7 @@
 #define MULTIRAMP_TOOLS_HARNESS_DEVICECALL_H
 
 #include "multiramp/Device.h"
-#include "tools/Harness/Inputs.h"
+#include "tools/Harness/Array.h"
 
 #include <chrono>
 

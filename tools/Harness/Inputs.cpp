@@ -203,21 +203,3 @@ tools::parseInputs(const Signature &signature,
   }
   return inputs;
 }
-
-Result<std::vector<Output>>
-tools::collectOutputs(const Signature &signature, std::span<const Input> inputs,
-                      const std::function<Result<Array>(size_t)> &readBuffer,
-                      std::vector<Array> results) {
-  std::vector<Output> outputs;
-  for (auto [position, parameter] : llvm::enumerate(signature.parameters)) {
-    if (!parameter.isBuffer)
-      continue;
-    MULTIRAMP_LET(array,
-                  readBuffer(inputs[position].sameAs.value_or(position)));
-    outputs.push_back({fmt::format("arg{}", position), std::move(array),
-                       isWritten(parameter.access)});
-  }
-  for (auto [position, result] : llvm::enumerate(results))
-    outputs.push_back({fmt::format("result{}", position), std::move(result)});
-  return outputs;
-}

@@ -4,7 +4,6 @@
 #include "multiramp/Layout.h"
 
 #include "llvm/ADT/StringRef.h"
-#include "llvm/Support/MathExtras.h"
 
 #include <fmt/format.h>
 
@@ -159,7 +158,7 @@ void copyElements(const Header &header, StringRef data, Array &array) {
                     next += width;
                   });
   } else {
-    std::ranges::copy(std::as_bytes(std::span(data.data(), array.bytes.size())),
+    std::ranges::copy(std::as_bytes(std::span(data).first(array.bytes.size())),
                       array.bytes.begin());
   }
   if (header.descriptor.front() == '>')
@@ -177,10 +176,7 @@ Result<Array> tools::parseNpy(std::string_view file, ElementType type) {
   StringRef data = file;
   MULTIRAMP_LET(header, takeHeader(data));
   MULTIRAMP_TRY(checkElements(header.descriptor, type));
-  uint64_t bytes = byteSize(type);
-  for (int64_t size : header.sizes)
-    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
-  if (data.size() < bytes)
+  if (data.size() < countBytes(type, header.sizes))
     return makeError("it is truncated: {} bytes are too few for shape {}",
                      data.size(), fmt::join(header.sizes, "x"));
   MULTIRAMP_LET(array, Array::zeros(type, header.sizes));

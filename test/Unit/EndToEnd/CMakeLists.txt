@@ -1,4 +1,8 @@
-multiramp_unit_test(EndToEndTest Cases.cpp KernelsTest.cpp
-  LINK MultiRampHarness MultiRampJIT)
-target_compile_definitions(EndToEndTest PRIVATE
+multiramp_library(MultiRampRunCases RunCases.cpp LINK MultiRampArrays)
+multiramp_library(MultiRampCases Cases.cpp
+  LINK MultiRampHarness MultiRampRunCases)
+target_compile_definitions(MultiRampCases PRIVATE
   KERNELS_FOLDER="${PROJECT_SOURCE_DIR}/test/Kernels")
+
+multiramp_unit_test(EndToEndTest KernelsTest.cpp
+  LINK MultiRampCases MultiRampJIT)

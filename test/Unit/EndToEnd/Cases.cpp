@@ -1,9 +1,13 @@
 #include "test/Unit/EndToEnd/Cases.h"
 
 #include "lib/Support/Errors.h"
+#include "lib/Support/Files.h"
 #include "lib/Support/Numbers.h"
+#include "tools/Harness/Reference.h"
 
+#include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <iterator>
 #include <random>
 #include <sstream>
@@ -37,8 +41,9 @@ static void adjust(Array &array, const std::string &word,
   }
 }
 
-std::vector<std::string> test::findLines(const std::string &text,
-                                         const std::string &key) {
+/// What follows "// KEY: " on each line that starts so.
+static std::vector<std::string> findLines(const std::string &text,
+                                          const std::string &key) {
   std::string prefix = "// " + key + ": ";
   std::vector<std::string> found;
   std::istringstream lines(text);
@@ -48,8 +53,8 @@ std::vector<std::string> test::findLines(const std::string &text,
   return found;
 }
 
-Result<std::vector<Input>> test::makeInputs(const Signature &signature,
-                                            const std::string &caseLine) {
+static Result<std::vector<Input>> makeInputs(const Signature &signature,
+                                             const std::string &caseLine) {
   std::istringstream stream(caseLine);
   std::vector<std::string> words(std::istream_iterator<std::string>(stream),
                                  {});
@@ -63,4 +68,36 @@ Result<std::vector<Input>> test::makeInputs(const Signature &signature,
     if (isOwnKind(words[position]))
       adjust(inputs[position].array, words[position], random);
   return std::move(inputs);
+}
+
+std::vector<std::string> test::findKernels() {
+  std::vector<std::string> names;
+  for (const auto &file :
+       std::filesystem::recursive_directory_iterator(KERNELS_FOLDER))
+    if (file.path().extension() == ".mlir")
+      names.push_back(
+          file.path().lexically_relative(KERNELS_FOLDER).replace_extension());
+  std::ranges::sort(names);
+  return names;
+}
+
+Result<Source> test::readKernel(const std::string &name) {
+  MULTIRAMP_LET(text, readFile(KERNELS_FOLDER "/" + name + ".mlir"));
+  return Source{std::move(text), name + ".mlir"};
+}
+
+Result<std::vector<test::Case>> test::interpretCases(const Source &source) {
+  MULTIRAMP_LET(reference, Reference::load(source, ""));
+  Tolerance tolerance;
+  for (const std::string &bound : findLines(source.bytes, "TOLERANCE"))
+    tolerance.relative = std::stod(bound);
+  std::vector<Case> cases;
+  for (const std::string &line : findLines(source.bytes, "CASE")) {
+    MULTIRAMP_LET(inputs, makeInputs(reference.getSignature(), line));
+    MULTIRAMP_LET(expected, reference.run(inputs));
+    cases.push_back({line, std::move(inputs), std::move(expected), tolerance});
+  }
+  if (cases.empty())
+    return makeError("{} has no CASE line", source.name);
+  return cases;
 }

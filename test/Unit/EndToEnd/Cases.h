@@ -8,16 +8,31 @@
 #ifndef MULTIRAMP_TEST_UNIT_ENDTOEND_CASES_H
 #define MULTIRAMP_TEST_UNIT_ENDTOEND_CASES_H
 
-#include "tools/Harness/Inputs.h"
+#include "multiramp/Device.h"
+#include "multiramp/Source.h"
+#include "tools/Harness/Compare.h"
 
 namespace multiramp::test {
 
-/// What follows "// KEY: " on each line that starts so.
-std::vector<std::string> findLines(const std::string &text,
-                                   const std::string &key);
+struct Case {
+  std::string line;
+  std::vector<tools::Input> inputs;
+  /// From the interpreter.
+  std::vector<tools::Output> expected;
+  tools::Tolerance tolerance;
+};
 
-Result<std::vector<tools::Input>> makeInputs(const Signature &signature,
-                                             const std::string &caseLine);
+// These need the compiler's libraries.
+
+/// The path of each file, from test/Kernels and without ".mlir".
+std::vector<std::string> findKernels();
+Result<Source> readKernel(const std::string &name);
+/// At least one.
+Result<std::vector<Case>> interpretCases(const Source &source);
+
+/// An error for the first case that fails. This needs only the runtime.
+Result<void> runCases(const Device &device, const Kernel &kernel,
+                      std::span<const Case> cases);
 
 } // namespace multiramp::test
 

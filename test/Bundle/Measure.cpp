@@ -1,0 +1,111 @@
+#include "test/Bundle/Bundle.h"
+
+#include "lib/Support/Errors.h"
+
+#include <chrono>
+
+using namespace multiramp;
+using namespace multiramp::test;
+
+namespace {
+
+using Work = std::function<Result<void>()>;
+
+class Meter {
+public:
+  Meter(const Bundle &bundle, const Device &device, Queue &queue, bool isSmall)
+      : bundle(bundle), device(device), queue(queue), rounds(isSmall ? 1 : 20),
+        shrink(isSmall ? 64 : 1) {}
+
+  /// Each element is read once and written once, as in a copy.
+  Result<void> measureBandwidth() {
+    int64_t thin = 256 / shrink;
+    int64_t wide = 262144 / shrink;
+    int64_t square = 8192 / shrink;
+    MULTIRAMP_LET(kernel, bundle.load("scale_2d", device));
+    MULTIRAMP_LET(source, device.upload(std::vector<float>(thin * wide, 1)));
+    MULTIRAMP_LET(target, device.allocate(ElementType::F32, {thin * wide}));
+    double bytes = 2.0 * sizeof(float) * static_cast<double>(thin * wide);
+    MULTIRAMP_LET(copy, time([&] { return queue.copy(source, target); }));
+    fmt::print("  {:<28}{:>10.1f} GB/s\n", "copy", bytes / copy / 1e9);
+
+    for (auto [rows, columns] :
+         {std::pair(thin, wide), {wide, thin}, {square, square}}) {
+      Layout layout = Layout::rowMajor(ElementType::F32, {rows, columns});
+      MULTIRAMP_LET(in, source.view(0, layout));
+      MULTIRAMP_LET(out, target.view(0, layout));
+      MULTIRAMP_LET(scale, time([&] { return queue.call(kernel, {in, out}); }));
+      fmt::print("  {:<28}{:>10.1f} GB/s   {:.2f} of the copy\n",
+                 fmt::format("scale {} x {}", rows, columns),
+                 bytes / scale / 1e9, copy / scale);
+    }
+    return {};
+  }
+
+  /// Until the host has the sum.
+  Result<void> measureReductions() {
+    MULTIRAMP_LET(kernel, bundle.load("parallel_sum", device));
+    MULTIRAMP_LET(sum, device.allocate(ElementType::I32, {}));
+    for (int64_t count : {int64_t{1000}, 10'000'000 / shrink / shrink}) {
+      MULTIRAMP_LET(ones, device.upload(Ints(count, 1)));
+      auto reduce = [&]() -> Result<void> {
+        MULTIRAMP_TRY(queue.call(kernel, {0, ones}, {sum}));
+        MULTIRAMP_LET(value, sum.read<int32_t>());
+        if (value.front() != count)
+          return makeError("the sum of {} ones is {}", count, value.front());
+        return {};
+      };
+      MULTIRAMP_LET(seconds, time(reduce));
+      fmt::print("  {:<28}{:>10.1f} us\n", fmt::format("sum of {}", count),
+                 seconds * 1e6);
+    }
+    return {};
+  }
+
+  Result<void> measureLaunches() {
+    int count = static_cast<int>(1024 / shrink);
+    MULTIRAMP_LET(kernel, bundle.load(emptyKernelName, device));
+    auto launchMany = [&]() -> Result<void> {
+      for (int launch = 0; launch < count; ++launch)
+        MULTIRAMP_TRY(queue.launch(kernel, Grid::groups({1}, {1}), {}));
+      return {};
+    };
+    MULTIRAMP_LET(ours, time(launchMany));
+    fmt::print("  {:<28}{:>10.2f} us\n", "empty launch", ours / count * 1e6);
+    return {};
+  }
+
+private:
+  /// The best of some rounds, after one that warms up, in seconds.
+  Result<double> time(const Work &work) {
+    using Clock = std::chrono::steady_clock;
+    std::chrono::duration<double> best = std::chrono::hours(1);
+    for (int round = 0; round <= rounds; ++round) {
+      Clock::time_point start = Clock::now();
+      MULTIRAMP_TRY(work());
+      MULTIRAMP_TRY(queue.sync());
+      if (round > 0)
+        best = std::min<decltype(best)>(best, Clock::now() - start);
+    }
+    return best.count();
+  }
+
+  const Bundle &bundle;
+  const Device &device;
+  Queue &queue;
+  int rounds;
+  int64_t shrink;
+};
+
+} // namespace
+
+Result<void> test::measureDevice(const Bundle &bundle, const Device &device,
+                                 bool isSmall) {
+  const DeviceInfo &info = device.getInfo();
+  fmt::print("\n{}:{}: {}\n", info.backend, info.index, info.name);
+  MULTIRAMP_LET(queue, device.createQueue());
+  Meter meter(bundle, device, queue, isSmall);
+  MULTIRAMP_TRY(meter.measureBandwidth());
+  MULTIRAMP_TRY(meter.measureReductions());
+  return meter.measureLaunches();
+}
