@@ -7,9 +7,14 @@ multiramp_executable(check-bundle Check.cpp Measure.cpp
 set_target_properties(pack-bundle check-bundle PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
 
+# The simulated chip is newer than the bundle's PTX. The simulator runs the IR
+# that the compiler dumps.
+set(bundle ${CMAKE_CURRENT_BINARY_DIR}/bundle)
 add_test(NAME AssembleBundle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/assemble
-  ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/bundle vulkan)
+  ${PROJECT_BINARY_DIR} ${bundle} sm_75)
 add_test(NAME RunBundle
-  COMMAND ${CMAKE_CURRENT_BINARY_DIR}/bundle/run --small vulkan)
+  COMMAND ${PROJECT_BINARY_DIR}/bin/gpu-sim ${bundle}/run --small cuda)
 set_tests_properties(AssembleBundle PROPERTIES FIXTURES_SETUP Bundle)
 set_tests_properties(RunBundle PROPERTIES FIXTURES_REQUIRED Bundle)
+set_tests_properties(AssembleBundle RunBundle PROPERTIES
+  ENVIRONMENT MULTIRAMP_DUMP_DIR=${bundle}/dump)

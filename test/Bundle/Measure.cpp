@@ -1,5 +1,7 @@
 #include "test/Bundle/Bundle.h"
 
+#include "lib/Runtime/CUDA/Library.h"
+#include "lib/Runtime/HIP/Library.h"
 #include "lib/Support/Errors.h"
 
 #include <chrono>
@@ -72,10 +74,47 @@ public:
     };
     MULTIRAMP_LET(ours, time(launchMany));
     fmt::print("  {:<28}{:>10.2f} us\n", "empty launch", ours / count * 1e6);
+
+    const std::string &backend = device.getInfo().backend;
+    if (backend != "cuda" && backend != "hip")
+      return {};
+    std::shared_ptr<vendor::Library> driver =
+        backend == "cuda" ? cuda::createLibrary() : hip::createLibrary();
+    MULTIRAMP_TRY(driver->start());
+    int index = static_cast<int>(device.getInfo().index);
+    MULTIRAMP_LET(context, driver->retainContext(index));
+    MULTIRAMP_LET(entered, driver->enter(context));
+    Result<double> bare =
+        timeBareLaunches(*driver, kernel.getArtifact(), count);
+    driver->leave(entered);
+    driver->releaseContext(index);
+    MULTIRAMP_TRY(bare);
+    fmt::print("  {:<28}{:>10.2f} us     ours takes {:.2f} times as long\n",
+               "the driver's own launch", *bare / count * 1e6, ours / *bare);
     return {};
   }
 
 private:
+  Result<double> timeBareLaunches(const vendor::Library &driver,
+                                  const Artifact &artifact, int count) {
+    vendor::Handle kernel = nullptr;
+    vendor::Handle stream = nullptr;
+    MULTIRAMP_LET(module, driver.load(artifact.code));
+    MULTIRAMP_TRY(driver.call(driver.getKernel, &kernel, module,
+                              artifact.kernels.front().name.c_str()));
+    MULTIRAMP_TRY(driver.call(driver.createStream, &stream, 0));
+    MULTIRAMP_LET(seconds, time([&]() -> Result<void> {
+                    for (int launch = 0; launch < count; ++launch)
+                      MULTIRAMP_TRY(driver.call(driver.launch, kernel, 1, 1, 1,
+                                                1, 1, 1, 0, stream, nullptr,
+                                                nullptr));
+                    return driver.call(driver.synchronizeStream, stream);
+                  }));
+    MULTIRAMP_TRY(driver.call(driver.destroyStream, stream));
+    MULTIRAMP_TRY(driver.call(driver.unloadModule, module));
+    return seconds;
+  }
+
   /// The best of some rounds, after one that warms up, in seconds.
   Result<double> time(const Work &work) {
     using Clock = std::chrono::steady_clock;
