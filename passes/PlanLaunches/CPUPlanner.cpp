@@ -17,9 +17,9 @@ using namespace multiramp::plan;
 /// The dimensions, outermost first. The order of a loop with inner loops is the
 /// user's choice of what stays in cache. A plain sweep follows memory instead.
 static SmallVector<unsigned> chooseOrder(const Launch &launch) {
-  Density density = findDensity(*launch.getBody());
-  if (launch.hasInnerLoops() || !density.isUnanimous)
+  if (launch.hasInnerLoops())
     return llvm::to_vector(llvm::seq(launch.getRank()));
+  Density density = findDensity(*launch.getBody());
   return llvm::to_vector(llvm::reverse(density.order));
 }
 
