@@ -12,11 +12,13 @@ static Driver &cuda() {
   return *driver;
 }
 
-/// The devices whose primary contexts this thread has pushed.
-static thread_local std::vector<int> contexts;
+/// The devices whose primary contexts this thread has pushed. It has no
+/// destructor, for the same reason.
+static thread_local std::array<int, 64> contexts;
+static thread_local size_t depth = 0;
 
 static int currentDevice() {
-  return contexts.empty() ? Driver::kNoDevice : contexts.back();
+  return depth == 0 ? Driver::kNoDevice : contexts[depth - 1];
 }
 
 /// So that no context is null, its handle is its device's number plus one.
@@ -104,17 +106,19 @@ int cuCtxPushCurrent_v2(void *context) {
     int device = static_cast<int>(reinterpret_cast<intptr_t>(context)) - 1;
     if (cuda().checkDevice(device).failed())
       return Status{InvalidContext, "that is no context"};
-    contexts.push_back(device);
+    if (depth == contexts.size())
+      return Status{OutOfMemory, "too many contexts are pushed"};
+    contexts[depth++] = device;
     return Status();
   });
 }
 int cuCtxPopCurrent_v2(void **context) {
   return anywhere(__func__, [&] {
-    if (contexts.empty())
+    if (depth == 0)
       return Status{InvalidContext, "no context is current"};
     if (context)
-      *context = contextOf(contexts.back());
-    contexts.pop_back();
+      *context = contextOf(currentDevice());
+    --depth;
     return Status();
   });
 }

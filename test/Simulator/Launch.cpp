@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 #include <set>
 #include <unordered_set>
 
@@ -47,10 +48,11 @@ struct ByteHistory {
   Touch lastReader;
 };
 
-/// Stacks outlive launches, since mapping them is slow.
+/// Stacks outlive launches, since mapping them is slow. The list is never
+/// destroyed, as a launch may run in a client's destructor.
 std::vector<boost::context::stack_context> &spareStacks() {
-  static thread_local std::vector<boost::context::stack_context> stacks;
-  return stacks;
+  static auto *stacks = new std::vector<boost::context::stack_context>;
+  return *stacks;
 }
 
 bool advance(Size3 &id, const Size3 &limit) {
@@ -321,11 +323,14 @@ private:
   std::unordered_set<uint64_t> everTouched;
 };
 
-thread_local Runner *running = nullptr;
+/// One launch runs at a time, whichever driver it is from.
+std::mutex oneAtATime;
+Runner *running = nullptr;
 
 } // namespace
 
 Status run(const Launch &launch, Traffic *traffic) {
+  std::lock_guard lock(oneAtATime);
   Runner runner(launch, traffic);
   running = &runner;
   Status status = runner.run();
