@@ -28,3 +28,22 @@ foreach(width 4 16)
   multiramp_validate_vulkan(ConformanceAtWidth${width}
     LP_NATIVE_VECTOR_WIDTH=${bits})
 endforeach()
+
+# On a machine with a GPU, this also runs without gpu-sim.
+multiramp_executable(VendorTests Vendors.cpp
+  LINK MultiRampConformance MultiRampConformanceKernels GTest::gtest_main)
+set_target_properties(VendorTests PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+function(multiramp_simulated_conformance backend chip filter)
+  string(TOUPPER ${backend} variable)
+  add_test(NAME ConformanceOn_${chip} COMMAND ${PROJECT_BINARY_DIR}/bin/gpu-sim
+    $<TARGET_FILE:VendorTests> --gtest_brief=1 --gtest_filter=${filter}/${backend})
+  # A destructor cannot report a misuse, but the simulator prints it.
+  set_tests_properties(ConformanceOn_${chip} PROPERTIES
+    ENVIRONMENT "GPU_SIM_DEVICES=2;GPU_SIM_${variable}=${chip}"
+    FAIL_REGULAR_EXPRESSION "gpu-sim: [A-Za-z]*(Free|Destroy|Unload|Release)")
+endfunction()
+multiramp_simulated_conformance(cuda sm_90 *)
+multiramp_simulated_conformance(hip gfx942 *)
+# Its waves are half as wide: the tests of sub-groups and shuffles.
+multiramp_simulated_conformance(hip gfx1100 "*Subgroup*/hip:*Shuffle*")
