@@ -80,6 +80,8 @@ static bool conflicts(const AccessGroup &group, Operation *op) {
 }
 
 void AccessGroups::analyze(Block &block) {
+  // Neighbours stand close together, and a limit keeps the search linear.
+  constexpr size_t maxOpen = 8;
   size_t firstNew = groups.size();
   SmallVector<AccessGroup *> open;
   for (Operation &op : block) {
@@ -93,6 +95,8 @@ void AccessGroups::analyze(Block &block) {
       groupOf[&op] = joined;
       if (joined->members.size() == 1 && isStrided(access))
         open.push_back(joined);
+      if (open.size() > maxOpen)
+        open.erase(open.begin());
     }
     llvm::erase_if(open, [&](AccessGroup *group) {
       return group != joined && conflicts(*group, &op);

@@ -76,17 +76,17 @@ static int resultWidth(const Registers &registers, Operation *op) {
       result.isInteger(1) ? IntegerType::get(op->getContext(), 8) : result);
 }
 
-static void cloneFor(Context &context, Operation *op, ArrayRef<Lane> lanes) {
+Operation *cloneForLanes(Context &context, Operation *op,
+                         ArrayRef<Lane> lanes) {
   SmallVector<Value> operands;
   for (Value operand : op->getOperands())
     operands.push_back(hasLanes(operand.getType()) ? context.get(operand, lanes)
                                                    : operand);
   Operation *piece = context.emit.builder().clone(*op);
   piece->setOperands(operands);
-  for (auto [whole, part] : llvm::zip(op->getResults(), piece->getResults())) {
-    part.setType(pieceType(whole.getType(), lanes.size()));
-    context.record(whole, lanes, part);
-  }
+  for (Value result : piece->getResults())
+    result.setType(pieceType(result.getType(), lanes.size()));
+  return piece;
 }
 
 void computeElementwise(Context &context, Operation *op, ArrayRef<Lane> lanes) {
@@ -99,7 +99,9 @@ void computeElementwise(Context &context, Operation *op, ArrayRef<Lane> lanes) {
     }
     for (ArrayRef<Lane> chunk :
          chunksOf(wide, registers.widest(widestType(op))))
-      cloneFor(context, op, chunk);
+      for (Value piece : cloneForLanes(context, op, chunk)->getResults())
+        context.record(op->getResult(cast<OpResult>(piece).getResultNumber()),
+                       chunk, piece);
   }
 }
 

@@ -20,6 +20,10 @@ bool isElementwise(mlir::Operation *op);
 /// The lanes with which the widest operand or result fills a register.
 int naturalWidth(const Registers &registers, mlir::Operation *op);
 
+/// A copy of `op` that works on `lanes`, which may repeat.
+mlir::Operation *cloneForLanes(Context &context, mlir::Operation *op,
+                               llvm::ArrayRef<Lane> lanes);
+
 /// Emits `op` for `lanes`, and records the pieces of its results.
 void computeElementwise(Context &context, mlir::Operation *op,
                         llvm::ArrayRef<Lane> lanes);

@@ -1,6 +1,7 @@
 #include "passes/FlattenRamps/Reducer.h"
 
 #include "passes/FlattenRamps/Context.h"
+#include "passes/FlattenRamps/Elementwise.h"
 #include "passes/FlattenRamps/Masks.h"
 
 #include <bit>
@@ -64,13 +65,26 @@ SmallVector<Lanes> Reducer::layersOf(const Sum &sum) const {
   return layers.empty() ? layersByDepth(sum.terms) : layers;
 }
 
+/// The lanes of `layer`, with anything in its holes. A product is made in that
+/// shape, as a shuffle after it would keep it from fusing.
+static Value termsOf(const Reducer &reducer, ArrayRef<Lane> layer) {
+  Context &context = reducer.context;
+  LaneRefs refs =
+      context.shapes.resolve(refsTo(reducer.value, fillHoles(layer)));
+  auto product = refs.front().value.getDefiningOp<arith::MulFOp>();
+  Lanes lanes = lanesOfOneValue(refs);
+  if (product && context.isLazy(product) && !lanes.empty() &&
+      llvm::is_contained(layer, hole))
+    return cloneForLanes(context, product, lanes)->getResult(0);
+  return context.assemble(context.locate(refs));
+}
+
 /// Combines one layer onto `total`, which may be null. Selecting after the
 /// combination, not before it, leaves a product free to fuse.
 static Value chain(const Reducer &reducer, Value total, ArrayRef<Lane> layer) {
   Context &context = reducer.context;
   Mask mask = maskOf(context, reducer.mask, layer);
-  Value next =
-      reducer.combine(total, context.get(reducer.value, fillHoles(layer)));
+  Value next = reducer.combine(total, termsOf(reducer, layer));
   if (mask.isFull())
     return next;
   if (!total)

@@ -135,8 +135,12 @@ static void updateInPlace(AccumulateOp op, Reducer reducer, const Span &span) {
   } else if (isRagged && reducer.isReorderable()) {
     // The ends of a shear overlap the tile before, whose stores this load may
     // have to wait for. So nothing else waits for it.
+    size_t count = sum.terms.size();
+    sum.terms.resize(llvm::PowerOf2Ceil(count));
     reducer.addUp(sum);
-    sum.total = reducer.combine(old, sum.total);
+    LaneRefs totals = refsTo(sum.total);
+    totals.truncate(count);
+    sum.total = reducer.combine(old, context.assemble(totals));
   } else {
     sum.total = old;
     reducer.addUp(sum);
@@ -189,6 +193,10 @@ void emitAccumulate(Context &context, AccumulateOp op) {
     rules.mergesRepeats = reducer.isReorderable();
   }
   std::vector<Span> spans = cutIntoSpans(map.lanes, rules);
+  // The next tile of a shear starts by loading the end of this one, so that is
+  // stored as early as it can be.
+  if (!map.layerKeys.empty() && reducer.isReorderable())
+    std::rotate(spans.begin(), spans.end() - 1, spans.end());
   for (ArrayRef<Span> batch : batchesOf(spans, batchWidth)) {
     if (op.getAtomic() || (batch.size() > 1 && reducer.isReorderable()))
       updateTogether(op, reducer, batch);

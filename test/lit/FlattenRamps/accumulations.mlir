@@ -39,7 +39,7 @@ func.func @in_lane_order(%a: memref<?xf32>, %v: vector<3xf32>, %i: index) {
   return
 }
 
-// out[i + j] += x[i] * w[j]: the shift is in the address of x, not a shuffle.
+// out[i + j] += x[i] * w[j], in order: the shift is in the address of x, not a shuffle.
 // CHECK-LABEL: @sheared
 // CHECK-COUNT-2: arith.addf {{.*}} vector<8xf32>
 // CHECK: vector.store {{.*}}[%c0]
@@ -129,5 +129,16 @@ func.func @untouched_without_an_active_lane(
 // CHECK: return
 func.func @atomic_once_for_each_element(%a: memref<?xi32>, %v: vector<16xi32>, %i: index) {
   mr.accumulate atomic <add> %v, %a[%i] : memref<?xi32>[index], vector<16xi32>
+  return
+}
+
+// The end that the next tile loads is stored first.
+// CHECK-LABEL: @sheared_in_any_order
+// CHECK: memref.store {{.*}}[%c8]
+// CHECK: vector.store {{.*}}[%c0]
+func.func @sheared_in_any_order(%out: memref<9xi32>, %v: vector<2x8xi32>) {
+  %c0 = arith.constant 0 : index
+  %r = mr.ramp %c0 [1, 1] : vector<2x8xindex>
+  mr.accumulate <add> %v, %out[%r] : memref<9xi32>[vector<2x8xindex>], vector<2x8xi32>
   return
 }
