@@ -188,6 +188,21 @@ static FailureOr<LaneIndex> subtract(const LaneIndex &lhs,
   return failed(negated) ? negated : lhs.add(*negated);
 }
 
+/// A remainder that is written `x - c * (x / c)` is a constant where the
+/// residue of x is known. Only its range and residue together show that.
+static FailureOr<LaneIndex> withSettledBase(const LaneIndex &index) {
+  const Polynomial &base = index.ramp().base();
+  Interval range = base.range();
+  Residue residue = base.residue();
+  if (residue.modulus < 2 || !Interval::ofSignedBits(32).contains(range) ||
+      range.max - range.min >= residue.modulus)
+    return index;
+  Polynomial only =
+      (Polynomial(residue.remainder) - range.min).mod(residue.modulus) +
+      range.min;
+  return index.add(LaneIndex(MultiRamp(only - base)));
+}
+
 /// 2 to the power of a shift by `amount`, or 0 if it is not such a constant.
 static int64_t shiftFactor(Operation *op, const LaneIndex &amount) {
   int64_t shift = asConstant(amount).value_or(-1);
@@ -268,6 +283,8 @@ FailureOr<IndexAnalysis::Known> IndexAnalysis::analyzeBinary(Operation *op) {
   FailureOr<LaneIndex> index;
   if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp>(op)) {
     index = ringOp(op, lhs->index, rhs->index);
+    if (succeeded(index) && isa<arith::SubIOp>(op))
+      index = withSettledBase(*index);
     if (failed(index))
       return failure();
     return unlessWrapped(op, {*index, mayWrap});

@@ -3,6 +3,7 @@
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 
 using namespace mlir;
@@ -83,9 +84,49 @@ Operation *Emitter::emitWrite(Operation *access) {
                               subscripts, mask, sum->flags, sum->isAtomic());
 }
 
+/// An exchange, or an atomic whose result is used, runs for one lane after
+/// another, in the order of the loops.
+void Emitter::emitLaneByLane(Operation *atomic) {
+  Location loc = atomic->getLoc();
+  DimSet dims = context.lanes.all();
+  Shape shape = context.lanes.shapeOf(dims);
+  Type element = atomic->getResult(0).getType();
+  Values operands{get(atomic->getOperand(0), dims),
+                  emitted.lookupOrDefault(memrefOf(atomic))};
+  llvm::append_range(operands, subscriptsOf(atomic, dims));
+  Value mask = context.lanes.maskOver(dims);
+  Value zero =
+      arith::ConstantOp::create(builder, loc, builder.getZeroAttr(element));
+  Value results = context.lanes.spread({zero}, dims);
+  for (int64_t lane : shuffleToReorder(shape, context.lanes.loopOrder(dims))) {
+    SmallVector<int64_t> position = delinearize(lane, computeStrides(shape));
+    auto laneOf = [&](Value value) -> Value {
+      return isa<VectorType>(value.getType())
+                 ? vector::ExtractOp::create(builder, loc, value, position)
+                 : value;
+    };
+    auto emitIfActive = [&](bool isActive) -> Values {
+      if (!isActive)
+        return {zero};
+      return clone(builder, atomic, element,
+                   llvm::map_to_vector(operands, laneOf))
+          ->getResults();
+    };
+    Values old = mask ? emitUniformIf(loc, laneOf(mask), element, emitIfActive)
+                      : emitIfActive(true);
+    results =
+        vector::InsertOp::create(builder, loc, old.front(), results, position);
+  }
+  emitted.map(atomic->getResult(0), results);
+  accesses.try_emplace(atomic, atomic);
+}
+
 void Emitter::emitAccess(Operation *access) {
   auto sum = plan.updates.accumulations.find(access);
   bool accumulates = sum != plan.updates.accumulations.end();
+  if (isa<memref::AtomicRMWOp>(access) && !accumulates &&
+      context.lanes.all() != 0)
+    return emitLaneByLane(access);
   DimSet dims =
       accumulates ? context.lanes.all() : dimsOf(access->getOperands());
   Operation *result = nullptr;

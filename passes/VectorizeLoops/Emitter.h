@@ -68,6 +68,7 @@ private:
   Values subscriptsOf(mlir::Operation *access, DimSet dims);
   mlir::Value emitLoad(mlir::Operation *access, DimSet dims);
   mlir::Operation *emitWrite(mlir::Operation *access);
+  void emitLaneByLane(mlir::Operation *atomic);
   void emitAccess(mlir::Operation *access);
 
   // EmitBranches.cpp

@@ -115,6 +115,51 @@ static void closeInductions(scf::ForOp loop) {
   }
 }
 
+/// A carried value that no iteration reads ends as that of the last one. That
+/// is a reduction: the `or` of its bits with zeros from all the others.
+static void reduceLastValues(scf::ForOp loop) {
+  for (BlockArgument running : loop.getRegionIterArgs()) {
+    Type type = running.getType();
+    if (!running.use_empty() || !isElementType(type))
+      continue;
+    OpOperand &start = *loop.getTiedLoopInit(running),
+              &next = *loop.getTiedLoopYieldedValue(running);
+    Value result = loop.getTiedLoopResult(running),
+          trips = loop.getUpperBound();
+    Location loc = next.get().getLoc();
+    OpBuilder builder(loop);
+    Type bits = isa<FloatType>(type)
+                    ? builder.getIntegerType(type.getIntOrFloatBitWidth())
+                    : type;
+    Value zero = createIdentity(builder, loc, CombiningKind::OR, bits);
+    auto onlyIf = [&](arith::CmpIPredicate predicate, Value lhs, Value rhs,
+                      Value value) {
+      if (bits != type)
+        value = arith::BitcastOp::create(builder, loc, bits, value);
+      return arith::SelectOp::create(
+          builder, loc,
+          arith::CmpIOp::create(builder, loc, predicate, lhs, rhs), value,
+          zero);
+    };
+    start.set(
+        onlyIf(arith::CmpIPredicate::slt, trips, loop.getStep(), start.get()));
+    running.setType(bits);
+    result.setType(bits);
+
+    builder.setInsertionPoint(next.getOwner());
+    Value count = arith::AddIOp::create(builder, loc, loop.getInductionVar(),
+                                        loop.getStep());
+    next.set(arith::OrIOp::create(
+        builder, loc, running,
+        onlyIf(arith::CmpIPredicate::eq, count, trips, next.get())));
+    if (bits == type)
+      continue;
+    builder.setInsertionPointAfter(loop);
+    auto restored = arith::BitcastOp::create(builder, loc, type, result);
+    result.replaceAllUsesExcept(restored, restored);
+  }
+}
+
 /// Inlines the combiners. A parallel loop asserts that they may be reordered.
 static SmallVector<Value>
 inlineCombiners(OpBuilder &builder, scf::ReduceOp reduce, ValueRange running) {
@@ -212,6 +257,8 @@ static LogicalResult normalizeLoop(Nest &nest, Operation *op) {
   for (auto [dim, loop] : llvm::enumerate(loops)) {
     countFromZero(loop);
     closeInductions(loop);
+    if (lanes[dim] > 1)
+      reduceLastValues(loop);
     if (isRequested)
       RequestedDim{nest.requests.size() - 1, dim, lanes[dim], isParallel}
           .attachTo(loop);

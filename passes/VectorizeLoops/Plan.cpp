@@ -106,10 +106,7 @@ static void addLoops(Plan &plan) {
 
 /// The dimensions along which `op` would vary, though it has no vector form.
 static DimSet unsupportedDims(Plan &plan, Operation *op) {
-  bool isKnownAtomic =
-      !isa<memref::AtomicRMWOp>(op) || plan.updates.accumulations.contains(op);
-  if (hasOtherEffects(op) || !isKnownAtomic ||
-      (op->getNumRegions() != 0 && !isEntered(op)))
+  if (hasOtherEffects(op) || (op->getNumRegions() != 0 && !isEntered(op)))
     return ~DimSet{0};
 
   const Variation &variation = plan.variation;

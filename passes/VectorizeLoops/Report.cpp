@@ -110,6 +110,10 @@ void vectorize::reportAccess(Operation *access, Operation *emitted) {
   InFlightDiagnostic remark =
       emitTaggedRemark(access->getLoc(), RemarkTag::Access);
   bool writes = !isa<memref::LoadOp>(access);
+  if (isa<memref::AtomicRMWOp>(emitted)) {
+    remark << "atomic runs lane by lane";
+    return;
+  }
   auto sum = dyn_cast<AccumulateOp>(emitted);
   remark << (sum ? "accumulation" : writes ? "store" : "load");
   auto lanes = dyn_cast<AccessOpInterface>(emitted);

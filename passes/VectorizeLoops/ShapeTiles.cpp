@@ -11,6 +11,8 @@ using namespace multiramp::vectorize;
 
 /// Unrolling a value past this only grows the code.
 static constexpr int64_t maxRegistersInValue = 256;
+/// An atomic is written out once for each lane.
+static constexpr int64_t maxAtomicLanes = 64;
 /// The copies of one scratch array must fit on a worker thread's stack.
 static constexpr int64_t maxScratchBytes = 64 << 10;
 
@@ -172,6 +174,11 @@ static void fit(Plan &plan, Operation *op, RegisterFile registers) {
       fitValue(plan, op, ~DimSet{0}, type, registers);
   } else if (auto scratch = dyn_cast<memref::AllocaOp>(op)) {
     fitScratch(plan, scratch, registers);
+  } else if (isa<memref::AtomicRMWOp>(op) &&
+             !plan.updates.accumulations.contains(op)) {
+    SmallVector<LoopPlan *> loops = inLayoutOrder(plan.loopsAround(op));
+    while (countLanes(loops) > maxAtomicLanes)
+      narrowOne(loops, 1, "to bound the code");
   } else if (isa<memref::StoreOp, memref::AtomicRMWOp>(op)) {
     fitValue(plan, op, ~DimSet{0}, op->getOperand(0).getType(), registers);
   }

@@ -41,7 +41,8 @@ Variation::Variation(Operation *scope,
     } else {
       add(op->getResults(), of(op->getOperands()));
     }
-    if (isa<memref::AllocOp, memref::AllocaOp>(op))
+    // Each lane makes its own allocation, and its own turn at an atomic.
+    if (isa<memref::AllocOp, memref::AllocaOp, memref::AtomicRMWOp>(op))
       for (Operation *around = op; around != scope;
            around = around->getParentOp())
         add(op->getResults(), dimOf(around));

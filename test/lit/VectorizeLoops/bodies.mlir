@@ -209,3 +209,25 @@ func.func @last_lane_wins(%a: memref<?xindex>) {
   } {mr.vectorize = 8}
   return
 }
+
+// CHECK-LABEL: @last_value
+// CHECK: %[[BITS:.*]] = mr.reduce <or> {{.*}} vector<8xi32> into i32
+// CHECK: arith.bitcast %[[BITS]] : i32 to f32
+func.func @last_value(%a: memref<64xf32>, %start: f32) -> f32 {
+  %last = affine.for %i = 0 to 64 iter_args(%unread = %start) -> f32 {
+    %0 = affine.load %a[%i] : memref<64xf32>
+    affine.yield %0 : f32
+  } {mr.vectorize = 8}
+  return %last : f32
+}
+
+// CHECK-LABEL: @tickets
+// CHECK-COUNT-4: memref.atomic_rmw addi
+// CHECK: mr.store {{.*}} vector<4xi32>
+func.func @tickets(%next: memref<i32> {llvm.noalias}, %out: memref<64xi32>, %one: i32) {
+  affine.for %i = 0 to 64 {
+    %0 = memref.atomic_rmw addi %one, %next[] : (i32, memref<i32>) -> i32
+    affine.store %0, %out[%i] : memref<64xi32>
+  } {mr.vectorize = 4}
+  return
+}
