@@ -156,6 +156,30 @@ void moveToStackSpace(llvm::AllocaInst &alloca) {
   alloca.eraseFromParent();
 }
 
+/// Most chips convert an integer to bf16 by way of f32, and so round twice.
+/// Gathering the bits that f32 would drop into its last one makes that
+/// harmless.
+void roundToOddFirst(llvm::Instruction &conversion) {
+  llvm::Value *x = conversion.getOperand(0);
+  unsigned width = x->getType()->getScalarSizeInBits();
+  if (!conversion.getType()->getScalarType()->isBFloatTy() || width <= 24)
+    return;
+  llvm::IRBuilder<> b(&conversion);
+  llvm::Value *magnitude =
+      isa<llvm::SIToFPInst>(conversion)
+          ? b.CreateBinaryIntrinsic(llvm::Intrinsic::abs, x, b.getFalse())
+          : x;
+  llvm::Value *zeros = b.CreateBinaryIntrinsic(
+      llvm::Intrinsic::ctlz, b.CreateOr(magnitude, 1), b.getFalse());
+  llvm::Value *dropped =
+      b.CreateLShr(llvm::ConstantInt::get(
+                       x->getType(), APInt::getLowBitsSet(width, width - 24)),
+                   zeros);
+  llvm::Value *sticky = b.CreateAdd(b.CreateAnd(x, dropped), dropped);
+  conversion.setOperand(
+      0, b.CreateAnd(b.CreateOr(x, sticky), b.CreateNot(dropped)));
+}
+
 /// By default an atomic would also order other accesses, and reach the host.
 void adaptToDevice(llvm::Function &function, llvm::SyncScope::ID device) {
   constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
@@ -163,6 +187,8 @@ void adaptToDevice(llvm::Function &function, llvm::SyncScope::ID device) {
        llvm::make_early_inc_range(llvm::instructions(function))) {
     if (auto *alloca = dyn_cast<llvm::AllocaInst>(&instruction)) {
       moveToStackSpace(*alloca);
+    } else if (isa<llvm::SIToFPInst, llvm::UIToFPInst>(instruction)) {
+      roundToOddFirst(instruction);
     } else if (auto *update = dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
       update->setOrdering(relaxed);
       update->setSyncScopeID(device);
