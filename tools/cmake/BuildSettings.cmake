@@ -28,7 +28,8 @@ endif()
 
 find_program(MULTIRAMP_CCACHE ccache)
 if(MULTIRAMP_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER env
+  # Depend mode spares a miss the cost of preprocessing twice.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1
     CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
     ${MULTIRAMP_CCACHE})
 endif()
