@@ -144,7 +144,7 @@ static bool keepsStorage(UnrealizedConversionCastOp op) {
 }
 
 bool lowerViewOp(Kernel &kernel, Operation *op) {
-  auto derive = [&](View view) {
+  auto derive = [&](const View &view) {
     kernel.define(op->getResult(0), view);
     // This puts in what the result's type fixes.
     kernel.define(op->getResult(0), kernel.view(op->getResult(0)));
