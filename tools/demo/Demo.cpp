@@ -1,5 +1,6 @@
 // Vectorizes a scalar matrix multiply, and runs it on the CPU and on Vulkan.
 
+#include "codegen/CPU/Features.h"
 #include "codegen/Common/Diagnostics.h"
 #include "codegen/Common/Program.h"
 #include "codegen/Common/RunPasses.h"
@@ -62,9 +63,12 @@ Result<void> showVectorized(const Source &source) {
   std::unique_ptr<mlir::MLIRContext> context = createContext();
   DiagnosticCollector diagnostics(*context);
   mlir::FailureOr<Program> program = loadProgram(*context, source, "");
-  auto addPasses = [](mlir::OpPassManager &passes) {
+  VectorOptions host = cpu::getVectorOptions(*lookupTarget("host"));
+  auto addPasses = [&](mlir::OpPassManager &passes) {
     passes.addPass(createSimplifyPass());
-    passes.addPass(createVectorizeLoopsPass());
+    passes.addPass(
+        createVectorizeLoopsPass({.vectorBits = host.vectorBits,
+                                  .vectorRegisters = host.vectorRegisters}));
     passes.addPass(createSimplifyPass());
   };
   if (failed(program) || failed(runPasses(*program->module, addPasses)))
