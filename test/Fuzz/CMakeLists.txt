@@ -22,3 +22,12 @@ set_target_properties(ir-fuzz PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
 
 multiramp_unit_test(FuzzTests MLIR CheckerTest.cpp LINK MultiRampFuzz)
+
+set(gpu_sim ${PROJECT_BINARY_DIR}/bin/gpu-sim $<TARGET_FILE:ir-fuzz>)
+add_test(NAME FuzzPairs COMMAND ir-fuzz --pairs --count=1000 --min-lane-percent=70)
+add_test(NAME FuzzNests COMMAND ir-fuzz --count=300 --min-lane-percent=45)
+add_test(NAME FuzzCPU COMMAND ir-fuzz --device=cpu --count=40)
+add_test(NAME FuzzVulkan COMMAND ir-fuzz --device=vulkan --count=20)
+multiramp_validate_vulkan(FuzzVulkan)
+add_test(NAME FuzzCUDA COMMAND ${gpu_sim} --device=cuda --count=10)
+add_test(NAME FuzzHIP COMMAND ${gpu_sim} --device=hip --seed=10 --count=10)
