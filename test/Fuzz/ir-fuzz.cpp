@@ -12,58 +12,77 @@ using namespace multiramp;
 using namespace multiramp::fuzz;
 namespace cl = llvm::cl;
 
-static cl::OptionCategory category("Options");
-static cl::opt<bool>
-    pairs("pairs", cl::cat(category),
-          cl::desc("Generate quasi-affine store and load pairs, "
-                   "not general nests"));
-static cl::opt<uint64_t> firstSeed("seed", cl::cat(category), cl::init(0),
-                                   cl::desc("The seed of the first case"));
-static cl::opt<uint64_t>
-    count("count", cl::cat(category), cl::init(1000),
-          cl::desc("The number of cases, one for each seed"));
-static cl::opt<std::string>
-    deviceName("device", cl::cat(category),
-               cl::desc("Run the JIT's code on this device, instead of "
-                        "interpreting the IR after each pass"));
-static cl::opt<std::string> outDir("out-dir", cl::cat(category),
-                                   cl::init("fuzz-failures"),
-                                   cl::desc("Where failing cases are written"));
-static cl::opt<unsigned> maxFailures("max-failures", cl::cat(category),
-                                     cl::init(3),
-                                     cl::desc("Stop after this many failures"));
-static cl::opt<int>
-    shrinkAttempts("shrink", cl::cat(category), cl::init(400),
-                   cl::desc("The most attempts to make a failing "
-                            "case smaller"));
-static cl::opt<unsigned>
-    minLanePercent("min-lane-percent", cl::cat(category),
-                   cl::desc("Fail if vector ops make a smaller share of the "
-                            "accesses"));
-static cl::opt<bool> doubt("doubt", cl::cat(category),
-                           cl::desc("Fail a request that stays scalar for a "
-                                    "dependence that the run does not have"));
-static cl::opt<bool> show("show", cl::cat(category),
-                          cl::desc("Print each program before it is checked"));
+namespace {
+struct Flags {
+  bool pairs = false;
+  uint64_t firstSeed = 0;
+  uint64_t count = 1000;
+  std::string deviceName;
+  std::string outDir = "fuzz-failures";
+  unsigned maxFailures = 3;
+  int shrinkAttempts = 400;
+  unsigned minLanePercent = 0;
+  bool doubt = false;
+  bool show = false;
+};
+} // namespace
+
+static Flags flags;
+
+/// The options are gone once this returns. Linking AMDGPU code resets all that
+/// LLVM still knows of.
+static void parseFlags(int argc, char **argv) {
+  static cl::OptionCategory category("Options");
+  std::vector<std::shared_ptr<cl::Option>> options;
+  auto add = [&]<typename T>(T &value, const char *name, const char *help) {
+    options.push_back(std::make_shared<cl::opt<T, true>>(
+        llvm::StringRef(name), cl::location(value), cl::desc(help),
+        cl::cat(category)));
+  };
+  add(flags.pairs, "pairs",
+      "Generate quasi-affine store and load pairs, "
+      "not general nests");
+  add(flags.firstSeed, "seed", "The seed of the first case");
+  add(flags.count, "count", "The number of cases, one for each seed");
+  add(flags.deviceName, "device",
+      "Run the JIT's code on this device, instead of "
+      "interpreting the IR after each pass");
+  add(flags.outDir, "out-dir", "Where failing cases are written");
+  add(flags.maxFailures, "max-failures", "Stop after this many failures");
+  add(flags.shrinkAttempts, "shrink",
+      "The most attempts to make a failing "
+      "case smaller");
+  add(flags.minLanePercent, "min-lane-percent",
+      "Fail if vector ops make a smaller share of the "
+      "accesses");
+  add(flags.doubt, "doubt",
+      "Fail a request that stays scalar for a "
+      "dependence that the run does not have");
+  add(flags.show, "show", "Print each program before it is checked");
+  cl::HideUnrelatedOptions(category);
+  cl::ParseCommandLineOptions(argc, argv, "MultiRamp's differential tests\n");
+  for (const std::shared_ptr<cl::Option> &option : options)
+    option->removeArgument();
+}
 
 static Case generate(Random &random, const std::optional<Device> &device) {
   ExactFloats exact = ExactFloats::All;
   if (device)
     exact = device->getInfo().backend == "vulkan" ? ExactFloats::Basic
                                                   : ExactFloats::Rounded;
-  Case test = pairs ? generatePair(random) : generateNest(random, exact);
+  Case test = flags.pairs ? generatePair(random) : generateNest(random, exact);
   test.passes = choosePasses(random);
   return test;
 }
 
 static void report(uint64_t seed, Case test, Failure failure,
                    Checker &checker) {
-  shrink(test, failure, checker, shrinkAttempts);
+  shrink(test, failure, checker, flags.shrinkAttempts);
   llvm::outs() << "FAILED seed " << seed << ": " << failure.stage << ": "
                << failure.kind << ": " << failure.detail << "\n";
   Result<std::string> file = writeReproducer(
-      test, failure, deviceName,
-      text(outDir.getValue(), pairs ? "/pair-" : "/nest-", seed));
+      test, failure, flags.deviceName,
+      text(flags.outDir, flags.pairs ? "/pair-" : "/nest-", seed));
   llvm::outs() << (file ? *file : file.error().message) << "\n";
   llvm::outs().flush();
 }
@@ -73,10 +92,10 @@ static bool checkSeed(uint64_t seed, const std::optional<Device> &device,
                       Checker &checker, Tally &tally) {
   for (Random random(seed);; ++tally["programs discarded as undefined"]) {
     Case test = generate(random, device);
-    if (show)
+    if (flags.show)
       (llvm::outs() << "// Seed " << seed << "\n" << test.program).flush();
     Verdict verdict = checker.check(test);
-    if (show && verdict.whyDiscarded)
+    if (flags.show && verdict.whyDiscarded)
       llvm::outs() << "// Discarded: " << *verdict.whyDiscarded << "\n";
     if (verdict.whyDiscarded)
       continue;
@@ -90,12 +109,11 @@ static bool checkSeed(uint64_t seed, const std::optional<Device> &device,
 }
 
 int main(int argc, char **argv) {
-  cl::HideUnrelatedOptions(category);
-  cl::ParseCommandLineOptions(argc, argv, "MultiRamp's differential tests\n");
+  parseFlags(argc, argv);
   registerPasses();
   std::optional<Device> device;
-  if (!deviceName.empty()) {
-    Result<Device> opened = Device::open(deviceName.getValue());
+  if (!flags.deviceName.empty()) {
+    Result<Device> opened = Device::open(flags.deviceName);
     if (!opened) {
       llvm::errs() << "ir-fuzz: " << opened.error().message << "\n";
       return 1;
@@ -105,19 +123,19 @@ int main(int argc, char **argv) {
   llvm::CrashRecoveryContext::Enable();
 
   constexpr uint64_t kCasesInOneContext = 250;
-  Checker checker({device, doubt});
+  Checker checker({device, flags.doubt});
   Tally tally;
   int64_t &failures = tally["cases that failed"];
-  for (uint64_t k = 0; k < count && failures < maxFailures; ++k) {
+  for (uint64_t k = 0; k < flags.count && failures < flags.maxFailures; ++k) {
     if (k % kCasesInOneContext == 0)
       checker.forget();
-    if (!checkSeed(firstSeed + k, device, checker, tally))
+    if (!checkSeed(flags.firstSeed + k, device, checker, tally))
       ++failures;
   }
   for (const auto &[what, number] : tally)
     llvm::outs() << llvm::formatv("{0,12}  {1}\n", number, what);
-  if (100 * tally[kElementsInLanes] < minLanePercent * tally[kElements]) {
-    llvm::outs() << "FAILED: vector ops made less than " << minLanePercent
+  if (100 * tally[kElementsInLanes] < flags.minLanePercent * tally[kElements]) {
+    llvm::outs() << "FAILED: vector ops made less than " << flags.minLanePercent
                  << "% of the accesses\n";
     return 1;
   }

@@ -97,8 +97,8 @@ TEST(Undefined, StoringPoison) {
         "%v = arith.shrsi %max, %one exact : i32",
         "%v = arith.divui %max, %n exact : i32",
         "%v = arith.fptosi %huge : f32 to i32", "%v = ub.poison : i32",
-        "%f = arith.addf %huge, %huge fastmath<ninf> : f32 "
-        "%v = arith.bitcast %f : f32 to i32"})
+        R"(%f = arith.addf %huge, %huge fastmath<ninf> : f32
+           %v = arith.bitcast %f : f32 to i32)"})
     EXPECT_THAT(errorOfStoring(poison), HasSubstr("is poison")) << poison;
 }
 

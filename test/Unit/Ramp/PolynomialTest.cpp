@@ -177,7 +177,7 @@ TEST(Polynomial, OverflowGivesAValueOfWhichNothingIsKnown) {
   for (const Polynomial &bad : {huge + x, huge * 2, Polynomial(INT64_MAX) + 1,
                                 Polynomial(INT64_MIN), x.floorDiv(0)}) {
     for (const Polynomial &spread :
-         {bad, bad * 0, bad - bad, bad.floorDiv(2), bad.mod(2)}) {
+         {bad, bad * 0, x - bad, bad.floorDiv(2), bad.mod(2)}) {
       EXPECT_FALSE(spread.isValid());
       EXPECT_FALSE(spread == bad);
       EXPECT_EQ(spread.asConstant(), std::nullopt);
