@@ -24,6 +24,7 @@ Result<Effects> runOnDevice(const Case &test, const Device &device) {
   for (ElementType type : kernel.getSignature().results)
     effects.results.push_back({type, 0});
   std::vector<Argument> places;
+  places.reserve(effects.results.size());
   for (Number &result : effects.results)
     places.push_back({static_cast<void *>(&result.bits), result.type, {}, {}});
 

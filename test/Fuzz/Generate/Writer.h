@@ -21,7 +21,7 @@ using Values = std::vector<Value>;
 /// What `print` makes of each element, with commas between.
 template <typename Range, typename Fn>
 std::string commas(const Range &range, Fn print) {
-  std::vector<std::string> parts;
+  llvm::SmallVector<std::string> parts;
   for (const auto &element : range)
     parts.push_back(text(print(element)));
   return llvm::join(parts, ", ");
