@@ -1,22 +1,16 @@
 #include "codegen/AMDGPU/AMDGPUBackend.h"
 
+#include "codegen/AMDGPU/LinkCodeObject.h"
 #include "codegen/Common/MachineCode.h"
 #include "codegen/GPU/LLVMBackend.h"
 #include "lib/Support/Errors.h"
-#include "lib/Support/Files.h"
 
-#include "lld/Common/Driver.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/TargetParser.h"
-
-#include <mutex>
-
-LLD_HAS_DRIVER(elf)
 
 using namespace mlir;
 using namespace multiramp;
@@ -30,48 +24,6 @@ constexpr uint32_t kCodeObjectVersion = 500;
 constexpr int32_t kGroupSizesOffset = 12;
 constexpr unsigned kConstantSpace = 4;
 constexpr int64_t kMaxGroupItems = 1024;
-
-/// A temporary file that lasts as long as this does.
-class ScratchFile {
-public:
-  Result<void> create() {
-    if (std::error_code error =
-            llvm::sys::fs::createTemporaryFile("multiramp", "o", path))
-      return makeError("cannot create a temporary file for the linker: {}",
-                       error.message());
-    remover.setFile(path);
-    return {};
-  }
-
-  llvm::SmallString<128> path;
-
-private:
-  llvm::FileRemover remover;
-};
-
-Result<std::string> link(std::string_view object) {
-  ScratchFile input, output;
-  MULTIRAMP_TRY(input.create());
-  MULTIRAMP_TRY(output.create());
-  MULTIRAMP_TRY(writeFile(input.path.c_str(), object));
-
-  // LLD keeps its state in globals.
-  static std::mutex mutex;
-  static bool isUsable = true;
-  std::lock_guard lock(mutex);
-  if (!isUsable)
-    return makeError("the linker cannot run again in this process");
-  std::string messages;
-  llvm::raw_string_ostream stream(messages);
-  lld::Result result =
-      lld::lldMain({"ld.lld", "-shared", "--no-undefined", "--threads=1",
-                    input.path.c_str(), "-o", output.path.c_str()},
-                   stream, stream, {{lld::Gnu, &lld::elf::link}});
-  isUsable = result.canRunAgain;
-  if (result.retCode != 0)
-    return makeError("cannot link the code object: {}", messages);
-  return readFile(output.path.c_str());
-}
 
 class AMDGPUBackend final : public LLVMGPUBackend {
 public:
@@ -196,7 +148,7 @@ private:
                                  llvm::TargetMachine &machine) const override {
     MULTIRAMP_LET(object, emitMachineCode(module, machine,
                                           llvm::CodeGenFileType::ObjectFile));
-    return link(object);
+    return linkCodeObject(object);
   }
 
   bool hasSignedDot = false;

@@ -1,0 +1,1 @@
+multiramp_unit_test(AMDGPUTests MLIR LinkerTest.cpp LINK MultiRampJIT)
