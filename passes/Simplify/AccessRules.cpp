@@ -142,6 +142,8 @@ static LogicalResult rotateStrideOne(Recognised &access,
 /// become ramps or scalars, in the shape that the access has.
 static LogicalResult foldSomeSubscripts(AccessOpInterface access,
                                         PatternRewriter &rewriter) {
+  if (access.getSubscripts().empty())
+    return failure();
   IndexAnalysis analysis;
   unsigned first = access.getSubscripts().getBeginOperandIndex();
   for (auto [position, subscript] : llvm::enumerate(access.getSubscripts())) {

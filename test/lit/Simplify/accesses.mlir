@@ -142,3 +142,10 @@ func.func @data_is_not_folded(%i: index) -> vector<8xindex> {
   %1 = arith.floordivsi %0, %four : vector<8xindex>
   return %1 : vector<8xindex>
 }
+
+// CHECK-LABEL: @one_lane_and_no_subscript
+// CHECK-NEXT: mr.accumulate <add> %arg1, %arg0[] : memref<i32>[], vector<1xi32>
+func.func @one_lane_and_no_subscript(%a: memref<i32>, %v: vector<1xi32>) {
+  mr.accumulate <add> %v, %a[] : memref<i32>[], vector<1xi32>
+  return
+}
