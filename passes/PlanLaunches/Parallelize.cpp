@@ -236,7 +236,9 @@ scf::ParallelOp plan::absorbInnerLoops(scf::ParallelOp loop) {
     if (!inner)
       inner = parallelize(cast<scf::ForOp>(only), Effort::Prove);
     hoistInvariants(loop);
-    if (!inner || !reducesAlike(loop, inner))
+    // An interchange may have brought out a loop whose bounds move with `loop`.
+    if (!inner || findOnlyLoop(*loop.getBody(), loop) != inner.getOperation() ||
+        !reducesAlike(loop, inner))
       break;
     loop = merge(loop, inner);
   }
