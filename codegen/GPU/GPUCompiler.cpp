@@ -82,6 +82,10 @@ FailureOr<std::string> multiramp::emitForGPU(Program &program,
                                              const Target &target,
                                              const GPUBackend &backend,
                                              OutputForm form) {
+  if (form == OutputForm::Header)
+    return program.module->emitError()
+           << "only a CPU target has a C header; for '" << target.name
+           << "', load the artifact with the runtime";
   if (form == OutputForm::MLIR) {
     if (failed(planLaunches(*program.module, backend.getTraits())) ||
         failed(lowerKernels(*program.module, backend.getTraits())))

@@ -51,7 +51,8 @@ static LogicalResult fuseReductions(ReduceOp outer, PatternRewriter &rewriter) {
     if (llvm::is_contained(inner.getDims(), dim) ||
         llvm::is_contained(outer.getDims(), kept++))
       dims.push_back(dim);
-  arith::FastMathFlags flags = withoutValuePromises(inner.getFastmath() & outer.getFastmath());
+  arith::FastMathFlags flags =
+      withoutValuePromises(inner.getFastmath() & outer.getFastmath());
   Value start =
       ReduceOp::create(rewriter, outer.getLoc(), outer.getKind(),
                        inner.getAcc(), outer.getAcc(), outer.getDims(), flags);

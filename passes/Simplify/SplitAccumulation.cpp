@@ -47,5 +47,6 @@ void SplitAccumulation::createAccumulation(OpBuilder &builder, Value totals) {
         builder, loc, VectorType::get(1, totals.getType()), totals);
   AccumulateOp::create(builder, loc, sum.getKind(), totals, sum.getMemref(),
                        access.materialize(*analysis, builder, loc, moving),
-                       Value(), withoutValuePromises(sum.getFastmath()), sum.getAtomic());
+                       Value(), withoutValuePromises(sum.getFastmath()),
+                       sum.getAtomic());
 }

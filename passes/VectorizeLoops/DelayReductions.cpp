@@ -156,9 +156,9 @@ static LogicalResult delayPastBranch(scf::IfOp branch,
       }
       SmallVector<Value> results = wider.getResults().drop_back();
       Value &delayed = results[result.getResultNumber()];
-      delayed = ReduceOp::create(rewriter, loc, reduce.getKind(),
-                                 wider.getResults().back(), delayed,
-                                 reduce.getDims(), withoutValuePromises(reduce.getFastmath()));
+      delayed = ReduceOp::create(
+          rewriter, loc, reduce.getKind(), wider.getResults().back(), delayed,
+          reduce.getDims(), withoutValuePromises(reduce.getFastmath()));
       rewriter.replaceOp(reduce, reduce.getAcc());
       rewriter.replaceOp(branch, results);
       return success();
