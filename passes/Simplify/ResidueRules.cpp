@@ -39,10 +39,11 @@ public:
                       [&](Value subscript) { return collect(subscript); }))
       return false;
     int64_t copies = 1;
-    for (const Division &division : divisions)
-      if ((copies *= std::min(division.countCases(), maxCopies + 1)) >
-          maxCopies)
+    for (const Division &division : divisions) {
+      copies *= std::min(division.countCases(), maxCopies + 1);
+      if (copies > maxCopies)
         return false;
+    }
     return copies > 1;
   }
 
