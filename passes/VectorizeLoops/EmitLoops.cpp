@@ -90,7 +90,8 @@ Emitter::Values Emitter::emitEdge(scf::ForOp loop, Value from, Value to,
   int64_t lanes = vector.isWhole ? vector.lanes : vector.edgeLanes;
   std::optional<int64_t> first = getConstantIntValue(from),
                          end = getConstantIntValue(to);
-  bool isMasked = lanes > 1 && !(first && end && (*end - *first) % lanes == 0);
+  bool isExact = first && end && (*end - *first) % lanes == 0;
+  bool isMasked = lanes > 1 && !isExact;
 
   llvm::SaveAndRestore restore(context);
   context.splitsLeft -= context.splitsLeft > 0;
@@ -211,7 +212,7 @@ Emitter::Values Emitter::emitFor(scf::ForOp loop) {
     return emitFullTiles(trips);
 
   bool maySplit = context.splitsLeft > 0 &&
-                  !(context.isInMaskedEdge && vector->edgeLanes > 1);
+                  (!context.isInMaskedEdge || vector->edgeLanes == 1);
   if (maySplit && !vector->interior.conditions.empty())
     return emitInteriorAndBorders(loop, trips, carried);
   Polynomial count = plan.values.polynomial(loop.getUpperBound());
