@@ -76,7 +76,7 @@ void expectFolderAgrees(const std::string &expression, const std::string &from,
   ASSERT_TRUE(module);
   Operation &op = module->lookupSymbol<func::FuncOp>("main").front().front();
   Type type = op.getOperand(0).getType();
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed)
   int compared = 0;
   for (int trial = 0; trial < 150; ++trial) {
     APInt x = randomBits(random, type);
@@ -177,7 +177,7 @@ TEST(Arithmetic, Casts) {
 
 // The folder leaves these alone, so APFloat is called directly.
 TEST(Arithmetic, NarrowingAndFusingRoundOnce) {
-  std::mt19937_64 random(2);
+  std::mt19937_64 random(2); // NOLINT(bugprone-random-generator-seed)
   for (const char *name : {"f16", "bf16", "f32"}) {
     OwningOpRef<ModuleOp> module = parse(
         llvm::formatv(R"(func.func @main(%x: {0}, %y: {0}, %z: {0}, %w: f64)
