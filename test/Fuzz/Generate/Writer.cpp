@@ -67,7 +67,7 @@ Value Writer::number(ElementType type, double value) {
                        : integer(type, static_cast<int64_t>(value));
 }
 
-std::string Writer::addParameter(std::string type, Input input,
+std::string Writer::addParameter(const std::string &type, Input input,
                                  StringRef attributes) {
   std::string name = newName(type);
   names.back().isAtEntry = true;
@@ -84,8 +84,9 @@ Value Writer::argument(Number number) {
   return {name, number.type};
 }
 
-std::string Writer::argument(std::string type, Window window, bool isNoAlias) {
-  return addParameter(std::move(type), std::move(window),
+std::string Writer::argument(const std::string &type, Window window,
+                             bool isNoAlias) {
+  return addParameter(type, std::move(window),
                       isNoAlias ? " {llvm.noalias}" : "");
 }
 

@@ -71,7 +71,7 @@ public:
   /// An integer, or the nearest float.
   Value number(ElementType type, double value);
   Value argument(Number number);
-  std::string argument(std::string type, Window window, bool isNoAlias);
+  std::string argument(const std::string &type, Window window, bool isNoAlias);
 
   Value unary(llvm::StringRef op, const Value &a);
   Value binary(llvm::StringRef op, const Value &a, const Value &b,
@@ -97,7 +97,7 @@ private:
     bool isAtEntry = false;
   };
 
-  std::string addParameter(std::string type, Input input,
+  std::string addParameter(const std::string &type, Input input,
                            llvm::StringRef attributes);
 
   /// Value `k` is called `%k`.
