@@ -31,11 +31,11 @@ std::unique_ptr<MLIRContext> multiramp::createContext() {
 
 FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
                                           const Source &source,
-                                          StringRef entryName) {
+                                          const CompileOptions &options) {
   OwningOpRef<ModuleOp> module = parseSource(context, source);
   if (!module)
     return failure();
-  FailureOr<FunctionOpInterface> entry = chooseEntry(*module, entryName);
+  FailureOr<FunctionOpInterface> entry = chooseEntry(*module, options.entry);
   if (failed(entry) || failed(keepOnlyEntry(*module, *entry)) ||
       failed(validateModule(*module)))
     return failure();
@@ -43,5 +43,6 @@ FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
   if (failed(signature))
     return failure();
   return Program{std::move(module), entry->getName().str(),
-                 isa<gpu::GPUFuncOp>(*entry), std::move(*signature)};
+                 isa<gpu::GPUFuncOp>(*entry), std::move(*signature),
+                 options.checked};
 }

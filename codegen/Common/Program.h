@@ -22,6 +22,8 @@ struct Program {
   /// The entry is a `gpu.func`, not a `func.func`.
   bool isKernel = false;
   Signature signature;
+  /// As `CompileOptions::checked`.
+  bool checked = false;
 
   /// Looks the entry up, since passes may replace the op.
   mlir::FunctionOpInterface getEntry() const;
@@ -34,7 +36,7 @@ std::unique_ptr<mlir::MLIRContext> createContext();
 /// refuses ops and types that no target supports. Errors are diagnostics.
 mlir::FailureOr<Program> loadProgram(mlir::MLIRContext &context,
                                      const Source &source,
-                                     llvm::StringRef entry);
+                                     const CompileOptions &options);
 
 } // namespace multiramp
 

@@ -24,11 +24,13 @@ struct JIT::State {
       const CompileOptions &options,
       llvm::function_ref<mlir::FailureOr<T>(Program &, const Target &)>
           generate) {
+    if (source.error)
+      return *source.error;
     MULTIRAMP_LET(target, lookupTarget(targetName));
     ContextPool::Lease lease(contexts, source.bytes.size());
     DiagnosticCollector diagnostics(lease.getContext());
     mlir::FailureOr<Program> program =
-        loadProgram(lease.getContext(), source, options.entry);
+        loadProgram(lease.getContext(), source, options);
     if (mlir::failed(program))
       return diagnostics.getError();
     mlir::FailureOr<T> output = generate(*program, target);
@@ -67,7 +69,11 @@ static Result<void> dumpStages(const JIT &jit, const Source &source,
   return writeFile(stem + ".bin", artifact.code);
 }
 
-JIT::JIT() : state(std::make_shared<State>()) {}
+JIT::JIT() : JIT(JITOptions()) {}
+
+JIT::JIT(const JITOptions &) : state(std::make_shared<State>()) {}
+
+CacheStats JIT::getCacheStats() const { return {}; }
 
 Result<Kernel> JIT::compile(const Source &source, const Device &device,
                             const CompileOptions &options) const {

@@ -9,11 +9,32 @@
 #include "multiramp/Result.h"
 #include "multiramp/Source.h"
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 
 namespace multiramp {
+
+struct JITOptions {
+  /// Keeps what is compiled, so that the same request compiles only once.
+  bool cache = true;
+  /// Where the cache is on disk. If empty, it is `$MULTIRAMP_CACHE_DIR`, or
+  /// `$XDG_CACHE_HOME/multiramp`, or `~/.cache/multiramp`.
+  std::string cacheFolder = {};
+  /// The most that each level of the cache holds; 0 turns that level off.
+  uint64_t maxMemoryCacheBytes = uint64_t{16} << 20;
+  uint64_t maxDiskCacheBytes = uint64_t{256} << 20;
+};
+
+/// How often a `JIT` has looked for an artifact. All 0 if its cache is off.
+struct CacheStats {
+  uint64_t memoryHits = 0;
+  uint64_t diskHits = 0;
+  uint64_t misses = 0;
+
+  bool operator==(const CacheStats &) const = default;
+};
 
 /// A shared handle, which several threads may use at once. What it makes does
 /// not depend on it, and may outlive it.
@@ -23,6 +44,7 @@ namespace multiramp {
 class JIT {
 public:
   JIT();
+  explicit JIT(const JITOptions &options);
 
   /// Compiles for `device` and loads the result there.
   Result<Kernel> compile(const Source &source, const Device &device,
@@ -41,6 +63,8 @@ public:
   Result<std::string> emit(const Source &source, std::string_view target,
                            OutputForm form,
                            const CompileOptions &options = {}) const;
+
+  CacheStats getCacheStats() const;
 
 private:
   struct State;

@@ -4,8 +4,14 @@
 #define MULTIRAMP_SOURCE_H
 
 #include "multiramp/Options.h"
+#include "multiramp/Result.h"
 
+#include <concepts>
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <variant>
+#include <vector>
 
 namespace multiramp {
 
@@ -14,14 +20,43 @@ struct Source {
   std::string bytes;
   /// The file name that errors and remarks give.
   std::string name = "<source>";
+  /// Why there is no program, as when a `Builder` was misused. Compiling gives
+  /// this error.
+  std::optional<Error> error = {};
+};
+
+/// A scalar parameter of the entry, and the value that it is fixed to. The
+/// compiled kernel no longer takes that parameter.
+struct FixedArgument {
+  /// A number as the caller gave it. An integer must fit the parameter's type,
+  /// signed or unsigned. Only a float parameter takes a `double`.
+  class Number {
+  public:
+    template <std::signed_integral T>
+    Number(T number) : value(int64_t{number}) {}
+    template <std::unsigned_integral T>
+    Number(T number) : value(uint64_t{number}) {}
+    Number(double number) : value(number) {}
+
+    std::variant<int64_t, uint64_t, double> value;
+  };
+
+  /// Its position in the source, from 0, or its name without the `%`.
+  std::variant<int, std::string> parameter;
+  Number value;
 };
 
 struct CompileOptions {
   /// The function or hand-scheduled kernel to compile. If empty, it is the only
   /// public `func.func`, or failing that the only `gpu.func` kernel.
-  std::string entry;
+  std::string entry = {};
   /// Makes it an error that a request stays scalar.
   bool strict = false;
+  /// Makes the kernel test each subscript, divisor and step as it runs, and
+  /// fail the call where the program's behaviour is undefined. It runs slower.
+  bool checked = false;
+  /// As in `{{"n", 1024}, {3, 0.5}}`.
+  std::vector<FixedArgument> constants = {};
   /// For the back end that loads the kernel, when compiling for a device.
   BackendOptions backend = {};
 };

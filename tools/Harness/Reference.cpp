@@ -98,7 +98,7 @@ Result<Reference> Reference::load(const Source &source,
   reference.state = std::make_shared<State>();
   MLIRContext &context = *reference.state->context;
   DiagnosticCollector diagnostics(context);
-  FailureOr<Program> program = loadProgram(context, source, entry);
+  FailureOr<Program> program = loadProgram(context, source, {.entry = entry});
   if (failed(program))
     return diagnostics.getError();
   reference.state->program = std::move(*program);

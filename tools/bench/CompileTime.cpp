@@ -32,7 +32,7 @@ func.func @saxpy(%a: f32, %x: memref<?xf32> {llvm.noalias},
 Result<void> bench::benchCompileTime() {
   constexpr int rounds = 30;
   MULTIRAMP_LET(device, Device::open("cpu"));
-  JIT jit;
+  JIT jit({.cache = false});
   print(fmt::format("compile: milliseconds from text to a CPU kernel, the best "
                     "of {}\n",
                     rounds));

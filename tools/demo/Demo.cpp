@@ -62,7 +62,7 @@ mlir::scf::ForOp findTileLoop(mlir::ModuleOp module) {
 Result<void> showVectorized(const Source &source) {
   std::unique_ptr<mlir::MLIRContext> context = createContext();
   DiagnosticCollector diagnostics(*context);
-  mlir::FailureOr<Program> program = loadProgram(*context, source, "");
+  mlir::FailureOr<Program> program = loadProgram(*context, source, {});
   VectorOptions host = cpu::getVectorOptions(*lookupTarget("host"));
   auto addPasses = [&](mlir::OpPassManager &passes) {
     passes.addPass(createSimplifyPass());

@@ -42,8 +42,9 @@ Result<void> compile(const CommandLine &line) {
     return makeError("unexpected '{}'; see --help", line.rest.front());
   MULTIRAMP_LET(form, parseForm(line.get("--emit", "asm")));
   MULTIRAMP_LET(source, line.readSource());
-  MULTIRAMP_LET(output, JIT().emit(source, line.get("--target", "host"), form,
-                                   {.entry = line.get("--entry")}));
+  MULTIRAMP_LET(output, JIT({.cache = false})
+                            .emit(source, line.get("--target", "host"), form,
+                                  {.entry = line.get("--entry")}));
   if (std::string path = line.get("-o", "-"); path != "-")
     return writeFile(path, output);
   print(output);

@@ -21,6 +21,7 @@ namespace {
 struct Outcome {
   std::vector<Output> outputs;
   std::chrono::duration<double, std::milli> compileTime;
+  CacheStats cache;
   std::chrono::nanoseconds runTime = std::chrono::nanoseconds::max();
   QueueStatistics statistics;
 };
@@ -38,9 +39,10 @@ Result<void> reportRemarks(const RunOptions &options,
   return options.strict ? requireVectorized(remarks) : Result<void>();
 }
 
-Result<Kernel> obtainKernel(const RunOptions &options, const Device &device) {
+Result<Kernel> obtainKernel(const RunOptions &options, const JIT &jit,
+                            const Device &device) {
   if (!Artifact::hasMagic(options.source.bytes))
-    return JIT().compile(options.source, device, {.entry = options.entry});
+    return jit.compile(options.source, device, {.entry = options.entry});
   if (options.check)
     return makeError("--check needs the source of a program, not an artifact");
   MULTIRAMP_LET(artifact, Artifact::deserialize(options.source.bytes));
@@ -48,7 +50,7 @@ Result<Kernel> obtainKernel(const RunOptions &options, const Device &device) {
       artifact.entry != cpu::getEntrySymbol(options.entry))
     return makeError("unknown entry '{}'; the artifact has only '{}'",
                      options.entry, artifact.entry);
-  return JIT().load(std::move(artifact), device);
+  return jit.load(std::move(artifact), device);
 }
 
 Result<Device> openDevice(const RunOptions &options) {
@@ -91,8 +93,10 @@ Result<Outcome> runOnDevice(const RunOptions &options) {
   Outcome outcome;
   MULTIRAMP_LET(device, openDevice(options));
   Clock::time_point start = Clock::now();
-  MULTIRAMP_LET(kernel, obtainKernel(options, device));
+  JIT jit({.cache = options.cache});
+  MULTIRAMP_LET(kernel, obtainKernel(options, jit, device));
   outcome.compileTime = Clock::now() - start;
+  outcome.cache = jit.getCacheStats();
   MULTIRAMP_TRY(reportRemarks(options, kernel.getArtifact().remarks));
   if (kernel.getArtifact().kind != EntryKind::Function)
     return refuseKernel();
@@ -114,8 +118,9 @@ Result<Outcome> runInInterpreter(const RunOptions &options) {
   outcome.compileTime = Clock::now() - start;
   // The interpreter ignores requests, so the remarks are those of the CPU.
   if (options.explain || options.strict) {
-    MULTIRAMP_LET(artifact, JIT().compile(options.source, "host",
-                                          {.entry = options.entry}));
+    JIT jit({.cache = options.cache});
+    MULTIRAMP_LET(artifact, jit.compile(options.source, "host",
+                                        {.entry = options.entry}));
     MULTIRAMP_TRY(reportRemarks(options, artifact.remarks));
   }
   if (reference.isKernel())
@@ -133,13 +138,19 @@ Result<Outcome> runInInterpreter(const RunOptions &options) {
   return outcome;
 }
 
+std::string_view describe(const CacheStats &cache) {
+  if (cache == CacheStats())
+    return "off";
+  return cache.misses ? "miss" : "hit";
+}
+
 void printStatistics(const Outcome &outcome) {
-  print(fmt::format(R"({{"compile_ms": {:.3f}, "cache": "off", "run_ns": {}, )"
+  print(fmt::format(R"({{"compile_ms": {:.3f}, "cache": "{}", "run_ns": {}, )"
                     R"("dispatches": {}, "submits": {}, "barriers": {}}})"
                     "\n",
-                    outcome.compileTime.count(), outcome.runTime.count(),
-                    outcome.statistics.dispatches, outcome.statistics.submits,
-                    outcome.statistics.barriers));
+                    outcome.compileTime.count(), describe(outcome.cache),
+                    outcome.runTime.count(), outcome.statistics.dispatches,
+                    outcome.statistics.submits, outcome.statistics.barriers));
 }
 
 } // namespace

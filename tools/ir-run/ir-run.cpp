@@ -94,6 +94,7 @@ Result<void> run(const CommandLine &line) {
                      .check = line.has("--check"),
                      .explain = line.has("--explain"),
                      .strict = line.has("--strict"),
+                     .cache = !line.has("--no-cache"),
                      .eager = line.has("--eager"),
                      .stats = line.has("--stats")});
 }
