@@ -1,9 +1,20 @@
 find_package(GTest REQUIRED)
 
+# No test touches the user's cache. CTest reads this file before it runs any.
+set(MULTIRAMP_TEST_CACHE ${CMAKE_CURRENT_BINARY_DIR}/cache)
+file(CONFIGURE OUTPUT Environment.cmake CONTENT
+  "set(ENV{MULTIRAMP_CACHE_DIR} [[${MULTIRAMP_TEST_CACHE}]])\n")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
+  ${CMAKE_CURRENT_BINARY_DIR}/Environment.cmake)
+add_library(MultiRampPrivateCache OBJECT PrivateCache.cpp)
+target_compile_definitions(MultiRampPrivateCache PRIVATE
+  MULTIRAMP_TEST_CACHE="${MULTIRAMP_TEST_CACHE}")
+
 # multiramp_unit_test(NAME [MLIR] SOURCES... [LINK libraries...])
 function(multiramp_unit_test name)
   multiramp_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE
+    GTest::gmock GTest::gtest_main MultiRampPrivateCache)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)

@@ -1,5 +1,6 @@
 multiramp_library(MultiRampCodegenCommon MLIR
   ArgumentLayout.cpp
+  Constants.cpp
   Diagnostics.cpp
   Entry.cpp
   NestingScan.cpp

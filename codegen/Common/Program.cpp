@@ -1,5 +1,6 @@
 #include "codegen/Common/Program.h"
 
+#include "codegen/Common/Constants.h"
 #include "codegen/Common/Entry.h"
 #include "codegen/Common/Parse.h"
 #include "codegen/Common/Signature.h"
@@ -40,7 +41,8 @@ FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
       failed(validateModule(*module)))
     return failure();
   FailureOr<Signature> signature = deriveSignature(*entry, source);
-  if (failed(signature))
+  if (failed(signature) ||
+      failed(fixArguments(*entry, *signature, options.constants)))
     return failure();
   return Program{std::move(module), entry->getName().str(),
                  isa<gpu::GPUFuncOp>(*entry), std::move(*signature),

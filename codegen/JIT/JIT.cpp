@@ -2,6 +2,8 @@
 
 #include "codegen/CPU/Header.h"
 #include "codegen/Common/Diagnostics.h"
+#include "codegen/JIT/Cache/Cache.h"
+#include "codegen/JIT/Cache/Key.h"
 #include "codegen/JIT/ContextPool.h"
 #include "codegen/JIT/Generate.h"
 #include "codegen/JIT/Linker.h"
@@ -20,13 +22,9 @@ struct JIT::State {
   /// Gives what `generate` makes of the program, and the remarks on the way.
   template <typename T>
   Result<std::pair<T, Remarks>>
-  run(const Source &source, std::string_view targetName,
-      const CompileOptions &options,
+  run(const Source &source, const Target &target, const CompileOptions &options,
       llvm::function_ref<mlir::FailureOr<T>(Program &, const Target &)>
           generate) {
-    if (source.error)
-      return *source.error;
-    MULTIRAMP_LET(target, lookupTarget(targetName));
     ContextPool::Lease lease(contexts, source.bytes.size());
     DiagnosticCollector diagnostics(lease.getContext());
     mlir::FailureOr<Program> program =
@@ -36,13 +34,31 @@ struct JIT::State {
     mlir::FailureOr<T> output = generate(*program, target);
     if (mlir::failed(output))
       return diagnostics.getError();
-    Remarks remarks = diagnostics.getRemarks();
-    if (options.strict)
-      MULTIRAMP_TRY(requireVectorized(remarks));
-    return std::pair(std::move(*output), std::move(remarks));
+    return std::pair(std::move(*output), diagnostics.getRemarks());
+  }
+
+  Result<Artifact> build(const Source &source, const Target &target,
+                         const CompileOptions &options) {
+    MULTIRAMP_LET(output,
+                  run<Artifact>(source, target, options, generateArtifact));
+    output.first.remarks = std::move(output.second);
+    return std::move(output.first);
+  }
+
+  Result<Artifact> findOrBuild(const Source &source, const Target &target,
+                               const CompileOptions &options) {
+    if (!cache)
+      return build(source, target, options);
+    std::string key = makeCacheKey(source, target, options);
+    if (std::optional<Artifact> found = cache->find(key))
+      return std::move(*found);
+    MULTIRAMP_LET(artifact, build(source, target, options));
+    cache->add(key, artifact);
+    return std::move(artifact);
   }
 
   ContextPool contexts;
+  std::optional<Cache> cache;
 };
 
 /// Writes what the stages make of `source`, under a name that the artifact's
@@ -59,6 +75,8 @@ static Result<void> dumpStages(const JIT &jit, const Source &source,
       "{0}/{1}-{2:x-16}", folder,
       cpu::escapeName(llvm::StringRef(artifact.entry).take_front(64)),
       llvm::xxh3_64bits(artifact.code));
+  if (llvm::sys::fs::exists(stem + ".bin"))
+    return {};
   auto dump = [&](OutputForm form, const char *extension) -> Result<void> {
     MULTIRAMP_LET(text, jit.emit(source, target, form, options));
     return writeFile(stem + extension, text);
@@ -71,9 +89,14 @@ static Result<void> dumpStages(const JIT &jit, const Source &source,
 
 JIT::JIT() : JIT(JITOptions()) {}
 
-JIT::JIT(const JITOptions &) : state(std::make_shared<State>()) {}
+JIT::JIT(const JITOptions &options) : state(std::make_shared<State>()) {
+  if (options.cache)
+    state->cache.emplace(options);
+}
 
-CacheStats JIT::getCacheStats() const { return {}; }
+CacheStats JIT::getCacheStats() const {
+  return state->cache ? state->cache->getStats() : CacheStats();
+}
 
 Result<Kernel> JIT::compile(const Source &source, const Device &device,
                             const CompileOptions &options) const {
@@ -83,10 +106,12 @@ Result<Kernel> JIT::compile(const Source &source, const Device &device,
 
 Result<Artifact> JIT::compile(const Source &source, std::string_view target,
                               const CompileOptions &options) const {
-  MULTIRAMP_LET(
-      output, state->run<Artifact>(source, target, options, generateArtifact));
-  auto &[artifact, remarks] = output;
-  artifact.remarks = std::move(remarks);
+  if (source.error)
+    return *source.error;
+  MULTIRAMP_LET(machine, lookupTarget(target));
+  MULTIRAMP_LET(artifact, state->findOrBuild(source, machine, options));
+  if (options.strict)
+    MULTIRAMP_TRY(requireVectorized(artifact.remarks));
   if (const char *folder = std::getenv("MULTIRAMP_DUMP_DIR"); folder && *folder)
     MULTIRAMP_TRY(dumpStages(*this, source, target, options, artifact, folder));
   return std::move(artifact);
@@ -109,10 +134,15 @@ Result<std::string> JIT::emit(const Source &source, std::string_view target,
     MULTIRAMP_LET(artifact, compile(source, target, options));
     return artifact.serialize();
   }
+  if (source.error)
+    return *source.error;
+  MULTIRAMP_LET(machine, lookupTarget(target));
   auto generate = [form](Program &program, const Target &chosen) {
     return generateForm(program, chosen, form);
   };
   MULTIRAMP_LET(output,
-                state->run<std::string>(source, target, options, generate));
+                state->run<std::string>(source, machine, options, generate));
+  if (options.strict)
+    MULTIRAMP_TRY(requireVectorized(output.second));
   return std::move(output.first);
 }

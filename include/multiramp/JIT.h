@@ -23,7 +23,7 @@ struct JITOptions {
   /// `$XDG_CACHE_HOME/multiramp`, or `~/.cache/multiramp`.
   std::string cacheFolder = {};
   /// The most that each level of the cache holds; 0 turns that level off.
-  uint64_t maxMemoryCacheBytes = uint64_t{16} << 20;
+  uint64_t maxMemoryCacheBytes = uint64_t{4} << 20;
   uint64_t maxDiskCacheBytes = uint64_t{256} << 20;
 };
 

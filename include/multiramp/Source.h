@@ -55,6 +55,8 @@ struct CompileOptions {
   /// Makes the kernel test each subscript, divisor and step as it runs, and
   /// fail the call where the program's behaviour is undefined. It runs slower.
   bool checked = false;
+  /// Gives requests to the loop nests that have none.
+  bool requestLanes = false;
   /// As in `{{"n", 1024}, {3, 0.5}}`.
   std::vector<FixedArgument> constants = {};
   /// For the back end that loads the kernel, when compiling for a device.

@@ -5,7 +5,7 @@
 namespace multiramp::fuzz {
 
 Result<Effects> runOnDevice(const Case &test, const Device &device) {
-  static const JIT jit;
+  static const JIT jit({.cache = false});
   MULTIRAMP_LET(kernel, jit.compile({test.program}, device));
   MULTIRAMP_LET(queue, device.createQueue());
 

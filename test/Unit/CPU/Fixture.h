@@ -39,7 +39,7 @@ protected:
   /// An empty kernel, and a failed test, if `text` does not compile.
   Kernel compile(const std::string &text);
 
-  JIT jit;
+  JIT jit{{.cache = false}};
   Device device = *Device::open("cpu");
   Queue queue = *device.createQueue();
 };

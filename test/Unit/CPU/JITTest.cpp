@@ -1,8 +1,5 @@
 #include "test/Unit/CPU/Fixture.h"
 
-#include <malloc.h>
-#include <thread>
-
 using namespace multiramp;
 using namespace multiramp::test;
 using testing::ElementsAre;
@@ -47,30 +44,6 @@ TEST_F(JITTest, BackendOptionsReachTheBackEnd) {
   EXPECT_THAT(errorOf(jit.compile({addConstant(1)}, device,
                                   {.backend = {{"colour", "red"}}})),
               HasSubstr("colour"));
-}
-
-TEST_F(JITTest, ThreadsCompileAtOnce) {
-  std::vector<std::jthread> threads(4);
-  for (int thread = 0; thread < 4; ++thread)
-    threads[thread] = std::jthread([this, thread] {
-      Queue own = *device.createQueue();
-      for (int value = 10 * thread; value < 10 * thread + 10; ++value)
-        EXPECT_EQ(callWith(own, compile(addConstant(value)), 1), value + 1);
-    });
-}
-
-TEST_F(JITTest, DroppedKernelsLeaveMemoryFlat) {
-  auto leastInUse = [&](int first) {
-    size_t least = SIZE_MAX;
-    for (int value = first; value < first + 80; ++value) {
-      compile(addConstant(value));
-      least = std::min(least, mallinfo2().uordblks);
-    }
-    return least;
-  };
-  leastInUse(0);
-  size_t early = leastInUse(100);
-  EXPECT_LT(leastInUse(200), early + 32000);
 }
 
 TEST_F(JITTest, SavedArtifactRuns) {

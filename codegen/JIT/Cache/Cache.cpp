@@ -1,0 +1,25 @@
+#include "codegen/JIT/Cache/Cache.h"
+
+using namespace multiramp;
+
+std::optional<Artifact> Cache::find(const std::string &key) {
+  std::optional<std::string> bytes = memory.read(key);
+  bool isInMemory = bytes.has_value();
+  if (!isInMemory)
+    bytes = disk.read(key);
+  // The checksum of an artifact shows any damage.
+  if (Result<Artifact> artifact = Artifact::deserialize(bytes.value_or(""))) {
+    ++(isInMemory ? memoryHits : diskHits);
+    if (bytes && !isInMemory)
+      memory.write(key, *bytes);
+    return std::move(*artifact);
+  }
+  ++misses;
+  return std::nullopt;
+}
+
+void Cache::add(const std::string &key, const Artifact &artifact) {
+  std::string bytes = artifact.serialize();
+  memory.write(key, bytes);
+  disk.write(key, bytes);
+}

@@ -1,0 +1,29 @@
+#include "codegen/JIT/Cache/Key.h"
+
+#include "codegen/JIT/Cache/BuildId.h"
+#include "lib/Support/Archive.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/BLAKE3.h"
+
+std::string multiramp::makeCacheKey(const Source &source, const Target &target,
+                                    const CompileOptions &options) {
+  // A new field breaks these bindings, so that none is left out by mistake.
+  // `strict` judges the remarks of an artifact, and `backend` loads it.
+  const auto &[bytes, fileName, error] = source;
+  const auto &[kind, name, triple, cpu, features, warpSize] = target;
+  const auto &[entry, strict, checked, requestLanes, constants, backend] =
+      options;
+
+  ArchiveWriter fields;
+  fields(identifyCompiler(), bytes, fileName);
+  fields(kind, name, triple.str(), cpu, features, warpSize);
+  fields(entry, checked, requestLanes);
+  for (const auto &[parameter, number] : constants) {
+    fields(parameter.index(), number.value.index());
+    std::visit(fields, parameter, number.value);
+  }
+  return llvm::toHex(llvm::BLAKE3::hash<cacheKeyDigits / 2>(
+                         llvm::arrayRefFromStringRef(fields.take())),
+                     /*LowerCase=*/true);
+}
