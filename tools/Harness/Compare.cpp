@@ -70,7 +70,8 @@ std::string formatSubscripts(std::vector<int64_t> sizes, size_t element) {
 
 Result<void> tools::compareOutputs(std::span<const Output> actual,
                                    std::span<const Output> reference,
-                                   Tolerance tolerance) {
+                                   Tolerance tolerance,
+                                   std::string_view referenceName) {
   for (size_t n = 0; n < reference.size(); ++n) {
     const Array &got = actual[n].array;
     const Array &wanted = reference[n].array;
@@ -81,9 +82,9 @@ Result<void> tools::compareOutputs(std::span<const Output> actual,
       continue;
     size_t first = mismatches.front();
     return makeError(
-        "{}{} is {}, but the interpreter gives {}; {} of {} elements differ{}",
+        "{}{} is {}, but {} gives {}; {} of {} elements differ{}",
         reference[n].name, formatSubscripts(wanted.sizes, first),
-        got.formatElement(first), wanted.formatElement(first),
+        got.formatElement(first), referenceName, wanted.formatElement(first),
         mismatches.size(), wanted.count(),
         isFloat(wanted.type) && tolerance.relative > 0
             ? fmt::format(" by more than {:.2g}", tolerance.relative)

@@ -19,7 +19,8 @@ struct Tolerance {
 /// An error that gives the first element that differs, if one does.
 Result<void> compareOutputs(std::span<const Output> actual,
                             std::span<const Output> reference,
-                            Tolerance tolerance);
+                            Tolerance tolerance,
+                            std::string_view referenceName = "the interpreter");
 
 } // namespace multiramp::tools
 

@@ -1,51 +1,90 @@
-#include "tools/bench/Bench.h"
+// Measures MultiRamp beside its peers. docs/performance.md has the method.
 
 #include "lib/Support/Errors.h"
+#include "lib/Support/Files.h"
 #include "tools/Common/CommandLine.h"
+#include "tools/bench/Groups/Groups.h"
+#include "tools/bench/Ours.h"
+#include "tools/bench/System.h"
 
-#include <algorithm>
+#include <cmath>
+#include <thread>
 
 using namespace multiramp;
+using namespace multiramp::bench;
 using namespace multiramp::tools;
 
 namespace {
 
-struct Benchmark {
-  std::string_view name;
-  Result<void> (*run)();
+constexpr std::string_view kUsage = R"(usage: multiramp-bench [PATTERN...]
+
+Measures the rows whose names contain a pattern, or all of them. Each line has
+our speed over the best rival's, the spread of that ratio, whether it meets its
+goal, and each contender's figure.
+)";
+
+constexpr Flag kFlags[] = {
+    {"--list", "", "print the names of the rows"},
+    {"--patience", "X", "time each row X times as long"},
+    {"--publish", "", "put the tables and the plot of a full run in docs/"},
 };
 
-constexpr Benchmark benchmarks[] = {
-    {"sgemm", bench::benchMatrixMultiply},
-    {"compile", bench::benchCompileTime},
-    {"batching", bench::benchBatching},
-};
+Result<Suite::Options> readOptions(const CommandLine &line) {
+  std::string word = line.get("--patience", "1");
+  char *end = nullptr;
+  double patience = std::strtod(word.c_str(), &end);
+  if (*end != '\0' || !std::isfinite(patience) || patience < 0)
+    return makeError("--patience takes a number of 0 or more, not '{}'", word);
+  if (line.has("--publish") && (line.has("--list") || !line.files.empty()))
+    return makeError("--publish needs a run of all rows");
+  return Suite::Options{line.files, line.has("--list"), patience};
+}
 
-Result<void> runBenchmarks(const CommandLine &line) {
-  std::string names;
-  for (const Benchmark &benchmark : benchmarks)
-    names += (names.empty() ? "" : ", ") + std::string(benchmark.name);
-  for (const std::string &name : line.files)
-    if (std::ranges::count(benchmarks, name, &Benchmark::name) == 0)
-      return makeError("unknown benchmark '{}'; the benchmarks are {}", name,
-                       names);
-  for (const Benchmark &benchmark : benchmarks) {
-    if (!line.files.empty() &&
-        std::ranges::count(line.files, benchmark.name) == 0)
-      continue;
-    MULTIRAMP_TRY(benchmark.run());
-    print("\n");
-  }
+Result<void> describeMachine(Suite &suite) {
+  MULTIRAMP_LET(device, Device::open("cpu"));
+  MULTIRAMP_LET(source, readKernel("saxpy"));
+  MULTIRAMP_LET(artifact, getJIT().compile(source, "host"));
+  suite.describe(fmt::format("{}, which LLVM calls {}, with {} threads",
+                             device.getInfo().name, artifact.target,
+                             std::thread::hardware_concurrency()));
   return {};
+}
+
+/// Replaces all that follows the marker in the manual's page.
+Result<void> publish(const std::string &tables, const std::string &plot) {
+  constexpr std::string_view marker =
+      "<!-- `tools/dev bench --publish` writes the rest of this page. -->\n";
+  std::string path = getSourcePath("docs/performance.md");
+  MULTIRAMP_LET(page, readFile(path));
+  size_t at = page.find(marker);
+  if (at == std::string::npos)
+    return makeError("{} lacks the line {}", path, marker);
+  MULTIRAMP_TRY(
+      writeFile(path, page.substr(0, at + marker.size()) + "\n" + tables));
+  return writeFile(getSourcePath("docs/performance.svg"), plot);
+}
+
+Result<void> runBenchmark(const CommandLine &line) {
+  MULTIRAMP_LET(options, readOptions(line));
+  Suite suite(options);
+  MULTIRAMP_TRY(describeMachine(suite));
+  for (auto *addGroup : {addKernels, addTransposes, addClang})
+    MULTIRAMP_TRY(addGroup(suite));
+  MULTIRAMP_LET(report, suite.finish());
+  if (options.listsOnly)
+    return {};
+
+  std::string tables = formatMarkdown(report);
+  std::string plot = formatPlot(report);
+  std::string stem = getOutputPath("results");
+  MULTIRAMP_TRY(writeFile(stem + ".md", tables));
+  MULTIRAMP_TRY(writeFile(stem + ".svg", plot));
+  print(fmt::format("\nWrote {0}.md and {0}.svg\n", stem));
+  return line.has("--publish") ? publish(tables, plot) : Result<void>();
 }
 
 } // namespace
 
 int main(int argc, char **argv) {
-  return runTool({"multiramp-bench",
-                  "usage: multiramp-bench [NAME...]\n\n"
-                  "Runs the named benchmarks, or all of them.",
-                  {},
-                  runBenchmarks},
-                 argc, argv);
+  return runTool({"multiramp-bench", kUsage, kFlags, runBenchmark}, argc, argv);
 }

@@ -1,0 +1,16 @@
+// Each adds its sections and rows to the suite, and fails if a result is wrong.
+
+#ifndef MULTIRAMP_TOOLS_BENCH_GROUPS_GROUPS_H
+#define MULTIRAMP_TOOLS_BENCH_GROUPS_GROUPS_H
+
+#include "tools/bench/Suite.h"
+
+namespace multiramp::bench {
+
+Result<void> addKernels(Suite &suite);
+Result<void> addTransposes(Suite &suite);
+Result<void> addClang(Suite &suite);
+
+} // namespace multiramp::bench
+
+#endif // MULTIRAMP_TOOLS_BENCH_GROUPS_GROUPS_H

@@ -1,0 +1,90 @@
+#include "lib/Support/Errors.h"
+#include "tools/bench/Groups/Groups.h"
+#include "tools/bench/Peers/Clang.h"
+#include "tools/bench/Peers/Processor.h"
+#include "tools/bench/Text.h"
+
+#include <algorithm>
+#include <bit>
+
+using namespace multiramp;
+using namespace multiramp::bench;
+
+namespace {
+
+/// Rows and columns of the source.
+constexpr std::pair<int, int> kTiles[] = {{4, 4},   {8, 8},   {8, 16},
+                                          {16, 8},  {16, 16}, {32, 16},
+                                          {32, 32}, {64, 16}, {64, 64}};
+constexpr unsigned kElementBytes[] = {1, 2, 4, 8};
+
+Result<Source> makeTranspose(unsigned bytes, std::pair<int, int> tile) {
+  MULTIRAMP_LET(source, readKernel("transpose_32"));
+  source.bytes =
+      replaceAll(replaceAll(source.bytes, "f32", fmt::format("i{}", 8 * bytes)),
+                 "[16, 16]", fmt::format("[{}, {}]", tile.first, tile.second));
+  return source;
+}
+
+struct Sweep {
+  Operands operands;
+  /// One contender for each tile, named after it.
+  Match match;
+};
+
+Result<Sweep> makeSweep(Suite &suite, unsigned bytes) {
+  MULTIRAMP_LET(first, makeTranspose(bytes, kTiles[0]));
+  MULTIRAMP_LET(words, findCase(first));
+  MULTIRAMP_LET(compiled, compileNatively(first));
+  MULTIRAMP_LET(operands, Operands::make(compiled.signature, words));
+  constexpr int side = Intrinsics::kTransposeSide;
+  Match match = {Unit::giga("GB/s", 2.0 * side * side * bytes)};
+  for (auto tile : kTiles) {
+    MULTIRAMP_LET(source, makeTranspose(bytes, tile));
+    MULTIRAMP_LET(ours, compileNatively(source));
+    match.contenders.push_back(ours.code.bind(
+        fmt::format("{}x{}", tile.first, tile.second), operands));
+    match.contenders.back().isRival = false;
+  }
+  MULTIRAMP_LET(clang, bindClang(suite, first, operands));
+  clang.isRival = false;
+  match.contenders.push_back(clang);
+  MULTIRAMP_TRY(operands.checkAgreement(match.contenders));
+  return Sweep{std::move(operands), std::move(match)};
+}
+
+Result<void> compareBestTiles(Suite &suite, unsigned bytes) {
+  MULTIRAMP_LET(sweep, makeSweep(suite, bytes));
+  const Operands &operands = sweep.operands;
+  std::vector<Contender> &contenders = sweep.match.contenders;
+  for (size_t n = 0; n < std::size(kTiles); ++n)
+    contenders[n].name = kOurName;
+  if (const Intrinsics *intrinsics = findBestIntrinsics())
+    for (auto *variant : intrinsics->transpose[std::countr_zero(bytes)])
+      contenders.push_back({"Intrinsics", neverFails([&, variant] {
+                              variant(operands.get(0), operands.get(1));
+                            })});
+  MULTIRAMP_TRY(operands.checkAgreement(contenders));
+  return suite.play(sweep.match);
+}
+
+} // namespace
+
+Result<void> bench::addTransposes(Suite &suite) {
+  suite.startSection("Transposes",
+                     "256x256 elements, each contender at its best tile. The "
+                     "ratio is to Halide.");
+  for (unsigned bytes : kElementBytes)
+    MULTIRAMP_TRY(suite.addRow(fmt::format("transposes/{}-byte", bytes),
+                               [&] { return compareBestTiles(suite, bytes); }));
+  suite.startSection("Transposes by tile",
+                     "Our bandwidth for each request, in rows by columns of "
+                     "the source.");
+  for (unsigned bytes : kElementBytes)
+    MULTIRAMP_TRY(suite.addRow(fmt::format("tiles/{}-byte", bytes),
+                               [&]() -> Result<void> {
+                                 MULTIRAMP_LET(sweep, makeSweep(suite, bytes));
+                                 return suite.play(sweep.match);
+                               }));
+  return {};
+}

@@ -1,0 +1,65 @@
+#include "tools/bench/Ours.h"
+
+#include "codegen/JIT/Linker.h"
+#include "lib/Support/Errors.h"
+#include "lib/Support/Files.h"
+#include "tools/bench/System.h"
+#include "tools/bench/Text.h"
+
+using namespace multiramp;
+using namespace multiramp::bench;
+
+Result<Source> bench::readSource(const std::string &path) {
+  MULTIRAMP_LET(text, readFile(getSourcePath(path)));
+  return Source{std::move(text), path};
+}
+
+Result<Source> bench::readKernel(const std::string &name) {
+  return readSource("tools/bench/kernels/" + name + ".mlir");
+}
+
+Result<std::string> bench::findCase(const Source &source) {
+  constexpr std::string_view prefix = "// CASE: ";
+  for (const std::string &line : splitAt('\n', source.bytes))
+    if (line.starts_with(prefix))
+      return line.substr(prefix.size());
+  return makeError("{} has no CASE line", source.name);
+}
+
+const JIT &bench::getJIT() {
+  static const JIT jit({.cache = false});
+  return jit;
+}
+
+Contender NativeCode::bind(std::string name, const Operands &operands) const {
+  return {std::move(name),
+          [*this, block = operands.getBlock()]() -> Result<void> {
+            if (entry(nullptr, block) != 0)
+              return makeError("the kernel refused its arguments");
+            return {};
+          }};
+}
+
+Result<Compiled> bench::compileNatively(const Source &source,
+                                        std::string_view target) {
+  MULTIRAMP_LET(artifact, getJIT().compile(source, target));
+  MULTIRAMP_LET(linked, linkArtifact(artifact));
+  MULTIRAMP_LET(entry, linked->lookup(artifact.entry));
+  return Compiled{artifact.signature,
+                  {reinterpret_cast<cpu::Entry>(entry), linked}};
+}
+
+Result<Contender> bench::callThroughQueue(std::string name,
+                                          const Source &source,
+                                          unsigned threads,
+                                          const Operands &operands) {
+  MULTIRAMP_LET(device, Device::open("cpu", {.threads = threads}));
+  MULTIRAMP_LET(kernel, getJIT().compile(source, device));
+  MULTIRAMP_LET(queue, device.createQueue());
+  return Contender{std::move(name),
+                   [kernel, queue = std::make_shared<Queue>(std::move(queue)),
+                    arguments = operands.getArguments(),
+                    results = operands.getResults()] {
+                     return queue->call(kernel, arguments, results);
+                   }};
+}
