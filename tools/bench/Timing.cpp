@@ -47,15 +47,20 @@ bench::timeInTurns(std::span<const Contender> contenders, double seconds) {
   never.fill(INFINITY);
   std::vector<Times> times(contenders.size(), never);
   for (size_t stretch = 0; stretch < kStretches; ++stretch) {
-    double end = now() + seconds / kStretches;
-    do {
-      for (size_t n = 0; n < contenders.size(); ++n) {
-        double work = contenders[n].work;
-        MULTIRAMP_LET(
-            time, takeTurn(contenders[n], std::ranges::min(times[n]) * work));
-        times[n][stretch] = std::min(times[n][stretch], time / work);
-      }
-    } while (now() < end);
+    // Whoever has had the least time goes next, so that a slow contender does
+    // not take the turns of the others.
+    std::vector<double> spent(contenders.size());
+    double share = seconds / static_cast<double>(kStretches * spent.size());
+    for (auto next = spent.begin(); *next <= share;
+         next = std::ranges::min_element(spent)) {
+      size_t n = next - spent.begin();
+      double work = contenders[n].work;
+      double start = now();
+      MULTIRAMP_LET(time,
+                    takeTurn(contenders[n], std::ranges::min(times[n]) * work));
+      times[n][stretch] = std::min(times[n][stretch], time / work);
+      *next += now() - start;
+    }
   }
   return times;
 }
