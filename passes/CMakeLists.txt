@@ -1,6 +1,7 @@
 add_subdirectory(ExpandMath)
 add_subdirectory(FlattenRamps)
 add_subdirectory(PlanLaunches)
+add_subdirectory(RequestLanes)
 add_subdirectory(Simplify)
 add_subdirectory(VectorizeLoops)
 
@@ -8,6 +9,7 @@ multiramp_library(MultiRampPasses MLIR Pipeline.cpp LINK
   MultiRampExpandMath
   MultiRampFlattenRamps
   MultiRampPlanLaunches
+  MultiRampRequestLanes
   MultiRampSimplify
   MultiRampVectorizeLoops
 )

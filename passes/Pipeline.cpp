@@ -3,6 +3,7 @@
 #include "multiramp/Passes/ExpandMath.h"
 #include "multiramp/Passes/FlattenRamps.h"
 #include "multiramp/Passes/PlanLaunches.h"
+#include "multiramp/Passes/RequestLanes.h"
 #include "multiramp/Passes/Simplify.h"
 #include "multiramp/Passes/VectorizeLoops.h"
 
@@ -36,11 +37,15 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<int64_t> maxLanes{
       *this, "max-lanes",
       llvm::cl::desc("The most lanes in a 1-D vector; 0 for no cap")};
+  Option<bool> requestLanes{
+      *this, "request-lanes",
+      llvm::cl::desc("Give requests to the loop nests that have none")};
 };
 } // namespace
 
 void multiramp::registerPasses() {
   registerPass([] { return createExpandMathPass(); });
+  registerPass([] { return createRequestLanesPass(); });
   registerPass([] { return createSimplifyPass(); });
   registerPass([] { return createPlanLaunchesPass(); });
   registerPass([] { return createVectorizeLoopsPass(); });
@@ -49,6 +54,9 @@ void multiramp::registerPasses() {
       "mr-pipeline", "From scalar loops with requests to 1-D vectors",
       [](OpPassManager &passes, const PipelineFlags &flags) {
         passes.addPass(createSimplifyPass());
+        if (flags.requestLanes)
+          passes.addPass(
+              createRequestLanesPass({.vectorBits = flags.vectorBits}));
         addVectorPasses(passes, {.vectorBits = flags.vectorBits,
                                  .vectorRegisters = flags.vectorRegisters,
                                  .maxLanes = flags.maxLanes,

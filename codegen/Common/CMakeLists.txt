@@ -10,7 +10,7 @@ multiramp_library(MultiRampCodegenCommon MLIR
   Signature.cpp
   Target.cpp
   Validate.cpp
-  LINK MultiRampIR MultiRampArtifact)
+  LINK MultiRampIR MultiRampArtifact MultiRampRequestLanes)
 
 # What the targets that go through LLVM IR share.
 multiramp_library(MultiRampCodegenLLVM MLIR

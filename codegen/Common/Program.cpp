@@ -3,9 +3,11 @@
 #include "codegen/Common/Constants.h"
 #include "codegen/Common/Entry.h"
 #include "codegen/Common/Parse.h"
+#include "codegen/Common/RunPasses.h"
 #include "codegen/Common/Signature.h"
 #include "codegen/Common/Validate.h"
 #include "multiramp/IR/Dialect.h"
+#include "multiramp/Passes/RequestLanes.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -30,6 +32,11 @@ std::unique_ptr<MLIRContext> multiramp::createContext() {
   return context;
 }
 
+/// A request is an upper bound, so the widest registers suit every target.
+static void addRequests(OpPassManager &passes) {
+  passes.addPass(createRequestLanesPass({.vectorBits = 512}));
+}
+
 FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
                                           const Source &source,
                                           const CompileOptions &options) {
@@ -43,6 +50,8 @@ FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
   FailureOr<Signature> signature = deriveSignature(*entry, source);
   if (failed(signature) ||
       failed(fixArguments(*entry, *signature, options.constants)))
+    return failure();
+  if (options.requestLanes && failed(runPasses(*module, addRequests)))
     return failure();
   return Program{std::move(module), entry->getName().str(),
                  isa<gpu::GPUFuncOp>(*entry), std::move(*signature),

@@ -21,6 +21,7 @@ constexpr Flag flags[] = {
     {"--emit", "FORM",
      "mlir, llvm, asm (the default), binary, artifact or header"},
     {"--entry", "NAME", "the function to compile, if there are several"},
+    {"--request-lanes", "", "give requests to the loop nests that have none"},
     {"-o", "OUT", "the file to write instead of the standard output"},
 };
 
@@ -42,9 +43,11 @@ Result<void> compile(const CommandLine &line) {
     return makeError("unexpected '{}'; see --help", line.rest.front());
   MULTIRAMP_LET(form, parseForm(line.get("--emit", "asm")));
   MULTIRAMP_LET(source, line.readSource());
-  MULTIRAMP_LET(output, JIT({.cache = false})
-                            .emit(source, line.get("--target", "host"), form,
-                                  {.entry = line.get("--entry")}));
+  MULTIRAMP_LET(output,
+                JIT({.cache = false})
+                    .emit(source, line.get("--target", "host"), form,
+                          {.entry = line.get("--entry"),
+                           .requestLanes = line.has("--request-lanes")}));
   if (std::string path = line.get("-o", "-"); path != "-")
     return writeFile(path, output);
   print(output);

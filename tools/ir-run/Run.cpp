@@ -39,10 +39,14 @@ Result<void> reportRemarks(const RunOptions &options,
   return options.strict ? requireVectorized(remarks) : Result<void>();
 }
 
+CompileOptions getCompileOptions(const RunOptions &options) {
+  return {.entry = options.entry, .requestLanes = options.requestLanes};
+}
+
 Result<Kernel> obtainKernel(const RunOptions &options, const JIT &jit,
                             const Device &device) {
   if (!Artifact::hasMagic(options.source.bytes))
-    return jit.compile(options.source, device, {.entry = options.entry});
+    return jit.compile(options.source, device, getCompileOptions(options));
   if (options.check)
     return makeError("--check needs the source of a program, not an artifact");
   MULTIRAMP_LET(artifact, Artifact::deserialize(options.source.bytes));
@@ -120,7 +124,7 @@ Result<Outcome> runInInterpreter(const RunOptions &options) {
   if (options.explain || options.strict) {
     JIT jit({.cache = options.cache});
     MULTIRAMP_LET(artifact, jit.compile(options.source, "host",
-                                        {.entry = options.entry}));
+                                        getCompileOptions(options)));
     MULTIRAMP_TRY(reportRemarks(options, artifact.remarks));
   }
   if (reference.isKernel())

@@ -23,6 +23,7 @@ struct RunOptions {
   bool check = false;
   bool explain = false;
   bool strict = false;
+  bool requestLanes = false;
   bool cache = true;
   bool eager = false;
   bool stats = false;

@@ -30,6 +30,7 @@ constexpr Flag flags[] = {
     {"--tolerance", "X", "the relative error that --check allows floats"},
     {"--explain", "", "print what became of each request and access"},
     {"--strict", "", "fail if a request stays scalar"},
+    {"--request-lanes", "", "give requests to the loop nests that have none"},
     {"--threads", "N", "the most CPU threads; by default one for each core"},
     {"--no-cache", "", "compile afresh"},
     {"--eager", "", "submit each dispatch alone, and wait for it"},
@@ -94,6 +95,7 @@ Result<void> run(const CommandLine &line) {
                      .check = line.has("--check"),
                      .explain = line.has("--explain"),
                      .strict = line.has("--strict"),
+                     .requestLanes = line.has("--request-lanes"),
                      .cache = !line.has("--no-cache"),
                      .eager = line.has("--eager"),
                      .stats = line.has("--stats")});

@@ -1,0 +1,4 @@
+multiramp_pass(RequestLanes
+  Candidates.cpp
+  RequestLanes.cpp
+  LINK MultiRampAnalysis MultiRampPlanLaunches MultiRampSimplify)
