@@ -1,6 +1,7 @@
 add_subdirectory(ExpandMath)
 add_subdirectory(FlattenRamps)
 add_subdirectory(PlanLaunches)
+add_subdirectory(Plugin)
 add_subdirectory(RequestLanes)
 add_subdirectory(Simplify)
 add_subdirectory(VectorizeLoops)
