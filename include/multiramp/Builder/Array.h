@@ -1,0 +1,98 @@
+// What a program can assign to: arrays, their elements, and mutable scalars.
+
+#ifndef MULTIRAMP_BUILDER_ARRAY_H
+#define MULTIRAMP_BUILDER_ARRAY_H
+
+#include "multiramp/Builder/Value.h"
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+namespace multiramp::inline builder {
+
+class Element;
+
+/// A handle to a parameter, a scratch array or local memory. Copies name the
+/// same array.
+class Array {
+public:
+  Array(const Array &) = default;
+  Array &operator=(const Array &) = default;
+
+  ScalarType getType() const { return type; }
+  int getRank() const { return rank; }
+  /// The size of a dimension, as an index.
+  Value dim(int dimension) const;
+
+  /// Subscripts may have any integer type.
+  template <std::convertible_to<Value>... Subscripts>
+  Element operator()(const Subscripts &...subscripts) const;
+  Element operator()(const Values &subscripts) const;
+
+private:
+  friend struct recording::Handles;
+  Array() = default;
+
+  std::shared_ptr<recording::Recorder> recorder;
+  uint32_t id = 0;
+  ScalarType type = ScalarType::Bool;
+  int rank = 0;
+};
+
+/// `A(i, j)`: the value that the element has at this point of the program. Only
+/// the expression itself can be assigned to, so `auto old = A(i)` is a copy.
+class Element : public Value {
+public:
+  Element(const Element &) = default;
+  // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
+  void operator=(const Value &value) &&;
+  void operator=(const Element &value) && {
+    std::move(*this) = static_cast<const Value &>(value);
+  }
+  // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
+
+private:
+  friend class Array;
+  Element(const Value &value, const Array &array, Values subscripts)
+      : Value(value), array(array), subscripts(std::move(subscripts)) {}
+
+  Array array;
+  Values subscripts;
+};
+
+template <std::convertible_to<Value>... Subscripts>
+Element Array::operator()(const Subscripts &...subscripts) const {
+  return (*this)(Values{Value(subscripts)...});
+}
+
+/// A mutable scalar, which stays in a register. It is an array of rank 0 that
+/// reads and assigns as a C++ variable does; copy it to an `Array` to keep a
+/// handle in a symbol table.
+///
+/// A parallel loop may only reduce into a variable from outside it: by `+=`,
+/// `-=`, `*=`, `&=`, `|=`, `^=` or `Builder::reduce`.
+class Variable : public Array {
+public:
+  Variable(Variable &&) = default;
+
+  operator Value() const { return (*this)(); }
+  // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
+  void operator=(const Value &value) const { (*this)() = value; }
+  void operator=(const Variable &other) const { *this = Value(other); }
+  // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
+  /// It would make `std::swap` lose a value.
+  void operator=(Variable &&) const = delete;
+
+  /// `Builder::reduce`, in this variable's builder.
+  void update(Op op, const Value &value) const;
+
+private:
+  friend class Builder;
+  explicit Variable(const Array &array) : Array(array) {}
+};
+
+} // namespace multiramp::inline builder
+
+#endif // MULTIRAMP_BUILDER_ARRAY_H

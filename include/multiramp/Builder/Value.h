@@ -1,0 +1,78 @@
+// The scalars of a program that is being built.
+
+#ifndef MULTIRAMP_BUILDER_VALUE_H
+#define MULTIRAMP_BUILDER_VALUE_H
+
+#include "multiramp/Builder/Ops.h"
+
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+namespace multiramp::recording {
+class Recorder;
+struct Handles;
+} // namespace multiramp::recording
+
+namespace multiramp::inline builder {
+
+/// A scalar that never changes. It can be used until the end of the loop or
+/// branch in which it was made.
+class Value {
+public:
+  /// An empty value, whose use is an error.
+  Value() = default;
+  Value(const Value &) = default;
+  Value &operator=(const Value &) & = default;
+
+  /// A literal. It takes the type of what it meets, and must fit that type.
+  /// Where it meets none, it has its C++ type.
+  template <typename T>
+    requires std::is_arithmetic_v<T>
+  Value(T number) : kind(Kind::Literal), type(scalarTypeOf<T>()) {
+    if constexpr (std::is_floating_point_v<T>)
+      bits = std::bit_cast<uint64_t>(static_cast<double>(number));
+    else
+      bits = static_cast<uint64_t>(+number);
+  }
+
+  /// Nothing, if the value is empty or the outcome of an error.
+  std::optional<ScalarType> getType() const {
+    return kind == Kind::Literal || kind == Kind::Recorded ? std::optional(type)
+                                                           : std::nullopt;
+  }
+
+private:
+  friend struct recording::Handles;
+  enum class Kind : uint8_t { Empty, Literal, Recorded, Failed, OfLiterals };
+
+  std::shared_ptr<recording::Recorder> recorder;
+  Kind kind = Kind::Empty;
+  ScalarType type = ScalarType::Bool;
+  /// Of a literal, or else the value's number in its program.
+  uint64_t bits = 0;
+};
+
+using Values = std::vector<Value>;
+
+/// `Builder::apply`, `cast` and `bitcast`, in the builder of the operands. At
+/// least one of them must be no literal.
+Value apply(Op op, const Values &operands);
+Value cast(ScalarType type, const Value &x);
+Value bitcast(ScalarType type, const Value &x);
+
+template <typename T>
+Value cast(const Value &x) {
+  return cast(scalarTypeOf<T>(), x);
+}
+template <typename T>
+Value bitcast(const Value &x) {
+  return bitcast(scalarTypeOf<T>(), x);
+}
+
+} // namespace multiramp::inline builder
+
+#endif // MULTIRAMP_BUILDER_VALUE_H
