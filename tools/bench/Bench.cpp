@@ -5,6 +5,7 @@
 #include "tools/Common/CommandLine.h"
 #include "tools/bench/Groups/Groups.h"
 #include "tools/bench/Ours.h"
+#include "tools/bench/Peers/Halide/Halide.h"
 #include "tools/bench/System.h"
 
 #include <cmath>
@@ -27,6 +28,7 @@ constexpr Flag kFlags[] = {
     {"--list", "", "print the names of the rows"},
     {"--patience", "X", "time each row X times as long"},
     {"--publish", "", "put the tables and the plot of a full run in docs/"},
+    {"--search-halide", "", "find and store Halide's best schedules"},
 };
 
 Result<Suite::Options> readOptions(const CommandLine &line) {
@@ -35,8 +37,9 @@ Result<Suite::Options> readOptions(const CommandLine &line) {
   double patience = std::strtod(word.c_str(), &end);
   if (*end != '\0' || !std::isfinite(patience) || patience < 0)
     return makeError("--patience takes a number of 0 or more, not '{}'", word);
-  if (line.has("--publish") && (line.has("--list") || !line.files.empty()))
-    return makeError("--publish needs a run of all rows");
+  for (const char *flag : {"--publish", "--search-halide"})
+    if (line.has(flag) && (line.has("--list") || !line.files.empty()))
+      return makeError("{} needs a run of all rows", flag);
   return Suite::Options{line.files, line.has("--list"), patience};
 }
 
@@ -67,8 +70,11 @@ Result<void> publish(const std::string &tables, const std::string &plot) {
 Result<void> runBenchmark(const CommandLine &line) {
   MULTIRAMP_LET(options, readOptions(line));
   Suite suite(options);
+  if (line.has("--search-halide"))
+    return searchHalideSchedules(suite);
   MULTIRAMP_TRY(describeMachine(suite));
-  for (auto *addGroup : {addKernels, addTransposes, addClang})
+  for (auto *addGroup : {addKernels, addTransposes, addClang, addThreads,
+                         addCompileTime, addCalls, addBatching, addMemory})
     MULTIRAMP_TRY(addGroup(suite));
   MULTIRAMP_LET(report, suite.finish());
   if (options.listsOnly)

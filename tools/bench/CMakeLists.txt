@@ -1,18 +1,30 @@
+find_package(Vulkan REQUIRED)
+
 multiramp_executable(multiramp-bench
   Bench.cpp
+  Groups/Batching.cpp
+  Groups/Calls.cpp
   Groups/Clang.cpp
+  Groups/CompileTime.cpp
   Groups/Kernels.cpp
+  Groups/Memory.cpp
+  Groups/Threads.cpp
   Groups/Transposes.cpp
   Operands.cpp
   Ours.cpp
+  Peers/BareVulkan.cpp
   Peers/Clang.cpp
+  Peers/Halide/Schedules.cpp
   Peers/OpenBLAS.cpp
+  Peers/ScalarIR.cpp
   Report/Plot.cpp
   Report/Tables.cpp
   Suite.cpp
   System.cpp
   Timing.cpp
-  LINK MultiRampCommandLine MultiRampHarness MultiRampJIT ${CMAKE_DL_LIBS})
+  LINK MultiRampCommandLine MultiRampHarness MultiRampJIT Vulkan::Headers
+    ${CMAKE_DL_LIBS})
+add_dependencies(multiramp-bench ir-run)
 set_source_files_properties(System.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\";BUILD_FOLDER=\"${PROJECT_BINARY_DIR}\";LLVM_TOOLS_FOLDER=\"${LLVM_TOOLS_BINARY_DIR}\"")
 
@@ -23,4 +35,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     COMPILE_OPTIONS "-O3;-march=x86-64-v3")
   set_source_files_properties(Peers/Intrinsics/Avx512.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-march=x86-64-v4;-mavx512vnni")
+endif()
+
+# `tools/dev bench` unpacks Halide here.
+set(halide ${PROJECT_BINARY_DIR}/halide)
+if(EXISTS ${halide}/lib64/libHalide.so)
+  target_sources(multiramp-bench PRIVATE
+    Peers/Halide/Library/Peer.cpp Peers/Halide/Library/Pipelines.cpp)
+  target_include_directories(multiramp-bench SYSTEM PRIVATE ${halide}/include)
+  target_link_libraries(multiramp-bench PRIVATE ${halide}/lib64/libHalide.so)
+else()
+  target_sources(multiramp-bench PRIVATE Peers/Halide/Absent.cpp)
 endif()

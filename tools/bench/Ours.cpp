@@ -18,6 +18,14 @@ Result<Source> bench::readKernel(const std::string &name) {
   return readSource("tools/bench/kernels/" + name + ".mlir");
 }
 
+Result<Source> bench::makeTranspose(unsigned bytes, int rows, int columns) {
+  MULTIRAMP_LET(source, readKernel("transpose_32"));
+  source.bytes =
+      replaceAll(replaceAll(source.bytes, "f32", fmt::format("i{}", 8 * bytes)),
+                 "[16, 16]", fmt::format("[{}, {}]", rows, columns));
+  return source;
+}
+
 Result<std::string> bench::findCase(const Source &source) {
   constexpr std::string_view prefix = "// CASE: ";
   for (const std::string &line : splitAt('\n', source.bytes))

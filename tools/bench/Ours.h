@@ -15,6 +15,8 @@ inline constexpr const char *kOurName = "MultiRamp";
 Result<Source> readSource(const std::string &path);
 /// A file of tools/bench/kernels, without its suffix.
 Result<Source> readKernel(const std::string &name);
+/// transpose_32 for another size of element, and another tile of the source.
+Result<Source> makeTranspose(unsigned bytes, int rows, int columns);
 /// The words of a kernel's first CASE line.
 Result<std::string> findCase(const Source &source);
 

@@ -27,6 +27,10 @@ std::string bench::getOutputPath(const std::string &name) {
   return path;
 }
 
+std::string bench::getProjectTool(const std::string &name) {
+  return BUILD_FOLDER "/bin/" + name;
+}
+
 std::string bench::getLLVMTool(const std::string &name) {
   return LLVM_TOOLS_FOLDER "/" + name;
 }

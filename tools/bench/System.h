@@ -16,6 +16,8 @@ namespace multiramp::bench {
 std::string getSourcePath(const std::string &name);
 /// A path in the benchmark's part of the build folder, which this creates.
 std::string getOutputPath(const std::string &name);
+/// The path of a program that is built with the benchmark.
+std::string getProjectTool(const std::string &name);
 /// The path of one of LLVM's programs.
 std::string getLLVMTool(const std::string &name);
 

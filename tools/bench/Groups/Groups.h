@@ -10,6 +10,11 @@ namespace multiramp::bench {
 Result<void> addKernels(Suite &suite);
 Result<void> addTransposes(Suite &suite);
 Result<void> addClang(Suite &suite);
+Result<void> addThreads(Suite &suite);
+Result<void> addCompileTime(Suite &suite);
+Result<void> addCalls(Suite &suite);
+Result<void> addBatching(Suite &suite);
+Result<void> addMemory(Suite &suite);
 
 } // namespace multiramp::bench
 

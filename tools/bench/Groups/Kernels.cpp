@@ -3,6 +3,7 @@
 #include "lib/Support/Errors.h"
 #include "tools/bench/Groups/Groups.h"
 #include "tools/bench/Peers/Clang.h"
+#include "tools/bench/Peers/Halide/Halide.h"
 #include "tools/bench/Peers/OpenBLAS.h"
 #include "tools/bench/Peers/Processor.h"
 
@@ -121,6 +122,21 @@ Result<void> addSaxpyPeers(Setup &s) {
   return {};
 }
 
+Result<void> addHalide(Setup &s, const std::string &kernel) {
+  const HalidePeer *halide = findHalide(s.suite);
+  if (!halide || s.platform.target != "host")
+    return {};
+  std::vector<HalideProgram> nested = listNestedPrograms(kernel);
+  MULTIRAMP_LET(best, readBestProgram(nested.front().problem));
+  MULTIRAMP_LET(runBest, halide->bind(best, s.operands));
+  s.match.contenders.push_back({"Halide, best", runBest});
+  for (const HalideProgram &program : nested) {
+    MULTIRAMP_LET(run, halide->bind(program, s.operands));
+    s.match.contenders.push_back({"Halide, nested", run});
+  }
+  return {};
+}
+
 struct Case {
   std::string kernel;
   std::optional<double> goal;
@@ -162,6 +178,7 @@ Result<void> runCase(Suite &suite, const Platform &platform,
   contenders.push_back(ours.code.bind(kOurName, operands));
   MULTIRAMP_TRY(example.addPeers(setup));
   if (hasOwnSize) {
+    MULTIRAMP_TRY(addHalide(setup, example.kernel));
     MULTIRAMP_LET(clang, bindClang(suite, source, operands, platform.target));
     clang.isRival = false;
     contenders.push_back(clang);
@@ -188,7 +205,8 @@ Result<void> bench::addKernels(Suite &suite) {
   suite.startSection(
       "Kernels",
       "The files of `tools/bench/kernels`, on one thread. The ratio is to the "
-      "better of intrinsics and OpenBLAS;\nfor the odd matrices, to their rate "
+      "best of intrinsics, OpenBLAS and Halide;\nfor the odd matrices, to "
+      "their rate "
       "at size 384. Bytes are those read plus those written.");
   MULTIRAMP_TRY(addRows(suite, {"kernels/", "host", "", findBestIntrinsics()}));
   suite.startSection("Kernels for AVX2",

@@ -1,8 +1,8 @@
 #include "lib/Support/Errors.h"
 #include "tools/bench/Groups/Groups.h"
 #include "tools/bench/Peers/Clang.h"
+#include "tools/bench/Peers/Halide/Halide.h"
 #include "tools/bench/Peers/Processor.h"
-#include "tools/bench/Text.h"
 
 #include <algorithm>
 #include <bit>
@@ -18,14 +18,6 @@ constexpr std::pair<int, int> kTiles[] = {{4, 4},   {8, 8},   {8, 16},
                                           {32, 32}, {64, 16}, {64, 64}};
 constexpr unsigned kElementBytes[] = {1, 2, 4, 8};
 
-Result<Source> makeTranspose(unsigned bytes, std::pair<int, int> tile) {
-  MULTIRAMP_LET(source, readKernel("transpose_32"));
-  source.bytes =
-      replaceAll(replaceAll(source.bytes, "f32", fmt::format("i{}", 8 * bytes)),
-                 "[16, 16]", fmt::format("[{}, {}]", tile.first, tile.second));
-  return source;
-}
-
 struct Sweep {
   Operands operands;
   /// One contender for each tile, named after it.
@@ -33,17 +25,17 @@ struct Sweep {
 };
 
 Result<Sweep> makeSweep(Suite &suite, unsigned bytes) {
-  MULTIRAMP_LET(first, makeTranspose(bytes, kTiles[0]));
+  MULTIRAMP_LET(first, makeTranspose(bytes, 1, 1));
   MULTIRAMP_LET(words, findCase(first));
   MULTIRAMP_LET(compiled, compileNatively(first));
   MULTIRAMP_LET(operands, Operands::make(compiled.signature, words));
   constexpr int side = Intrinsics::kTransposeSide;
-  Match match = {Unit::giga("GB/s", 2.0 * side * side * bytes)};
-  for (auto tile : kTiles) {
-    MULTIRAMP_LET(source, makeTranspose(bytes, tile));
+  Match match = {Unit::giga("GB/s", 2.0 * side * side * bytes), 1, {}, 1.5};
+  for (auto [rows, columns] : kTiles) {
+    MULTIRAMP_LET(source, makeTranspose(bytes, rows, columns));
     MULTIRAMP_LET(ours, compileNatively(source));
-    match.contenders.push_back(ours.code.bind(
-        fmt::format("{}x{}", tile.first, tile.second), operands));
+    match.contenders.push_back(
+        ours.code.bind(fmt::format("{}x{}", rows, columns), operands));
     match.contenders.back().isRival = false;
   }
   MULTIRAMP_LET(clang, bindClang(suite, first, operands));
@@ -59,11 +51,18 @@ Result<void> compareBestTiles(Suite &suite, unsigned bytes) {
   std::vector<Contender> &contenders = sweep.match.contenders;
   for (size_t n = 0; n < std::size(kTiles); ++n)
     contenders[n].name = kOurName;
+  if (const HalidePeer *halide = findHalide(suite)) {
+    MULTIRAMP_LET(best,
+                  readBestProgram(fmt::format("transpose_{}", 8 * bytes)));
+    MULTIRAMP_LET(run, halide->bind(best, operands));
+    contenders.push_back({"Halide, best", run});
+  }
   if (const Intrinsics *intrinsics = findBestIntrinsics())
     for (auto *variant : intrinsics->transpose[std::countr_zero(bytes)])
       contenders.push_back({"Intrinsics", neverFails([&, variant] {
                               variant(operands.get(0), operands.get(1));
-                            })});
+                            }),
+                            /*isRival=*/false});
   MULTIRAMP_TRY(operands.checkAgreement(contenders));
   return suite.play(sweep.match);
 }
