@@ -1,5 +1,6 @@
 multiramp_library(MultiRampCodegenCPU MLIR
   CPUCompiler.cpp
+  Emitter.cpp
   Features.cpp
   Header.cpp
   Lower/Allocations.cpp

@@ -14,7 +14,9 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/Analysis/CFG.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Target/TargetMachine.h"
@@ -37,6 +39,26 @@ LogicalResult runCPUPasses(Program &program, const Target &target) {
   });
 }
 
+/// Rewrites what would send the quick selector back to the slow one.
+void suitQuickSelector(llvm::Function &entry) {
+  for (llvm::Instruction &instruction :
+       llvm::make_early_inc_range(llvm::instructions(entry))) {
+    if (auto *extremum = dyn_cast<llvm::MinMaxIntrinsic>(&instruction)) {
+      llvm::IRBuilder<> b(extremum);
+      llvm::Value *lhs = extremum->getLHS(), *rhs = extremum->getRHS();
+      extremum->replaceAllUsesWith(b.CreateSelect(
+          b.CreateICmp(extremum->getPredicate(), lhs, rhs), lhs, rhs));
+      extremum->eraseFromParent();
+    } else if (llvm::Value *address =
+                   llvm::getLoadStorePointerOperand(&instruction);
+               isa_and_present<llvm::AllocaInst>(address)) {
+      // The status of the call: no other thread runs while the entry does.
+      if (auto *store = dyn_cast<llvm::StoreInst>(&instruction))
+        store->setAtomic(llvm::AtomicOrdering::NotAtomic);
+    }
+  }
+}
+
 /// An entry without a loop mostly checks arguments and starts launches. LLVM's
 /// quick instruction selector does that well enough, in much less time.
 void compileGlueQuickly(llvm::Module &module, const Inventory &inventory) {
@@ -53,17 +75,18 @@ void compileGlueQuickly(llvm::Module &module, const Inventory &inventory) {
   if (backEdges.empty() && llvm::none_of(llvm::instructions(entry), computes)) {
     entry.addFnAttr(llvm::Attribute::NoInline);
     entry.addFnAttr(llvm::Attribute::OptimizeNone);
+    suitQuickSelector(entry);
   }
 }
 
-Result<std::string> generateCode(llvm::Module &module,
-                                 llvm::TargetMachine &machine,
+Result<std::string> generateCode(llvm::Module &module, Emitter &emitter,
                                  const Inventory &inventory,
                                  const Target &target, OutputForm form) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   if (llvm::verifyModule(module, &stream))
     return Error{"the generated LLVM IR is invalid: " + text};
+  llvm::TargetMachine &machine = emitter.getMachine();
   optimizeLLVMIR(module, machine);
   expandNarrowFloats(module, target);
   legalizeMasks(module, machine);
@@ -72,10 +95,9 @@ Result<std::string> generateCode(llvm::Module &module,
     stream << module;
     return text;
   }
-  return emitMachineCode(module, machine,
-                         form == OutputForm::Assembly
-                             ? llvm::CodeGenFileType::AssemblyFile
-                             : llvm::CodeGenFileType::ObjectFile);
+  return emitter.emit(module, form == OutputForm::Assembly
+                                  ? llvm::CodeGenFileType::AssemblyFile
+                                  : llvm::CodeGenFileType::ObjectFile);
 }
 
 struct Output {
@@ -84,11 +106,15 @@ struct Output {
 };
 
 FailureOr<Output> compile(Program &program, const Target &target,
-                          OutputForm form) {
+                          Emitters &emitters, OutputForm form) {
   Location loc = program.getEntry().getLoc();
-  auto machine = createTargetMachine(target);
-  if (!machine)
-    return emitError(loc) << machine.error().message;
+  std::unique_ptr<Emitter> &emitter = emitters[target.name];
+  if (!emitter) {
+    Result<std::unique_ptr<Emitter>> created = Emitter::create(target);
+    if (!created)
+      return emitError(loc) << created.error().message;
+    emitter = std::move(*created);
+  }
   if (failed(runCPUPasses(program, target)))
     return failure();
   FailureOr<Inventory> inventory = lowerToCalls(program);
@@ -97,13 +123,13 @@ FailureOr<Output> compile(Program &program, const Target &target,
 
   llvm::LLVMContext context;
   context.setDiscardValueNames(form != OutputForm::LLVM);
-  std::unique_ptr<llvm::Module> module =
-      lowerToLLVMIR(*program.module, **machine, context, ignoreMemorySpaces);
+  std::unique_ptr<llvm::Module> module = lowerToLLVMIR(
+      *program.module, emitter->getMachine(), context, ignoreMemorySpaces);
   if (!module)
     return failure();
   wrapForRuntime(*module, *inventory, target);
   Result<std::string> code =
-      generateCode(*module, **machine, *inventory, target, form);
+      generateCode(*module, *emitter, *inventory, target, form);
   if (!code)
     return emitError(loc) << code.error().message;
   return Output{std::move(*inventory), std::move(*code)};
@@ -121,8 +147,10 @@ FailureOr<std::string> emitHeader(Program &program) {
 } // namespace
 
 FailureOr<Artifact> multiramp::compileForCPU(Program &program,
-                                             const Target &target) {
-  FailureOr<Output> output = compile(program, target, OutputForm::Binary);
+                                             const Target &target,
+                                             Emitters &emitters) {
+  FailureOr<Output> output =
+      compile(program, target, emitters, OutputForm::Binary);
   if (failed(output))
     return failure();
   Artifact artifact;
@@ -139,8 +167,10 @@ FailureOr<Artifact> multiramp::compileForCPU(Program &program,
   return artifact;
 }
 
-FailureOr<std::string>
-multiramp::emitForCPU(Program &program, const Target &target, OutputForm form) {
+FailureOr<std::string> multiramp::emitForCPU(Program &program,
+                                             const Target &target,
+                                             Emitters &emitters,
+                                             OutputForm form) {
   if (form == OutputForm::Header)
     return emitHeader(program);
   if (form == OutputForm::MLIR) {
@@ -148,7 +178,7 @@ multiramp::emitForCPU(Program &program, const Target &target, OutputForm form) {
       return failure();
     return printIR(*program.module);
   }
-  FailureOr<Output> output = compile(program, target, form);
+  FailureOr<Output> output = compile(program, target, emitters, form);
   if (failed(output))
     return failure();
   return std::move(output->code);

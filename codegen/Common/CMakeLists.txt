@@ -19,4 +19,5 @@ multiramp_library(MultiRampCodegenLLVM MLIR
   ExpandOps.cpp
   LowerToLLVM.cpp
   MachineCode.cpp
+  VectorAccessesToLLVM.cpp
   LINK MultiRampCodegenCommon)

@@ -2,6 +2,7 @@
 
 #include "codegen/Common/AtomicsToLLVM.h"
 #include "codegen/Common/ExpandOps.h"
+#include "codegen/Common/VectorAccessesToLLVM.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -75,6 +76,7 @@ void addSharedPatterns(const LLVMTypeConverter &converter,
   populateVectorToLLVMConversionPatterns(converter, patterns);
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
   addAtomicsToLLVMPatterns(converter, patterns);
+  addVectorAccessesToLLVMPatterns(converter, patterns);
 }
 
 LogicalResult convertToLLVMDialect(ModuleOp module,

@@ -1,5 +1,7 @@
 #include "codegen/Common/MachineCode.h"
 
+#include "lib/Support/Errors.h"
+
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/InstIterator.h"
@@ -88,15 +90,17 @@ void multiramp::optimizeLLVMIR(Module &module, TargetMachine &machine,
   for_each(module, hideDivisions);
 }
 
-multiramp::Result<std::string>
-multiramp::emitMachineCode(Module &module, TargetMachine &machine,
-                           CodeGenFileType type) {
-  SmallString<0> code;
-  raw_svector_ostream stream(code);
-  legacy::PassManager passes;
+multiramp::Result<void> multiramp::addCodeGenPasses(legacy::PassManager &passes,
+                                                    TargetMachine &machine,
+                                                    raw_pwrite_stream &stream,
+                                                    CodeGenFileType type) {
   if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
     return Error{"LLVM cannot write this kind of file for the target"};
+  return {};
+}
 
+multiramp::Result<void> multiramp::runCodeGenPasses(legacy::PassManager &passes,
+                                                    Module &module) {
   LLVMContext &context = module.getContext();
   std::string firstError;
   context.setDiagnosticHandler(std::make_unique<ErrorRecorder>(firstError));
@@ -104,5 +108,16 @@ multiramp::emitMachineCode(Module &module, TargetMachine &machine,
   context.setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
   if (!firstError.empty())
     return Error{"LLVM cannot generate code: " + firstError};
+  return {};
+}
+
+multiramp::Result<std::string>
+multiramp::emitMachineCode(Module &module, TargetMachine &machine,
+                           CodeGenFileType type) {
+  SmallString<0> code;
+  raw_svector_ostream stream(code);
+  legacy::PassManager passes;
+  MULTIRAMP_TRY(addCodeGenPasses(passes, machine, stream, type));
+  MULTIRAMP_TRY(runCodeGenPasses(passes, module));
   return std::string(code);
 }

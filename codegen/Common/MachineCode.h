@@ -12,6 +12,10 @@
 namespace llvm {
 class Module;
 class TargetMachine;
+class raw_pwrite_stream;
+namespace legacy {
+class PassManager;
+} // namespace legacy
 } // namespace llvm
 
 namespace multiramp {
@@ -29,6 +33,15 @@ void optimizeLLVMIR(llvm::Module &module, llvm::TargetMachine &machine,
 Result<std::string> emitMachineCode(llvm::Module &module,
                                     llvm::TargetMachine &machine,
                                     llvm::CodeGenFileType type);
+
+// The two steps of `emitMachineCode`, for a caller that keeps the passes.
+
+Result<void> addCodeGenPasses(llvm::legacy::PassManager &passes,
+                              llvm::TargetMachine &machine,
+                              llvm::raw_pwrite_stream &stream,
+                              llvm::CodeGenFileType type);
+Result<void> runCodeGenPasses(llvm::legacy::PassManager &passes,
+                              llvm::Module &module);
 
 } // namespace multiramp
 

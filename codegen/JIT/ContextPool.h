@@ -1,6 +1,8 @@
 #ifndef MULTIRAMP_CODEGEN_JIT_CONTEXTPOOL_H
 #define MULTIRAMP_CODEGEN_JIT_CONTEXTPOOL_H
 
+#include "codegen/CPU/Emitter.h"
+
 #include "mlir/IR/MLIRContext.h"
 
 #include <memory>
@@ -10,11 +12,12 @@
 namespace multiramp {
 
 /// Loading dialects is a large part of a small compilation, so contexts are
-/// reused. A context never frees a type or an attribute, so it is dropped once
-/// it has seen a fair amount of source.
+/// reused, and LLVM's code generators with them. A context never frees a type
+/// or an attribute, so it is dropped once it has seen a fair amount of source.
 class ContextPool {
   struct Entry {
     std::unique_ptr<mlir::MLIRContext> context;
+    cpu::Emitters emitters;
     size_t wear = 0;
   };
 
@@ -28,6 +31,7 @@ public:
     ~Lease();
 
     mlir::MLIRContext &getContext() const { return *entry.context; }
+    cpu::Emitters &getEmitters() { return entry.emitters; }
 
   private:
     ContextPool &pool;

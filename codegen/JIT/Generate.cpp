@@ -18,16 +18,18 @@ static std::unique_ptr<GPUBackend> createGPUBackend(const Target &target) {
 }
 
 FailureOr<Artifact> multiramp::generateArtifact(Program &program,
-                                                const Target &target) {
+                                                const Target &target,
+                                                cpu::Emitters &emitters) {
   if (target.kind == TargetKind::CPU)
-    return compileForCPU(program, target);
+    return compileForCPU(program, target, emitters);
   return compileForGPU(program, target, *createGPUBackend(target));
 }
 
 FailureOr<std::string> multiramp::generateForm(Program &program,
                                                const Target &target,
+                                               cpu::Emitters &emitters,
                                                OutputForm form) {
   if (target.kind == TargetKind::CPU)
-    return emitForCPU(program, target, form);
+    return emitForCPU(program, target, emitters, form);
   return emitForGPU(program, target, *createGPUBackend(target), form);
 }

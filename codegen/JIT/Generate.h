@@ -3,6 +3,7 @@
 #ifndef MULTIRAMP_CODEGEN_JIT_GENERATE_H
 #define MULTIRAMP_CODEGEN_JIT_GENERATE_H
 
+#include "codegen/CPU/Emitter.h"
 #include "codegen/Common/Program.h"
 #include "codegen/Common/Target.h"
 #include "multiramp/Artifact.h"
@@ -12,11 +13,14 @@ namespace multiramp {
 // Both consume the program's IR, and report errors and remarks as diagnostics.
 
 mlir::FailureOr<Artifact> generateArtifact(Program &program,
-                                           const Target &target);
+                                           const Target &target,
+                                           cpu::Emitters &emitters);
 
 /// For every form but `OutputForm::Artifact`.
-mlir::FailureOr<std::string>
-generateForm(Program &program, const Target &target, OutputForm form);
+mlir::FailureOr<std::string> generateForm(Program &program,
+                                          const Target &target,
+                                          cpu::Emitters &emitters,
+                                          OutputForm form);
 
 } // namespace multiramp
 

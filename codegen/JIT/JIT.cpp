@@ -23,7 +23,8 @@ struct JIT::State {
   template <typename T>
   Result<std::pair<T, Remarks>>
   run(const Source &source, const Target &target, const CompileOptions &options,
-      llvm::function_ref<mlir::FailureOr<T>(Program &, const Target &)>
+      llvm::function_ref<mlir::FailureOr<T>(Program &, const Target &,
+                                            cpu::Emitters &)>
           generate) {
     ContextPool::Lease lease(contexts, source.bytes.size());
     DiagnosticCollector diagnostics(lease.getContext());
@@ -31,7 +32,7 @@ struct JIT::State {
         loadProgram(lease.getContext(), source, options);
     if (mlir::failed(program))
       return diagnostics.getError();
-    mlir::FailureOr<T> output = generate(*program, target);
+    mlir::FailureOr<T> output = generate(*program, target, lease.getEmitters());
     if (mlir::failed(output))
       return diagnostics.getError();
     return std::pair(std::move(*output), diagnostics.getRemarks());
@@ -137,8 +138,9 @@ Result<std::string> JIT::emit(const Source &source, std::string_view target,
   if (source.error)
     return *source.error;
   MULTIRAMP_LET(machine, lookupTarget(target));
-  auto generate = [form](Program &program, const Target &chosen) {
-    return generateForm(program, chosen, form);
+  auto generate = [form](Program &program, const Target &chosen,
+                         cpu::Emitters &emitters) {
+    return generateForm(program, chosen, emitters, form);
   };
   MULTIRAMP_LET(output,
                 state->run<std::string>(source, machine, options, generate));

@@ -12,7 +12,7 @@ namespace multiramp {
 /// IR from them. An integer stands for its signed value.
 ///
 /// Results are cached by value, so erase no op that an analysis has seen while
-/// you still use that analysis.
+/// you still use that analysis, unless you call `forget`.
 class IndexAnalysis {
 public:
   enum class Overflow {
@@ -58,6 +58,12 @@ public:
   mlir::Value materialize(mlir::OpBuilder &builder, mlir::Location loc,
                           const AliasFreedom &test) const;
 
+  /// Call this before `values` are erased. It may end all earlier results.
+  void forget(mlir::ValueRange values);
+  /// Call this when the op of `values` has changed, so that more may be known.
+  /// It too may end all earlier results.
+  void reconsider(mlir::ValueRange values);
+
 private:
   struct Known {
     LaneIndex index;
@@ -94,6 +100,7 @@ private:
   llvm::DenseMap<mlir::Value, mlir::FailureOr<Known>> cache;
   /// Indexed by the symbol's id.
   llvm::SmallVector<Variable, 0> variables;
+  llvm::DenseSet<mlir::Value> sources;
   llvm::DenseMap<std::tuple<unsigned, mlir::Value, unsigned>, unsigned> ids;
 };
 

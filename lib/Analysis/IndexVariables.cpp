@@ -96,6 +96,7 @@ IndexAnalysis::variable(Variable::Role role, Value source, unsigned dim,
   auto [range, residue] = facts();
   Symbol symbol = Symbol::variable(variables.size(), range, residue);
   ids[key] = symbol.id();
+  sources.insert(source);
   variables.push_back({role, source, dim, symbol});
   return symbol;
 }
@@ -109,6 +110,19 @@ Symbol IndexAnalysis::variableFor(Value scalar) {
         rangeOfOpaque(scalar).intersect(Interval::ofSignedBits(bitsOf(type))),
         residueOfOpaque(scalar));
   });
+}
+
+void IndexAnalysis::forget(ValueRange values) {
+  for (Value value : values) {
+    cache.erase(value);
+    if (sources.contains(value))
+      *this = IndexAnalysis(overflow);
+  }
+}
+
+void IndexAnalysis::reconsider(ValueRange values) {
+  if (llvm::any_of(values, [&](Value value) { return cache.contains(value); }))
+    *this = IndexAnalysis(overflow);
 }
 
 Value IndexAnalysis::sourceOf(const Symbol &variable) const {

@@ -141,10 +141,10 @@ static LogicalResult rotateStrideOne(Recognised &access,
 /// fold-some-subscripts: where one subscript is no ramp, the others still
 /// become ramps or scalars, in the shape that the access has.
 static LogicalResult foldSomeSubscripts(AccessOpInterface access,
+                                        IndexAnalysis &analysis,
                                         PatternRewriter &rewriter) {
   if (access.getSubscripts().empty())
     return failure();
-  IndexAnalysis analysis;
   unsigned first = access.getSubscripts().getBeginOperandIndex();
   for (auto [position, subscript] : llvm::enumerate(access.getSubscripts())) {
     FailureOr<LaneIndex> index = analysis.lanes(subscript);
@@ -164,26 +164,23 @@ static LogicalResult foldSomeSubscripts(AccessOpInterface access,
   return failure();
 }
 
-namespace {
 /// The rules share one recognition, which is most of their cost.
-struct SimplifyAccess : OpInterfaceRewritePattern<AccessOpInterface> {
-  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+static LogicalResult simplifyAccess(AccessOpInterface op,
+                                    IndexAnalysis &analysis,
+                                    PatternRewriter &rewriter) {
+  FailureOr<RampAccess> ramps =
+      RampAccess::of(analysis, op, op.getVectorType().getNumElements());
+  if (failed(ramps) || ramps->shape.empty())
+    return foldSomeSubscripts(op, analysis, rewriter);
+  Recognised access{std::move(*ramps), analysis, op};
+  return success(succeeded(dropRepeatedLanes(access, rewriter)) ||
+                 succeeded(rotateStrideOne(access, rewriter)) ||
+                 succeeded(foldSubscripts(access, rewriter)));
+}
 
-  LogicalResult matchAndRewrite(AccessOpInterface op,
-                                PatternRewriter &rewriter) const override {
-    IndexAnalysis analysis;
-    FailureOr<RampAccess> ramps =
-        RampAccess::of(analysis, op, op.getVectorType().getNumElements());
-    if (failed(ramps) || ramps->shape.empty())
-      return foldSomeSubscripts(op, rewriter);
-    Recognised access{std::move(*ramps), analysis, op};
-    return success(succeeded(dropRepeatedLanes(access, rewriter)) ||
-                   succeeded(rotateStrideOne(access, rewriter)) ||
-                   succeeded(foldSubscripts(access, rewriter)));
-  }
-};
-} // namespace
-
-void multiramp::populateAccessRules(RewritePatternSet &rules) {
-  rules.add<SimplifyAccess>(rules.getContext());
+void multiramp::populateAccessRules(RewritePatternSet &rules,
+                                    IndexAnalysis &analysis) {
+  addAccessRule(rules, [&](AccessOpInterface op, PatternRewriter &rewriter) {
+    return simplifyAccess(op, analysis, rewriter);
+  });
 }

@@ -161,21 +161,18 @@ ValueRange ResidueSplitter::emitCase(OpBuilder &builder, int64_t residue) {
   return copy->getResults();
 }
 
-namespace {
-struct SplitOnResidue : OpInterfaceRewritePattern<AccessOpInterface> {
-  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
-
-  LogicalResult matchAndRewrite(AccessOpInterface op,
-                                PatternRewriter &rewriter) const override {
-    ResidueSplitter splitter(op);
-    if (!splitter.match())
-      return failure();
-    splitter.rewrite(rewriter);
-    return success();
-  }
-};
-} // namespace
+static LogicalResult splitOnResidue(AccessOpInterface op,
+                                    PatternRewriter &rewriter) {
+  auto isPlain = [](Value subscript) {
+    return subscript.getType().isIndex() || subscript.getDefiningOp<RampOp>();
+  };
+  ResidueSplitter splitter(op);
+  if (llvm::all_of(op.getSubscripts(), isPlain) || !splitter.match())
+    return failure();
+  splitter.rewrite(rewriter);
+  return success();
+}
 
 void multiramp::populateResidueRules(RewritePatternSet &rules) {
-  rules.add<SplitOnResidue>(rules.getContext());
+  addAccessRule(rules, splitOnResidue);
 }

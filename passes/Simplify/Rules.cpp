@@ -1,7 +1,9 @@
 #include "passes/Simplify/Rules.h"
 
+#include "lib/Analysis/IndexAnalysis.h"
 #include "lib/IR/Remarks.h"
 #include "lib/IR/Requests.h"
+#include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Dominance.h"
@@ -12,19 +14,59 @@ using namespace mlir;
 using namespace multiramp;
 
 namespace {
-struct ReportErasedRequests : RewriterBase::Listener {
+struct ChangeListener : RewriterBase::Listener {
+  explicit ChangeListener(IndexAnalysis *analysis) : analysis(analysis) {}
+
+  void notifyOperationModified(Operation *op) override {
+    if (analysis)
+      analysis->reconsider(op->getResults());
+  }
+
+  void notifyBlockErased(Block *block) override {
+    if (analysis)
+      analysis->forget(block->getArguments());
+  }
+
   void notifyOperationErased(Operation *op) override {
     if (hasRequest(op) && wantsRemarks(op))
       emitTaggedRemark(op->getLoc(), RemarkTag::Vectorized)
           << "nothing to vectorize: the loop has no effect of its own";
+    if (analysis)
+      analysis->forget(op->getResults());
   }
+
+  IndexAnalysis *analysis;
+};
+
+/// A rule for an interface would have each rule set search all registered ops.
+struct AccessRule : RewritePattern {
+  using Rule =
+      std::function<LogicalResult(AccessOpInterface, PatternRewriter &)>;
+
+  AccessRule(StringRef opName, Rule rule, MLIRContext *context)
+      : RewritePattern(opName, /*benefit=*/1, context), rule(std::move(rule)) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    return rule(cast<AccessOpInterface>(op), rewriter);
+  }
+
+  Rule rule;
 };
 } // namespace
 
-LogicalResult multiramp::applyRules(Operation *root,
-                                    RewritePatternSet &&rules) {
+void multiramp::addAccessRule(RewritePatternSet &rules,
+                              const AccessRule::Rule &rule) {
+  for (StringRef name :
+       {LoadOp::getOperationName(), StoreOp::getOperationName(),
+        AccumulateOp::getOperationName()})
+    rules.add<AccessRule>(name, rule, rules.getContext());
+}
+
+LogicalResult multiramp::applyRules(Operation *root, RewritePatternSet &&rules,
+                                    IndexAnalysis *analysis) {
   FrozenRewritePatternSet frozen(std::move(rules));
-  ReportErasedRequests listener;
+  ChangeListener listener(analysis);
   GreedyRewriteConfig config;
   config.setListener(&listener)
       .setUseTopDownTraversal()

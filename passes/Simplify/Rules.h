@@ -8,8 +8,13 @@
 
 namespace multiramp {
 
+class AccessOpInterface;
+class IndexAnalysis;
+
 /// Subscripts become ramps, in the fewest dimensions and with stride 1 last.
-void populateAccessRules(mlir::RewritePatternSet &rules);
+/// `applyRules` must be given the same `analysis`.
+void populateAccessRules(mlir::RewritePatternSet &rules,
+                         IndexAnalysis &analysis);
 /// A division that is a ramp only once the base's residue is known.
 void populateResidueRules(mlir::RewritePatternSet &rules);
 /// Transposes, slices and concatenations.
@@ -19,10 +24,17 @@ void populateReductionRules(mlir::RewritePatternSet &rules);
 /// Branches that decide nothing.
 void populateBranchRules(mlir::RewritePatternSet &rules);
 
+/// Adds `rule` for each op that is an access.
+void addAccessRule(mlir::RewritePatternSet &rules,
+                   const std::function<mlir::LogicalResult(
+                       AccessOpInterface, mlir::PatternRewriter &)> &rule);
+
 /// Applies `rules` and the ops' own folders until nothing changes. A request on
-/// a loop that turns out to be dead gets its remark here.
+/// a loop that turns out to be dead gets its remark here. `analysis`, if any,
+/// is kept true of the IR.
 mlir::LogicalResult applyRules(mlir::Operation *root,
-                               mlir::RewritePatternSet &&rules);
+                               mlir::RewritePatternSet &&rules,
+                               IndexAnalysis *analysis = nullptr);
 
 /// `value`, with its lanes in `shape`. A null value stays null.
 mlir::Value reshapeLanes(mlir::OpBuilder &builder, mlir::Value value,

@@ -45,12 +45,17 @@ static Value respread(OpBuilder &builder, Value splat,
 namespace {
 /// sink-transpose: an element-wise op on equally transposed operands runs
 /// before the transpose, which can then cancel with a later one.
-struct SinkTranspose : OpTraitRewritePattern<OpTrait::Vectorizable> {
-  using OpTraitRewritePattern::OpTraitRewritePattern;
+struct SinkTranspose : RewritePattern {
+  // A rule for a trait would have each rule set search all registered ops.
+  explicit SinkTranspose(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context) {}
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
-    if (op->getNumResults() != 1 || !op->hasTrait<OpTrait::Elementwise>())
+    if (op->getNumResults() != 1 ||
+        !isa<VectorType>(op->getResult(0).getType()) ||
+        !op->hasTrait<OpTrait::Vectorizable>() ||
+        !op->hasTrait<OpTrait::Elementwise>())
       return failure();
     vector::TransposeOp first;
     for (Value operand : op->getOperands()) {

@@ -1,5 +1,6 @@
 #include "multiramp/Passes/Simplify.h"
 
+#include "lib/Analysis/IndexAnalysis.h"
 #include "multiramp/IR/Ops.h"
 #include "passes/Simplify/Rules.h"
 #include "passes/Simplify/Structure.h"
@@ -19,13 +20,14 @@ namespace {
 struct Simplify : multiramp::impl::SimplifyPassBase<Simplify> {
   void runOnOperation() override {
     RewritePatternSet rules(&getContext());
-    populateAccessRules(rules);
+    IndexAnalysis analysis;
+    populateAccessRules(rules, analysis);
     populateResidueRules(rules);
     populateShuffleRules(rules);
     populateReductionRules(rules);
     populateBranchRules(rules);
     if (failed(normalizeStructure(getOperation())) ||
-        failed(applyRules(getOperation(), std::move(rules))))
+        failed(applyRules(getOperation(), std::move(rules), &analysis)))
       signalPassFailure();
   }
 };

@@ -3,6 +3,7 @@ multiramp_unit_test(JITTest MLIR
   ConstantsTest.cpp
   LifetimeTest.cpp
   ModuleSourceTest.cpp
+  ReuseTest.cpp
   StoreTest.cpp
   LINK MultiRampJIT ${CMAKE_DL_LIBS})
 
@@ -18,3 +19,5 @@ foreach(style sha1 none)
 endforeach()
 set_property(SOURCE StoreTest.cpp PROPERTY COMPILE_DEFINITIONS
   LANDMARKS="${CMAKE_CURRENT_BINARY_DIR}")
+set_property(SOURCE ReuseTest.cpp PROPERTY COMPILE_DEFINITIONS
+  KERNELS_FOLDER="${PROJECT_SOURCE_DIR}/test/Kernels")

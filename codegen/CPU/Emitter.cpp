@@ -1,0 +1,81 @@
+#include "codegen/CPU/Emitter.h"
+
+#include "codegen/Common/MachineCode.h"
+#include "lib/Support/Errors.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace multiramp;
+using namespace multiramp::cpu;
+
+/// Passes that no correct code depends on, and that do not repay their time.
+static bool isNeedless(llvm::StringRef pass, const llvm::Triple &triple) {
+  static constexpr llvm::StringLiteral names[] = {
+      // Kernels have no library calls to improve, and nothing to harden.
+      "mergeicmps", "expand-memcmp", "replace-with-veclib",
+      "partially-inline-libcalls", "objc-arc-contract", "safe-stack",
+      "x86-cf-opt", "x86-lvi-load",
+      // These tune what surrounds the loops.
+      "shrink-wrap", "postra-machine-sink", "machine-latecleanup",
+      "early-tailduplication", "tailduplication"};
+  // Every x86 processor that has wide vectors reorders instructions itself.
+  return llvm::is_contained(names, pass) ||
+         (triple.isX86() && pass == "post-RA-sched");
+}
+
+namespace {
+/// A base of the pipeline, so that it outlives the pass that writes to it.
+struct Output {
+  llvm::SmallString<0> code;
+  llvm::raw_svector_ostream stream{code};
+};
+} // namespace
+
+/// LLVM's own passes for the target, less the needless ones. Its options for
+/// leaving passes out would reach every user of LLVM in the process.
+class Emitter::Pipeline : public Output, public llvm::legacy::PassManager {
+public:
+  explicit Pipeline(const llvm::Triple &triple) : triple(triple) {}
+
+  void add(llvm::Pass *pass) override {
+    const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
+    if (info && isNeedless(info->getPassArgument(), triple))
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+
+  const llvm::Triple triple;
+};
+
+Emitter::Emitter(std::unique_ptr<llvm::TargetMachine> machine)
+    : machine(std::move(machine)) {}
+
+Emitter::~Emitter() = default;
+
+Result<std::unique_ptr<Emitter>> Emitter::create(const Target &target) {
+  MULTIRAMP_LET(machine, createTargetMachine(target));
+  return std::unique_ptr<Emitter>(new Emitter(std::move(machine)));
+}
+
+Result<std::string> Emitter::emit(llvm::Module &module,
+                                  llvm::CodeGenFileType type) {
+  bool isObject = type == llvm::CodeGenFileType::ObjectFile;
+  std::unique_ptr<Pipeline> pipeline =
+      isObject ? std::move(objectPipeline) : nullptr;
+  if (!pipeline) {
+    pipeline = std::make_unique<Pipeline>(machine->getTargetTriple());
+    MULTIRAMP_TRY(
+        addCodeGenPasses(*pipeline, *machine, pipeline->stream, type));
+  }
+  MULTIRAMP_TRY(runCodeGenPasses(*pipeline, module));
+  std::string code(pipeline->code);
+  pipeline->code.clear();
+  if (isObject)
+    objectPipeline = std::move(pipeline);
+  return code;
+}

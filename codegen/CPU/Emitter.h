@@ -1,0 +1,42 @@
+#ifndef MULTIRAMP_CODEGEN_CPU_EMITTER_H
+#define MULTIRAMP_CODEGEN_CPU_EMITTER_H
+
+#include "codegen/Common/Target.h"
+
+#include "llvm/Support/CodeGen.h"
+
+#include <map>
+#include <memory>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace multiramp::cpu {
+
+/// LLVM's code generator for one CPU target. Setting it up costs as much as a
+/// small kernel, so it serves one module after another, on one thread at a
+/// time.
+class Emitter {
+public:
+  static Result<std::unique_ptr<Emitter>> create(const Target &target);
+  ~Emitter();
+
+  llvm::TargetMachine &getMachine() const { return *machine; }
+  Result<std::string> emit(llvm::Module &module, llvm::CodeGenFileType type);
+
+private:
+  class Pipeline;
+  explicit Emitter(std::unique_ptr<llvm::TargetMachine> machine);
+
+  std::unique_ptr<llvm::TargetMachine> machine;
+  std::unique_ptr<Pipeline> objectPipeline;
+};
+
+/// The emitters that one thread has used, by the name of their target.
+using Emitters = std::map<std::string, std::unique_ptr<Emitter>>;
+
+} // namespace multiramp::cpu
+
+#endif // MULTIRAMP_CODEGEN_CPU_EMITTER_H
