@@ -76,7 +76,7 @@ HalidePipeline defineSgemm(const HalideProgram &p) {
   product(x, y) += a(r, y) * b(x, r);
   Func c = scheduleProduct(product, r, p, xo);
   if (p.form == "packed")
-    b.in().compute_at(c, xo).vectorize(b.in().args()[0]);
+    b.in().compute_at(c, xo).store_in(MemoryType::Stack).vectorize(b.in().args()[0]);
   describe(c.output_buffer(), sizes);
   return {c, {a, b}};
 }

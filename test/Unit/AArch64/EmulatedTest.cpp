@@ -1,0 +1,191 @@
+// Compiles the files of test/Kernels ahead of time for AArch64 processors, runs
+// their cases from C under qemu-user, and compares with the interpreter.
+
+#include "lib/Support/Files.h"
+#include "multiramp/JIT.h"
+#include "test/Unit/EndToEnd/Cases.h"
+#include "test/Unit/Runtime/Support/Results.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Program.h"
+
+#include <fmt/format.h>
+
+using namespace multiramp;
+using namespace multiramp::test;
+using namespace multiramp::tools;
+
+namespace {
+
+/// Where Debian and Ubuntu put the C library for AArch64.
+const std::string kSysroot = "/usr/aarch64-linux-gnu";
+
+struct Sample {
+  /// Two files may give their functions one name, so each gets a new one.
+  std::string function;
+  Source source;
+  std::vector<Case> cases;
+};
+
+const std::vector<Sample> &getSamples() {
+  static const std::vector<Sample> samples = [] {
+    std::vector<Sample> all;
+    for (const std::string &name : findKernels()) {
+      Source source = must(readKernel(name));
+      std::string function = fmt::format("kernel{}", all.size());
+      std::string_view prefix = "func.func @";
+      size_t at = source.bytes.find(prefix) + prefix.size();
+      source.bytes.replace(at, source.bytes.find('(', at) - at, function);
+      all.push_back({function, source, must(interpretCases(source))});
+    }
+    return all;
+  }();
+  return samples;
+}
+
+const char *getTypeInC(ElementType type) {
+  constexpr const char *names[] = {"bool",    "int8_t",  "int16_t",  "int32_t",
+                                   "int64_t", "int64_t", "uint16_t", "uint16_t",
+                                   "float",   "double"};
+  return names[static_cast<size_t>(type)];
+}
+
+/// One C program that runs many cases, so that it is linked and started once.
+class EmulatedProgram {
+public:
+  explicit EmulatedProgram(const std::string &target)
+      : target(target), stem(OUTPUT_FOLDER "/" + target + "/") {
+    llvm::sys::fs::create_directories(stem);
+  }
+
+  void add(const Sample &sample) {
+    Artifact artifact = must(jit.compile(sample.source, target));
+    objects.push_back(stem + sample.function + ".o");
+    must(writeFile(objects.back(), artifact.code));
+    headers += must(jit.emit(sample.source, target, OutputForm::Header));
+    for (const Case &example : sample.cases)
+      addCall(sample, artifact.signature, example);
+  }
+
+  void link() const {
+    must(writeFile(stem + "main.c",
+                   fmt::format("#include \"driver.inc\"\n{}\n"
+                               "int main(void) {{\n{}}}\n",
+                               headers, statements)));
+    // The compiler's own support library for AArch64 is not needed.
+    std::vector<std::string> words = {CLANG,
+                                      "--target=aarch64-linux-gnu",
+                                      "-isystem" + kSysroot + "/include",
+                                      std::string("-I") + DRIVER_FOLDER,
+                                      "-fuse-ld=lld",
+                                      "-nostdlib",
+                                      kSysroot + "/lib/Scrt1.o",
+                                      kSysroot + "/lib/libc.so.6",
+                                      stem + "main.c",
+                                      "-o" + stem + "main"};
+    llvm::append_range(words, objects);
+    ASSERT_EQ(execute(words, {}), 0) << "the program does not link";
+  }
+
+  void runAndCompare(const std::string &qemu, const std::string &cpu) const {
+    std::string in = stem + "in";
+    std::string out = stem + "out";
+    must(writeFile(in, input));
+    must(writeFile(out, ""));
+    int status = execute({qemu, "-L", kSysroot, "-cpu", cpu, stem + "main"},
+                         {in, out, std::nullopt});
+    std::string output = must(readFile(out));
+    llvm::StringRef rest = output;
+    for (auto [sample, example] : calls) {
+      SCOPED_TRACE(sample->source.name + ": " + example->line);
+      std::vector<Output> actual = example->expected;
+      for (Output &left : actual) {
+        std::vector<std::byte> &bytes = left.array.bytes;
+        ASSERT_GE(rest.size(), bytes.size()) << "the program ended here";
+        llvm::copy(rest.take_front(bytes.size()),
+                   reinterpret_cast<char *>(bytes.data()));
+        rest = rest.drop_front(bytes.size());
+      }
+      Result<void> same =
+          compareOutputs(actual, example->expected, example->tolerance);
+      EXPECT_TRUE(same) << same.error().message;
+    }
+    EXPECT_EQ(status, 0);
+  }
+
+private:
+  static int execute(const std::vector<std::string> &words,
+                     llvm::ArrayRef<std::optional<llvm::StringRef>> files) {
+    return llvm::sys::ExecuteAndWait(
+        words[0], llvm::to_vector_of<llvm::StringRef>(words), {}, files,
+        /*SecondsToWait=*/300);
+  }
+
+  void addCall(const Sample &sample, const Signature &signature,
+               const Case &example) {
+    std::string before;
+    std::string arguments;
+    std::string after;
+    for (auto [n, parameter] : llvm::enumerate(signature.parameters)) {
+      size_t owner = example.inputs[n].sameAs.value_or(n);
+      const Array &array = example.inputs[owner].array;
+      if (owner == n) {
+        before += fmt::format("{} *a{} = take({}); ", getTypeInC(array.type), n,
+                              array.bytes.size());
+        input.append(reinterpret_cast<const char *>(array.bytes.data()),
+                     array.bytes.size());
+      }
+      arguments += fmt::format(", {}a{}", parameter.isBuffer ? "" : "*", owner);
+      for (auto [declared, size] : llvm::zip(parameter.sizes, array.sizes))
+        if (declared == kDynamic)
+          arguments += fmt::format(", {}", size);
+      if (parameter.isBuffer)
+        after += fmt::format(" give(a{}, {});", owner, array.bytes.size());
+    }
+    for (auto [n, type] : llvm::enumerate(signature.results)) {
+      before += fmt::format("void *r{} = place({}); ", n, byteSize(type));
+      arguments += fmt::format(", r{}", n);
+      after += fmt::format(" give(r{}, {});", n, byteSize(type));
+    }
+    statements += fmt::format("{{ {}if (mr_call_{}(NULL{})) return 1;{} }}\n",
+                              before, sample.function, arguments, after);
+    calls.emplace_back(&sample, &example);
+  }
+
+  JIT jit;
+  std::string target;
+  std::string stem;
+  std::string headers;
+  std::string statements;
+  std::string input;
+  std::vector<std::string> objects;
+  std::vector<std::pair<const Sample *, const Case *>> calls;
+};
+
+/// Runs the files whose text contains `filter`. `cpu` is qemu's name for one
+/// that has what `target` has.
+void runKernels(const std::string &target, const std::string &cpu,
+                llvm::StringRef filter = "") {
+  llvm::ErrorOr<std::string> qemu = llvm::sys::findProgramByName("qemu-aarch64");
+  if (!qemu || !llvm::sys::fs::exists(kSysroot + "/lib/Scrt1.o"))
+    GTEST_SKIP() << "needs qemu-aarch64, and a C library in " << kSysroot;
+  EmulatedProgram program(target);
+  for (const Sample &sample : getSamples())
+    if (llvm::StringRef(sample.source.bytes).contains(filter))
+      program.add(sample);
+  ASSERT_NO_FATAL_FAILURE(program.link());
+  program.runAndCompare(*qemu, cpu);
+}
+
+TEST(EmulatedTest, WithDotProducts) { runKernels("neoverse-n1", "neoverse-n1"); }
+
+TEST(EmulatedTest, WithMixedDotProductsAndSVE) {
+  runKernels("neoverse-v2", "max,sve128=on");
+}
+
+TEST(EmulatedTest, BytesWithoutDotProducts) {
+  runKernels("cortex-a53", "cortex-a53", "xi8>");
+}
+
+} // namespace
