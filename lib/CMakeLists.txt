@@ -1,4 +1,5 @@
 add_subdirectory(Support)
+add_subdirectory(Builder)
 add_subdirectory(Runtime)
 add_subdirectory(IR)
 add_subdirectory(Interpreter)

@@ -1,8 +1,7 @@
 #include "codegen/Common/Diagnostics.h"
 
 #include "lib/IR/Remarks.h"
-
-#include "llvm/Support/FormatVariadic.h"
+#include "lib/Support/Locations.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -15,13 +14,6 @@ SourceLocation toSourceLocation(Location location) {
     return {};
   return {place.getFilename().str(), place.getStartLine(),
           place.getStartColumn()};
-}
-
-std::string prefixFor(const SourceLocation &location) {
-  if (location.line == 0)
-    return location.file.empty() ? "" : location.file + ": ";
-  return llvm::formatv("{0}:{1}:{2}: ", location.file, location.line,
-                       location.column);
 }
 
 RemarkKind toRemarkKind(RemarkTag tag) {

@@ -10,7 +10,7 @@ multiramp_library(MultiRampJIT MLIR
   JIT.cpp
   Linker.cpp
   ModuleSource.cpp
-  LINK MultiRampCodegenCPU MultiRampSPIRV
+  LINK MultiRampBuilder MultiRampCodegenCPU MultiRampSPIRV
     MultiRampAMDGPU MultiRampNVVM MultiRampRuntime)
 
 # Without a build id, the cache has to hash the code of the whole program.

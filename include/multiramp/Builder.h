@@ -56,7 +56,7 @@ public:
   /// For the operations that follow.
   void setFloatMode(FloatMode mode);
   /// Reports an error of your own as if it were a misuse.
-  void fail(std::string message);
+  void fail(const std::string &message);
   const std::optional<Error> &getError() const;
 
   //===--- Parameters, in the order of a call's arguments, and results ---===//

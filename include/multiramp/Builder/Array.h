@@ -79,7 +79,7 @@ public:
 
   operator Value() const { return (*this)(); }
   // NOLINTBEGIN(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
-  void operator=(const Value &value) const { (*this)() = value; }
+  void operator=(const Value &value) const;
   void operator=(const Variable &other) const { *this = Value(other); }
   // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
   /// It would make `std::swap` lose a value.

@@ -1,0 +1,15 @@
+multiramp_library(MultiRampBuilder
+  Accesses.cpp
+  Arithmetic.cpp
+  Arrays.cpp
+  Builder.cpp
+  Casts.cpp
+  ControlFlow.cpp
+  Expressions.cpp
+  HandScheduled.cpp
+  OpTable.cpp
+  Print.cpp
+  Recorder.cpp
+  Types.cpp
+  Variables.cpp
+  LINK MultiRampSupport)
