@@ -1,9 +1,9 @@
 #include "codegen/CPU/Emitter.h"
 
+#include "codegen/CPU/SplitBlocks.h"
 #include "codegen/Common/MachineCode.h"
 #include "lib/Support/Errors.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Pass.h"
 #include "llvm/PassInfo.h"
@@ -43,10 +43,14 @@ public:
 
   void add(llvm::Pass *pass) override {
     const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    if (info && isNeedless(info->getPassArgument(), triple))
+    llvm::StringRef name = info ? info->getPassArgument() : "";
+    if (isNeedless(name, triple)) {
       delete pass;
-    else
-      PassManager::add(pass);
+      return;
+    }
+    PassManager::add(pass);
+    if (name == "codegenprepare")
+      PassManager::add(createSplitBlocksPass());
   }
 
   const llvm::Triple triple;

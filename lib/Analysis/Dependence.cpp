@@ -300,6 +300,19 @@ bool multiramp::canTestOverlap(Value lhs, Value rhs, Operation *anchor) {
   return lhs != rhs && isTestable(lhs) && isTestable(rhs);
 }
 
+/// Spares the many pairs of an unrolled body the cost of the full test.
+static bool areInDifferentRows(const Address &lhs, const Address &rhs) {
+  if (lhs.buffer != rhs.buffer || lhs.isLinear || rhs.isLinear)
+    return false;
+  auto differ = [](const auto &pair) {
+    std::optional<int64_t> left = std::get<0>(pair).asConstant(),
+                           right = std::get<1>(pair).asConstant();
+    return left && right && *left != *right;
+  };
+  return llvm::any_of(llvm::zip(lhs.subscripts, rhs.subscripts), differ) &&
+         hasDistinctElements(cast<MemRefType>(lhs.buffer.getType()));
+}
+
 static bool mayInteract(const MemoryAccess &lhs, const MemoryAccess &rhs) {
   Value left = lhs.address.buffer, right = rhs.address.buffer;
   bool commute =
@@ -322,10 +335,12 @@ std::optional<Conflict> DependenceAnalysis::findConflict(scf::ForOp loop,
   }
   for (const MemoryAccess *first : inside) {
     for (const MemoryAccess *second : inside) {
-      if (!mayInteract(*first, *second))
+      Value lhs = first->address.buffer, rhs = second->address.buffer;
+      if (!mayInteract(*first, *second) ||
+          (areInDifferentRows(first->address, second->address) &&
+           isInvariantIn(lhs, loop)))
         continue;
       Pair pair(*this, loop, *first, *second);
-      Value lhs = first->address.buffer, rhs = second->address.buffer;
       for (const Distances &distances :
            listCases(pair.sharedLoops(), second < first)) {
         if (lhs != rhs || !isInvariantIn(lhs, loop)) {

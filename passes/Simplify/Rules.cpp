@@ -63,24 +63,63 @@ void multiramp::addAccessRule(RewritePatternSet &rules,
     rules.add<AccessRule>(name, rule, rules.getContext());
 }
 
-LogicalResult multiramp::applyRules(Operation *root, RewritePatternSet &&rules,
-                                    IndexAnalysis *analysis) {
-  FrozenRewritePatternSet frozen(std::move(rules));
-  ChangeListener listener(analysis);
-  GreedyRewriteConfig config;
-  config.setListener(&listener)
+/// After each change the greedy driver looks through the ops round it, to see
+/// if they are dead. In a long block that is quadratic, unless the block is its
+/// whole scope.
+static void settleLongBlocks(Operation *root,
+                             const FrozenRewritePatternSet &rules,
+                             GreedyRewriteConfig config) {
+  constexpr unsigned longBlock = 128;
+  auto hasRegions = [](Operation &op) { return op.getNumRegions() != 0; };
+  SmallVector<Block *> blocks;
+  root->walk([&](Block *block) {
+    if (llvm::hasNItemsOrMore(*block, longBlock) &&
+        llvm::none_of(*block, hasRegions))
+      blocks.push_back(block);
+  });
+  for (Block *block : blocks) {
+    // The driver takes the last op of its list first.
+    auto ops = llvm::to_vector(llvm::make_pointer_range(llvm::reverse(*block)));
+    (void)applyOpPatternsGreedily(ops, rules,
+                                  config.setScope(block->getParent()));
+  }
+}
+
+static GreedyRewriteConfig configure(ChangeListener &listener) {
+  return GreedyRewriteConfig()
+      .setListener(&listener)
       .setUseTopDownTraversal()
       .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled)
       .setMaxIterations(32);
+}
+
+static LogicalResult findFixedPoint(Operation *root,
+                                    const FrozenRewritePatternSet &rules,
+                                    ChangeListener &listener) {
   IRRewriter rewriter(root->getContext(), &listener);
   // Merging equal values can let a rule apply, and the other way round.
   for (bool merged = true; merged;) {
-    if (failed(applyPatternsGreedily(root, frozen, config)))
+    if (failed(applyPatternsGreedily(root, rules, configure(listener))))
       return root->emitError() << "the simplifier found no fixed point";
     DominanceInfo dominance(root);
     eliminateCommonSubExpressions(rewriter, dominance, root, &merged);
   }
   return success();
+}
+
+LogicalResult multiramp::applyRules(Operation *root,
+                                    RewritePatternSet &&rules) {
+  ChangeListener listener(nullptr);
+  return findFixedPoint(root, std::move(rules), listener);
+}
+
+LogicalResult multiramp::applyLocalRules(Operation *root,
+                                         RewritePatternSet &&rules,
+                                         IndexAnalysis &analysis) {
+  FrozenRewritePatternSet frozen(std::move(rules));
+  ChangeListener listener(&analysis);
+  settleLongBlocks(root, frozen, configure(listener));
+  return findFixedPoint(root, frozen, listener);
 }
 
 Value multiramp::reshapeLanes(OpBuilder &builder, Value value,

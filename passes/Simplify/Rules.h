@@ -12,7 +12,7 @@ class AccessOpInterface;
 class IndexAnalysis;
 
 /// Subscripts become ramps, in the fewest dimensions and with stride 1 last.
-/// `applyRules` must be given the same `analysis`.
+/// `applyLocalRules` must be given the same `analysis`.
 void populateAccessRules(mlir::RewritePatternSet &rules,
                          IndexAnalysis &analysis);
 /// A division that is a ramp only once the base's residue is known.
@@ -30,11 +30,14 @@ void addAccessRule(mlir::RewritePatternSet &rules,
                        AccessOpInterface, mlir::PatternRewriter &)> &rule);
 
 /// Applies `rules` and the ops' own folders until nothing changes. A request on
-/// a loop that turns out to be dead gets its remark here. `analysis`, if any,
-/// is kept true of the IR.
+/// a loop that turns out to be dead gets its remark here.
 mlir::LogicalResult applyRules(mlir::Operation *root,
-                               mlir::RewritePatternSet &&rules,
-                               IndexAnalysis *analysis = nullptr);
+                               mlir::RewritePatternSet &&rules);
+/// The same, and quicker, for rules that leave the ops round their root alone.
+/// It keeps `analysis` true of the IR.
+mlir::LogicalResult applyLocalRules(mlir::Operation *root,
+                                    mlir::RewritePatternSet &&rules,
+                                    IndexAnalysis &analysis);
 
 /// `value`, with its lanes in `shape`. A null value stays null.
 mlir::Value reshapeLanes(mlir::OpBuilder &builder, mlir::Value value,

@@ -27,7 +27,7 @@ struct Simplify : multiramp::impl::SimplifyPassBase<Simplify> {
     populateReductionRules(rules);
     populateBranchRules(rules);
     if (failed(normalizeStructure(getOperation())) ||
-        failed(applyRules(getOperation(), std::move(rules), &analysis)))
+        failed(applyLocalRules(getOperation(), std::move(rules), analysis)))
       signalPassFailure();
   }
 };

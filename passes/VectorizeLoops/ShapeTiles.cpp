@@ -13,6 +13,9 @@ using namespace multiramp::vectorize;
 static constexpr int64_t maxRegistersInValue = 256;
 /// An atomic is written out once for each lane.
 static constexpr int64_t maxAtomicLanes = 64;
+/// Each row that lies at run-time strides along three dimensions or more needs
+/// its own address, and the edges of all those dimensions multiply.
+static constexpr int64_t maxScatteredRows = 8;
 /// The copies of one scratch array must fit on a worker thread's stack.
 static constexpr int64_t maxScratchBytes = 64 << 10;
 
@@ -166,6 +169,28 @@ static void fitScratch(Plan &plan, memref::AllocaOp scratch,
   }
 }
 
+static void fitRows(Plan &plan, const MemoryAccess &access) {
+  if (plan.loopsAround(access.op).size() < 3)
+    return;
+  Polynomial linear = access.address.linear(plan.subscripts);
+  SmallVector<LoopPlan *> loops;
+  for (auto &[op, loop] : plan.loops) {
+    FailureOr<Polynomial> stride = linear.coefficientOf(
+        plan.subscripts.variableFor(cast<scf::ForOp>(op).getInductionVar()));
+    bool isScattered =
+        !linear.isValid() || (succeeded(stride) && !stride->asConstant());
+    if (isScattered && loop.isVector() && op->isAncestor(access.op))
+      loops.push_back(&loop);
+  }
+  loops = inLayoutOrder(loops);
+  for (ArrayRef<LoopPlan *> rest = loops;
+       rest.size() >= 3 && countLanes(rest) > maxScatteredRows;) {
+    narrowOne(rest.take_front(), 1, "to bound the code");
+    if (!rest.front()->isVector())
+      rest.consume_front();
+  }
+}
+
 static void fit(Plan &plan, Operation *op, RegisterFile registers) {
   if (auto loop = dyn_cast<scf::ForOp>(op)) {
     if (registers.count > 0)
@@ -201,6 +226,8 @@ void vectorize::shapeTiles(Plan &plan, ArrayRef<MemoryAccess> accesses,
   for (auto [rank, loop] : llvm::enumerate(order))
     loop->rank = rank;
 
+  for (const MemoryAccess &access : accesses)
+    fitRows(plan, access);
   walkNest(plan.scope, [&](Operation *op) { fit(plan, op, registers); });
 
   for (auto &[op, loop] : plan.loops) {

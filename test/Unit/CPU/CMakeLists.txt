@@ -4,6 +4,7 @@ multiramp_unit_test(CPUTest
   Fixture.cpp
   HandScheduledTest.cpp
   JITTest.cpp
+  LongBodyTest.cpp
   MemoryTest.cpp
   NarrowFloatsTest.cpp
   LINK MultiRampHarness MultiRampJIT)
