@@ -73,6 +73,15 @@ public:
   Argument(T *const &value)
       : Argument(value, elementTypeOf<std::remove_const_t<T>>(), {}, {}) {}
 
+  /// A host array, from a pointer to DLPack's `DLTensor`, which is read at the
+  /// call. For a tensor on a GPU, see `Device::wrapDLPack`.
+  static Argument dlpack(const void *tensor, bool isReadOnly = false) {
+    Argument argument(tensor, ElementType::I64, {}, {});
+    argument.kind = Kind::DLPack;
+    argument.isConst = isReadOnly;
+    return argument;
+  }
+
 private:
   friend class runtime::BoundArguments;
   enum class Kind : uint8_t {
@@ -82,7 +91,8 @@ private:
     Typed,
     Buffer,
     Array,
-    Vector
+    Vector,
+    DLPack
   };
 
   Kind kind;

@@ -79,6 +79,9 @@ public:
   /// A buffer over device memory that the caller owns and keeps alive.
   /// `address` is that of the first element.
   Result<Buffer> wrap(uint64_t address, Layout layout) const;
+  /// The same, from a pointer to DLPack's `DLTensor` on this device. Only the
+  /// tensor's elements need to stay alive.
+  Result<Buffer> wrapDLPack(const void *tensor) const;
 
   /// Verifies `artifact`, checks it against this device and loads its code.
   Result<Kernel> load(Artifact artifact, const LoadOptions &options = {}) const;

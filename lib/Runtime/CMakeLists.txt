@@ -19,6 +19,7 @@ multiramp_library(MultiRampRuntime
   Common/Buffer.cpp
   Common/Device.cpp
   Common/DeviceState.cpp
+  Common/DLPack.cpp
   Common/Event.cpp
   Common/Grid.cpp
   Common/HostArrays.cpp

@@ -2,6 +2,7 @@
 
 #include "lib/Runtime/Common/BoundArguments.h"
 
+#include "lib/Runtime/Common/DLPack.h"
 #include "lib/Support/Errors.h"
 #include "lib/Support/Numbers.h"
 
@@ -79,9 +80,12 @@ Result<uint64_t> BoundArguments::convertScalar(const Argument &argument,
 // Arrays
 //===----------------------------------------------------------------------===//
 
-Result<void> BoundArguments::locateArray(const Argument &argument,
-                                         BoundValue &value) const {
+static constexpr int64_t unitStride[] = {1};
+
+Result<void> BoundArguments::locateArray(size_t index,
+                                         const Argument &argument) {
   using Kind = Argument::Kind;
+  BoundValue &value = values[index];
   if (argument.kind == Kind::Buffer) {
     const BufferView *view = Handles::get(*argument.buffer).get();
     if (!view)
@@ -95,24 +99,34 @@ Result<void> BoundArguments::locateArray(const Argument &argument,
     return {};
   }
 
-  static constexpr int64_t unitStride[] = {1};
-  if (argument.kind == Kind::Vector)
+  value.host = static_cast<std::byte *>(argument.data);
+  if (argument.kind == Kind::Vector) {
     value.shape = {argument.type, {&argument.length, 1}, unitStride};
-  else if (argument.kind == Kind::Array)
+  } else if (argument.kind == Kind::Array) {
     value.shape = {argument.type, argument.sizes, argument.strides};
-  else
+  } else if (argument.kind == Kind::DLPack) {
+    spareStrides.resize(std::max(spareStrides.size(), values.size()));
+    MULTIRAMP_LET(tensor,
+                  DLPackTensor::read(argument.data, spareStrides[index]));
+    if (tensor.backend != "cpu")
+      return makeError("is a tensor on {}:{}; pass the buffer that "
+                       "Device::wrapDLPack makes of it",
+                       tensor.backend, tensor.deviceIndex);
+    value.shape = tensor.shape;
+    value.host = reinterpret_cast<std::byte *>(tensor.address);
+  } else {
     return makeError("is a scalar, but must be an array");
+  }
   Result<Interval> span = value.shape.measure();
   if (!span)
     return makeError("is invalid: {}", span.error().message);
   value.span = *span;
-  value.host = static_cast<std::byte *>(argument.data);
   if (value.span.size() == 0)
     return {};
   if (!value.host)
     return makeError("is a null pointer");
-  if ((value.getAddress() & (byteSize(argument.type) - 1)) != 0)
-    return makeError("is not aligned for {}", toString(argument.type));
+  if ((value.getAddress() & (byteSize(value.shape.type) - 1)) != 0)
+    return makeError("is not aligned for {}", toString(value.shape.type));
   if (argument.isConst && isWritten(value.access))
     return makeError("is constant, but the kernel writes it");
   return {};
@@ -142,10 +156,9 @@ static Result<void> checkShape(const Shape &shape, const Parameter &parameter) {
   return {};
 }
 
-Result<void> BoundArguments::bindValue(const Argument &argument,
-                                       const Parameter &parameter,
-                                       BoundValue &value) const {
-  value = {};
+Result<void> BoundArguments::bindValue(size_t index, const Argument &argument,
+                                       const Parameter &parameter) {
+  BoundValue &value = values[index] = {};
   if (!parameter.isBuffer) {
     MULTIRAMP_LET(bits, convertScalar(argument, parameter.type));
     value.scalarBits = bits;
@@ -154,7 +167,7 @@ Result<void> BoundArguments::bindValue(const Argument &argument,
   value.isArray = true;
   value.noalias = parameter.noalias;
   value.access = parameter.access;
-  MULTIRAMP_TRY(locateArray(argument, value));
+  MULTIRAMP_TRY(locateArray(index, argument));
   return checkShape(value.shape, parameter);
 }
 
@@ -186,6 +199,86 @@ Result<void> BoundArguments::checkAliasing() const {
 }
 
 //===----------------------------------------------------------------------===//
+// The usual arguments
+//===----------------------------------------------------------------------===//
+
+inline bool BoundArguments::bindUsualScalar(const Argument &argument,
+                                            ElementType type,
+                                            BoundValue &value) {
+  using Kind = Argument::Kind;
+  value.isArray = false;
+  value.access = Access::None;
+  value.storage = nullptr;
+  value.host = nullptr;
+  value.scalarBits = argument.bits;
+  if (argument.kind == Kind::Real && type == ElementType::F32) {
+    auto real = std::bit_cast<double>(argument.bits);
+    if (!(std::fabs(real) <= std::numeric_limits<float>::max()))
+      return false;
+    value.scalarBits = std::bit_cast<uint32_t>(static_cast<float>(real));
+    return true;
+  }
+  if (argument.kind == Kind::Real)
+    return type == ElementType::F64;
+  return (argument.kind == Kind::Signed || argument.kind == Kind::Unsigned) &&
+         !isFloat(type) && truncateBits(type, argument.bits) == argument.bits;
+}
+
+/// The bytes of a row-major array that suits `parameter`; else 0.
+static int64_t measureDense(const Shape &shape, const Parameter &parameter) {
+  size_t rank = parameter.sizes.size();
+  if (shape.type != parameter.type || shape.sizes.size() != rank ||
+      shape.strides.size() != rank || !parameter.strides.empty())
+    return 0;
+  int64_t count = 1;
+  for (size_t k = rank; k-- > 0;) {
+    int64_t size = shape.sizes[k];
+    if (size < 1 || shape.strides[k] != count ||
+        (parameter.sizes[k] != kDynamic && parameter.sizes[k] != size) ||
+        __builtin_mul_overflow(count, size, &count))
+      return 0;
+  }
+  return multiplyWithinLimit(count, byteSize(shape.type)) ? count : 0;
+}
+
+inline bool BoundArguments::bindUsual(const Argument &argument,
+                                      const Parameter &parameter,
+                                      BoundValue &value) const {
+  using Kind = Argument::Kind;
+  if (!parameter.isBuffer)
+    return bindUsualScalar(argument, parameter.type, value);
+  if (argument.kind == Kind::Buffer) {
+    const BufferView *view = Handles::get(*argument.buffer).get();
+    if (!view || view->device != kernel->device)
+      return false;
+    value.shape = view->layout;
+    value.host = nullptr;
+    value.storage = view->storage.get();
+    value.offset = view->offset;
+  } else {
+    if (argument.kind == Kind::Array)
+      value.shape = {argument.type, argument.sizes, argument.strides};
+    else if (argument.kind == Kind::Vector)
+      value.shape = {argument.type, {&argument.length, 1}, unitStride};
+    else
+      return false;
+    auto address = reinterpret_cast<uintptr_t>(argument.data);
+    if (address == 0 || (address & (byteSize(parameter.type) - 1)) != 0 ||
+        (argument.isConst && isWritten(parameter.access)))
+      return false;
+    value.host = static_cast<std::byte *>(argument.data);
+    value.storage = nullptr;
+    value.offset = 0;
+  }
+  value.isArray = true;
+  value.noalias = parameter.noalias;
+  value.access = parameter.access;
+  int64_t bytes = measureDense(value.shape, parameter);
+  value.span = {0, bytes};
+  return bytes != 0;
+}
+
+//===----------------------------------------------------------------------===//
 // The whole list
 //===----------------------------------------------------------------------===//
 
@@ -196,6 +289,14 @@ std::string BoundArguments::describe(size_t index) const {
   if (parameters[index].name.empty())
     return fmt::format("argument {}", index);
   return fmt::format("argument {} ('{}')", index, parameters[index].name);
+}
+
+[[gnu::noinline]] Result<void>
+BoundArguments::bindAny(size_t index, const Argument &argument,
+                        const Parameter &parameter) {
+  if (Result<void> bound = bindValue(index, argument, parameter); !bound)
+    return makeError("{} {}", describe(index), bound.error().message);
+  return {};
 }
 
 Result<void> BoundArguments::bind(const LoadedKernel &loaded,
@@ -213,17 +314,12 @@ Result<void> BoundArguments::bind(const LoadedKernel &loaded,
                      results.size());
 
   values.resize(count + results.size());
-  for (size_t n = 0; n < values.size(); ++n) {
-    Result<void> bound =
-        n < count ? bindValue(arguments[n], signature.parameters[n], values[n])
-                  : bindValue(results[n - count],
-                              {.type = signature.results[n - count],
-                               .isBuffer = true,
-                               .access = Access::Write,
-                               .noalias = true},
-                              values[n]);
-    if (!bound)
-      return makeError("{} {}", describe(n), bound.error().message);
+  for (size_t n = 0; n < count; ++n)
+    if (!bindUsual(arguments[n], signature.parameters[n], values[n]))
+      MULTIRAMP_TRY(bindAny(n, arguments[n], signature.parameters[n]));
+  for (size_t n = 0; n < results.size(); ++n) {
+    resultParameter.type = signature.results[n];
+    MULTIRAMP_TRY(bindAny(count + n, results[n], resultParameter));
   }
   return checkAliasing();
 }

@@ -44,9 +44,17 @@ public:
   void pack(ArgumentBlock &block) const;
 
 private:
-  Result<void> bindValue(const Argument &argument, const Parameter &parameter,
-                         BoundValue &value) const;
-  Result<void> locateArray(const Argument &argument, BoundValue &value) const;
+  /// Binds the usual arguments in few steps: a number that fits plainly, and a
+  /// dense array with elements. If it returns false, `bindAny` decides.
+  bool bindUsual(const Argument &argument, const Parameter &parameter,
+                 BoundValue &value) const;
+  static bool bindUsualScalar(const Argument &argument, ElementType type,
+                              BoundValue &value);
+  Result<void> bindAny(size_t index, const Argument &argument,
+                       const Parameter &parameter);
+  Result<void> bindValue(size_t index, const Argument &argument,
+                         const Parameter &parameter);
+  Result<void> locateArray(size_t index, const Argument &argument);
   static Result<uint64_t> convertScalar(const Argument &argument,
                                         ElementType type);
   Result<void> checkAliasing() const;
@@ -54,6 +62,10 @@ private:
 
   const LoadedKernel *kernel = nullptr;
   std::vector<BoundValue> values;
+  Parameter resultParameter = {
+      .isBuffer = true, .access = Access::Write, .noalias = true};
+  /// For each value, the strides of a DLPack tensor that has none.
+  std::vector<std::vector<int64_t>> spareStrides;
 };
 
 } // namespace multiramp::runtime

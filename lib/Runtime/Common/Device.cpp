@@ -1,11 +1,13 @@
 #include "multiramp/Device.h"
 
+#include "lib/Runtime/Common/DLPack.h"
 #include "lib/Runtime/Common/DeviceState.h"
 #include "lib/Runtime/Common/Grid.h"
 #include "lib/Runtime/Common/QueueState.h"
 #include "lib/Support/Errors.h"
 
 #include <charconv>
+#include <utility>
 
 namespace multiramp {
 
@@ -84,6 +86,24 @@ Result<Buffer> Device::wrap(uint64_t address, Layout layout) const {
                                            span.size(), nullptr);
   return Handles::make<Buffer>(
       BufferView{state, storage, -span.begin, std::move(layout), span});
+}
+
+Result<Buffer> Device::wrapDLPack(const void *tensor) const {
+  std::vector<int64_t> spareStrides;
+  Result<DLPackTensor> read = DLPackTensor::read(tensor, spareStrides);
+  if (!read)
+    return makeError("the tensor {}", read.error().message);
+  const DeviceInfo &info = state->info;
+  // Page-locked host memory is numbered by the GPU that locked it.
+  if (read->backend != info.backend ||
+      (info.backend != "cpu" &&
+       std::cmp_not_equal(read->deviceIndex, info.index)))
+    return makeError("the tensor is on {}:{}, not on {}:{}", read->backend,
+                     read->deviceIndex, info.backend, info.index);
+  auto [type, sizes, strides] = read->shape;
+  return wrap(
+      read->address,
+      {type, {sizes.begin(), sizes.end()}, {strides.begin(), strides.end()}});
 }
 
 static Result<void> checkSuits(const GridKernel &kernel,

@@ -16,11 +16,17 @@ static int64_t nextStride(int64_t stride, int64_t size) {
   return static_cast<int64_t>(static_cast<uint64_t>(stride) * size);
 }
 
-Layout Layout::rowMajor(ElementType type, std::vector<int64_t> sizes) {
-  std::vector<int64_t> strides(sizes.size(), 1);
+void runtime::fillRowMajorStrides(std::span<const int64_t> sizes,
+                                  std::vector<int64_t> &strides) {
+  strides.assign(sizes.size(), 1);
   for (size_t k = sizes.size(); k-- > 1;)
     strides[k - 1] = nextStride(strides[k], sizes[k]);
-  return {type, std::move(sizes), std::move(strides)};
+}
+
+Layout Layout::rowMajor(ElementType type, std::vector<int64_t> sizes) {
+  Layout layout{type, std::move(sizes)};
+  runtime::fillRowMajorStrides(layout.sizes, layout.strides);
+  return layout;
 }
 
 Layout Layout::columnMajor(ElementType type, std::vector<int64_t> sizes) {
@@ -31,14 +37,6 @@ Layout Layout::columnMajor(ElementType type, std::vector<int64_t> sizes) {
 }
 
 namespace runtime {
-
-/// Small enough that sums of a few offsets and addresses cannot overflow.
-static constexpr int64_t kMaxBytes = int64_t{1} << 60;
-
-static bool multiplyWithinLimit(int64_t &value, int64_t factor) {
-  return !__builtin_mul_overflow(value, factor, &value) && value < kMaxBytes &&
-         value > -kMaxBytes;
-}
 
 static Error tooLarge(const Shape &shape) {
   return makeError("an array of sizes {} and strides {} overflows the address "

@@ -28,6 +28,14 @@ struct Interval {
   }
 };
 
+/// Fails at a limit that keeps sums of a few offsets and addresses from
+/// overflowing.
+inline constexpr int64_t kMaxBytes = int64_t{1} << 60;
+inline bool multiplyWithinLimit(int64_t &value, int64_t factor) {
+  return !__builtin_mul_overflow(value, factor, &value) && value < kMaxBytes &&
+         value > -kMaxBytes;
+}
+
 /// A `Layout` that does not own its lists.
 struct Shape {
   Shape() = default;
@@ -56,6 +64,9 @@ struct Shape {
   std::span<const int64_t> sizes;
   std::span<const int64_t> strides;
 };
+
+void fillRowMajorStrides(std::span<const int64_t> sizes,
+                         std::vector<int64_t> &strides);
 
 /// Whether some byte certainly belongs to both arrays, where `b` starts
 /// `distance` bytes after `a`. It gives up, with false, after a bounded search.

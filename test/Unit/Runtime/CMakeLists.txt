@@ -6,6 +6,7 @@ multiramp_unit_test(RuntimeTests
   ArgumentsTest.cpp
   ArtifactTest.cpp
   BatchingTest.cpp
+  DLPackTest.cpp
   GeometryTest.cpp
   HostProgramTest.cpp
   LINK MultiRampLazyDriver)

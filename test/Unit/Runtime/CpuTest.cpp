@@ -2,6 +2,8 @@
 
 #include "test/Unit/Runtime/Support/NativeKernels.h"
 
+#include <dlpack/dlpack.h>
+
 #include <atomic>
 #include <cstdlib>
 #include <thread>
@@ -86,16 +88,25 @@ TEST(Cpu, UsesTheEmbeddersThreads) {
 }
 
 TEST(Cpu, AHotCallAllocatesNothing) {
-  Device device = must(Device::open("cpu", {.threads = 1}));
-  Queue queue = must(device.createQueue());
-  Kernel kernel = loadFunction(device, increment);
-  Ints values(5);
-  int64_t result;
-  must(queue.call(kernel, {values}, {&result}));
-  int64_t before = heapAllocations;
-  must(queue.call(kernel, {values}, {&result}));
-  EXPECT_EQ(heapAllocations, before);
-  EXPECT_GT(before, 0);
+  for (unsigned threads : {1, 2}) {
+    Device device = must(Device::open("cpu", {.threads = threads}));
+    Queue queue = must(device.createQueue());
+    Kernel kernel = loadFunction(device, increment);
+    Ints values(5);
+    int64_t size = 5, result;
+    Layout layout = Layout::rowMajor(ElementType::I32, {size});
+    Buffer buffer = must(device.upload(values));
+    DLTensor tensor{values.data(), {kDLCPU, 0}, 1, {kDLInt, 32, 1}, &size};
+    for (const Argument &array :
+         {Argument(values), Argument(values.data(), layout), Argument(buffer),
+          Argument::dlpack(&tensor)}) {
+      must(queue.call(kernel, {array}, {&result}));
+      int64_t before = heapAllocations;
+      must(queue.call(kernel, {array}, {&result}));
+      EXPECT_EQ(heapAllocations, before);
+      EXPECT_GT(before, 0);
+    }
+  }
 }
 
 TEST(Cpu, ARefusalLosesNothingButOtherFailuresSpoilOutputs) {
