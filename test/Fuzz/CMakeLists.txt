@@ -31,3 +31,5 @@ add_test(NAME FuzzVulkan COMMAND ir-fuzz --device=vulkan --count=20)
 multiramp_validate_vulkan(FuzzVulkan)
 add_test(NAME FuzzCUDA COMMAND ${gpu_sim} --device=cuda --count=10)
 add_test(NAME FuzzHIP COMMAND ${gpu_sim} --device=hip --seed=10 --count=10)
+
+add_subdirectory(Parsers)
