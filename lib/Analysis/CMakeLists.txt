@@ -6,5 +6,6 @@ multiramp_library(MultiRampAnalysis MLIR
   IndexVariables.cpp
   IntegerSystem.cpp
   MemoryAccess.cpp
+  Reach.cpp
   RuntimeTest.cpp
   LINK MultiRampIR MultiRampRamp)

@@ -110,7 +110,12 @@ Address Address::resolve(IndexAnalysis &analysis, Value memref,
   Resolver resolver{analysis, address};
   for (Value index : indices)
     address.subscripts.push_back(resolver.read(index));
-  while (resolver.step()) {
+  return address.throughViews(analysis);
+}
+
+Address Address::throughViews(IndexAnalysis &analysis) const {
+  Address address = *this;
+  for (Resolver resolver{analysis, address}; resolver.step();) {
   }
   return address;
 }

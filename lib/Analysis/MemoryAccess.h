@@ -20,6 +20,8 @@ struct Address {
 
   static Address resolve(IndexAnalysis &analysis, mlir::Value memref,
                          mlir::ValueRange indices);
+  /// The same element, in the memref that `buffer` leads back to.
+  Address throughViews(IndexAnalysis &analysis) const;
 
   Polynomial linear(IndexAnalysis &analysis) const;
 

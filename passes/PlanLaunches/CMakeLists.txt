@@ -20,5 +20,6 @@ multiramp_pass(PlanLaunches
   PlanLaunches.cpp
   Scratch.cpp
   SerialLoops.cpp
+  StandIn.cpp
   Tiling.cpp
   LINK MultiRampAnalysis)

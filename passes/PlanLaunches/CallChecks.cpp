@@ -1,12 +1,15 @@
 #include "passes/PlanLaunches/CallChecks.h"
 
 #include "lib/Analysis/Buffers.h"
-#include "lib/Analysis/IndexAnalysis.h"
+#include "lib/Analysis/MemoryAccess.h"
+#include "lib/Analysis/Reach.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "passes/PlanLaunches/Density.h"
 #include "passes/PlanLaunches/Launch.h"
+#include "passes/PlanLaunches/StandIn.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -23,9 +26,10 @@ struct Range {
 
 /// The subscripts from `low` to `high` are used, unless a loop is empty.
 struct Need {
-  Location loc;
+  Operation *op;
   Value buffer;
-  unsigned dimension;
+  /// Without one, the subscripts count elements from the lowest address.
+  std::optional<unsigned> dimension;
   Polynomial size, low, high;
   SmallVector<std::pair<Value, Value>> loopBounds;
 };
@@ -84,6 +88,25 @@ static bool mayDecideBounds(Operation *op) {
          llvm::all_of(op->getResultTypes(), isIntegerOrBuffer);
 }
 
+/// The positions of the lanes at which a ramp is extreme, or of the first few.
+static SmallVector<int64_t> cornersOf(ArrayRef<int64_t> shape) {
+  constexpr size_t maxCorners = 64;
+  SmallVector<int64_t> corners = {0};
+  for (auto [size, stride] : llvm::zip(shape, computeStrides(shape)))
+    if (size > 1 && corners.size() < maxCorners)
+      for (size_t k : llvm::seq(corners.size()))
+        corners.push_back(corners[k] + (size - 1) * stride);
+  return corners;
+}
+
+/// Whether no access may leave `buffer`, as one through a view may.
+static bool isWholeBuffer(Value buffer) {
+  if (auto argument = dyn_cast<BlockArgument>(buffer))
+    return isa<func::FuncOp>(argument.getOwner()->getParentOp());
+  return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
+      buffer.getDefiningOp());
+}
+
 namespace {
 class CallChecks {
 public:
@@ -91,16 +114,24 @@ public:
       : function(function), b(function.getLoc(), function) {}
 
   void add() {
+    SmallVector<Operation *> standIns;
+    function.walk([&](gpu::LaunchFuncOp launch) {
+      standIns.push_back(createStandIn(launch));
+    });
     hoistWhatArgumentsDecide();
     visit(function.front());
     for (const Need &need : needs)
       emit(need);
+    for (Operation *standIn : standIns)
+      standIn->erase();
   }
 
 private:
   /// Leaves `b` after those ops, and so before every effect.
   void hoistWhatArgumentsDecide() {
-    known.insert_range(function.getArguments());
+    for (Value argument : function.getArguments())
+      if (!isa<VectorType>(argument.getType()))
+        known.insert(argument);
     SmallVector<Operation *> ops;
     function.walk([&](Operation *op) {
       if (mayDecideBounds(op) && areKnown(op->getOperands())) {
@@ -144,11 +175,12 @@ private:
   /// Visits the ops that run whenever `block` does.
   void visit(Block &block) {
     for (Operation &op : block) {
-      if (std::optional<ScalarAccess> access = asScalarAccess(&op))
-        noteAccess(op.getLoc(), access->memref,
-                   llvm::map_to_vector(access->subscripts, [&](Value v) {
-                     return analysis.polynomial(v);
-                   }));
+      if (std::optional<Reach> reach = Reach::of(&op))
+        noteLanes(&op, *reach);
+      else if (auto copy = dyn_cast<memref::CopyOp>(op))
+        noteCopy(copy);
+      else if (auto scope = dyn_cast<memref::AllocaScopeOp>(op))
+        visit(scope.getBodyRegion().front());
       else if (auto loop = dyn_cast<scf::WhileOp>(op))
         visit(*loop.getBeforeBody());
       else if (auto loop = dyn_cast<scf::ForOp>(op);
@@ -196,15 +228,115 @@ private:
     return analysis.size(buffer, dimension);
   }
 
-  void noteAccess(Location loc, Value buffer, ArrayRef<Polynomial> subscripts) {
-    for (auto [dimension, subscript] : llvm::enumerate(subscripts))
-      noteSubscript(loc, buffer, dimension, subscript);
-    if (auto cast = buffer.getDefiningOp<memref::CastOp>();
-        cast && isa<MemRefType>(cast.getSource().getType()))
-      noteAccess(loc, cast.getSource(), subscripts);
-    auto view = buffer.getDefiningOp<memref::SubViewOp>();
-    if (!view)
+  /// An unknown, if the lanes of `value` are unrelated.
+  Polynomial laneOf(Value value, int64_t position) {
+    if (!isa<VectorType>(value.getType()))
+      return analysis.polynomial(value);
+    FailureOr<LaneIndex> lanes = analysis.lanes(value);
+    if (failed(lanes))
+      return analysis.variableFor(value);
+    return lanes->lane(lanes->isUniform() ? 0 : position);
+  }
+
+  void noteLanes(Operation *op, const Reach &reach) {
+    if (reach.mask || !reach.memref.getType().isStrided())
       return;
+    for (int64_t corner : cornersOf(reach.lanes)) {
+      Address address = {reach.memref};
+      for (Value subscript : reach.subscripts)
+        address.subscripts.push_back(laneOf(subscript, corner));
+      if (reach.spread == Reach::Spread::None)
+        noteAccess(op, reach.memref, address.subscripts);
+      else
+        noteElement(op, address.throughViews(analysis),
+                    distanceOf(reach, corner));
+    }
+  }
+
+  /// Of one lane, from the element that the subscripts name.
+  Polynomial distanceOf(const Reach &reach, int64_t position) {
+    if (reach.distances)
+      return laneOf(reach.distances, position);
+    SmallVector<Polynomial> strides = analysis.strides(reach.memref);
+    if (!strides.empty())
+      strides.back() = 1;
+    Polynomial distance;
+    for (auto [size, stride] :
+         llvm::zip(llvm::reverse(reach.lanes), llvm::reverse(strides))) {
+      distance = distance + stride * (position % size);
+      position /= size;
+    }
+    return distance;
+  }
+
+  /// A copy goes over the sizes of its source.
+  void noteCopy(memref::CopyOp copy) {
+    auto type = dyn_cast<MemRefType>(copy.getSource().getType());
+    if (!type || !isa<MemRefType>(copy.getTarget().getType()))
+      return;
+    SmallVector<Polynomial> first(type.getRank()), last;
+    for (unsigned dimension : llvm::seq<unsigned>(type.getRank()))
+      last.push_back(sizeOf(copy.getSource(), dimension) - 1);
+    if (!llvm::all_of(last, [&](auto &end) { return isKnown(end); }))
+      return;
+    for (const Polynomial &end : last)
+      unlessEmpty.emplace_back(valueOf(0), valueOf(end + 1));
+    for (Value buffer : copy->getOperands()) {
+      noteAccess(copy, buffer, first);
+      noteAccess(copy, buffer, last);
+    }
+    unlessEmpty.clear();
+  }
+
+  /// Notes the element that lies `distance` after `address` in memory.
+  void noteElement(Operation *op, const Address &address,
+                   const Polynomial &distance) {
+    Value buffer = address.buffer;
+    auto type = cast<MemRefType>(buffer.getType());
+    Polynomial element = address.linear(analysis) + distance;
+    if (auto view = buffer.getDefiningOp<memref::ViewOp>()) {
+      int64_t bytes = elementBytesOf(type);
+      Address first = {view.getSource(), {polynomialOf(view.getByteShift())}};
+      for (int64_t byte : {int64_t{0}, bytes - 1})
+        noteElement(op, first.throughViews(analysis), element * bytes + byte);
+    } else if (!isWholeBuffer(buffer)) {
+      return;
+    } else if (type.getLayout().isIdentity()) {
+      Polynomial count = 1;
+      for (unsigned dimension : llvm::seq<unsigned>(type.getRank()))
+        count = count * sizeOf(buffer, dimension);
+      note(op, buffer, type.getRank() == 1 ? std::optional(0U) : std::nullopt,
+           count, element);
+    } else if (known.contains(buffer)) {
+      auto [entry, isNew] = extents.try_emplace(buffer);
+      if (isNew)
+        entry->second = Extent::build(b, buffer);
+      note(op, buffer, std::nullopt, remember(entry->second.count),
+           element - remember(entry->second.first));
+    }
+  }
+
+  /// Notes the subscripts against `buffer`, and against what it is a view of.
+  void noteAccess(Operation *op, Value buffer,
+                  ArrayRef<Polynomial> subscripts) {
+    for (auto [dimension, subscript] : llvm::enumerate(subscripts))
+      note(op, buffer, dimension, sizeOf(buffer, dimension), subscript);
+    if (auto view = buffer.getDefiningOp<memref::SubViewOp>())
+      return noteThrough(op, view, subscripts);
+    Operation *view = buffer.getDefiningOp();
+    if (isa_and_present<memref::CastOp, memref::MemorySpaceCastOp>(view) &&
+        isa<MemRefType>(view->getOperand(0).getType()))
+      return noteAccess(op, view->getOperand(0), subscripts);
+    Address address =
+        Address{buffer, llvm::to_vector<2>(subscripts)}.throughViews(analysis);
+    if (address.isLinear || address.buffer.getDefiningOp<memref::ViewOp>())
+      noteElement(op, address, 0);
+    else if (address.buffer != buffer)
+      noteAccess(op, address.buffer, address.subscripts);
+  }
+
+  void noteThrough(Operation *op, memref::SubViewOp view,
+                   ArrayRef<Polynomial> subscripts) {
     SmallVector<Polynomial> inSource;
     llvm::SmallBitVector dropped = view.getDroppedDims();
     for (auto [k, offset, step] :
@@ -212,7 +344,7 @@ private:
       inSource.push_back(polynomialOf(offset) +
                          polynomialOf(step) *
                              (dropped[k] ? 0 : subscripts.consume_front()));
-    noteAccess(loc, view.getSource(), inSource);
+    noteAccess(op, view.getSource(), inSource);
   }
 
   /// The corner of the box at which `value` is highest, or lowest.
@@ -240,9 +372,8 @@ private:
     return isKnown(extreme) ? std::optional(extreme) : std::nullopt;
   }
 
-  void noteSubscript(Location loc, Value buffer, unsigned dimension,
-                     const Polynomial &subscript) {
-    Polynomial size = sizeOf(buffer, dimension);
+  void note(Operation *op, Value buffer, std::optional<unsigned> dimension,
+            const Polynomial &size, const Polynomial &subscript) {
     if (!isKnown(size) || !subscript.isValid())
       return;
     std::optional<Polynomial> low = extremeOf(subscript, /*highest=*/false);
@@ -250,22 +381,34 @@ private:
     if (!low || !high ||
         (low->range().min >= 0 && (size - *high).range().min > 0))
       return;
-    Need need = {loc, buffer, dimension, size, *low, *high};
+    Need need = {op, buffer, dimension, size, *low, *high, unlessEmpty};
     for (const Range &range : box)
       need.loopBounds.emplace_back(range.lower, range.upper);
     if (llvm::none_of(needs, [&](Need &other) { return widen(other, need); }))
       needs.push_back(std::move(need));
   }
 
-  /// Makes `need` cover `other`, if they differ by constants as a stencil's do.
-  static bool widen(Need &need, const Need &other) {
+  template <typename Op>
+  Polynomial pick(const Polynomial &lhs, const Polynomial &rhs) {
+    Value first = valueOf(lhs);
+    return remember(Op::create(b, first, valueOf(rhs)));
+  }
+
+  /// Makes `need` cover `other`, if they differ by constants as a stencil's do,
+  /// or are two corners of one access.
+  bool widen(Need &need, const Need &other) {
     if (need.buffer != other.buffer || need.dimension != other.dimension ||
         need.loopBounds != other.loopBounds)
       return false;
     std::optional<int64_t> lower = (other.low - need.low).asConstant();
     std::optional<int64_t> higher = (other.high - need.high).asConstant();
-    if (!lower || !higher)
-      return false;
+    if (!lower || !higher) {
+      if (need.op != other.op)
+        return false;
+      need.low = pick<arith::MinSIOp>(need.low, other.low);
+      need.high = pick<arith::MaxSIOp>(need.high, other.high);
+      return true;
+    }
     if (*lower < 0)
       need.low = other.low;
     if (*higher > 0)
@@ -274,7 +417,7 @@ private:
   }
 
   void emit(const Need &need) {
-    b.setLoc(need.loc);
+    b.setLoc(need.op->getLoc());
     Values shown = {valueOf(need.size), valueOf(need.low), valueOf(need.high)};
     // Compared without a sign, a negative subscript is too large.
     Value holds = b.createOrFold<arith::CmpIOp>(
@@ -286,9 +429,11 @@ private:
           b.createOrFold<arith::CmpIOp>(CmpIPredicate::sge, lower, upper));
     if (matchPattern(holds, m_One()))
       return;
+    std::string has = need.dimension ? " has size {} in dimension " +
+                                           std::to_string(*need.dimension)
+                                     : " spans {} elements";
     CheckOp::create(b, holds,
-                    describe(need.buffer) + " has size {} in dimension " +
-                        std::to_string(need.dimension) +
+                    describe(need.buffer) + has +
                         ", but the call needs indices {} to {}",
                     shown);
   }
@@ -299,6 +444,9 @@ private:
   /// The values that exist where the checks go.
   DenseSet<Value> known;
   SmallVector<Range, 0> box;
+  /// The bounds of the loops within the op that is being noted.
+  SmallVector<std::pair<Value, Value>> unlessEmpty;
+  DenseMap<Value, Extent> extents;
   SmallVector<Need, 0> needs;
 };
 } // namespace
