@@ -1,5 +1,6 @@
 add_subdirectory(ExpandMath)
 add_subdirectory(FlattenRamps)
+add_subdirectory(InsertChecks)
 add_subdirectory(PlanLaunches)
 add_subdirectory(Plugin)
 add_subdirectory(RequestLanes)
@@ -9,6 +10,7 @@ add_subdirectory(VectorizeLoops)
 multiramp_library(MultiRampPasses MLIR Pipeline.cpp LINK
   MultiRampExpandMath
   MultiRampFlattenRamps
+  MultiRampInsertChecks
   MultiRampPlanLaunches
   MultiRampRequestLanes
   MultiRampSimplify

@@ -2,6 +2,7 @@
 
 #include "multiramp/Passes/ExpandMath.h"
 #include "multiramp/Passes/FlattenRamps.h"
+#include "multiramp/Passes/InsertChecks.h"
 #include "multiramp/Passes/PlanLaunches.h"
 #include "multiramp/Passes/RequestLanes.h"
 #include "multiramp/Passes/Simplify.h"
@@ -46,6 +47,7 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
 void multiramp::registerPasses() {
   registerPass([] { return createExpandMathPass(); });
   registerPass([] { return createRequestLanesPass(); });
+  registerPass([] { return createInsertChecksPass(); });
   registerPass([] { return createSimplifyPass(); });
   registerPass([] { return createPlanLaunchesPass(); });
   registerPass([] { return createVectorizeLoopsPass(); });

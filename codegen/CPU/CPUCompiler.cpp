@@ -8,6 +8,7 @@
 #include "codegen/Common/MachineCode.h"
 #include "codegen/Common/RunPasses.h"
 #include "multiramp/Passes/ExpandMath.h"
+#include "multiramp/Passes/InsertChecks.h"
 #include "multiramp/Passes/Pipeline.h"
 #include "multiramp/Passes/PlanLaunches.h"
 #include "multiramp/Passes/Simplify.h"
@@ -29,6 +30,8 @@ namespace {
 
 LogicalResult runCPUPasses(Program &program, const Target &target) {
   return runPasses(*program.module, [&](OpPassManager &passes) {
+    if (program.checked)
+      passes.addPass(createInsertChecksPass());
     passes.addPass(createSimplifyPass());
     passes.addPass(createPlanLaunchesPass());
     addVectorPasses(passes, getVectorOptions(target));

@@ -23,7 +23,8 @@ inline constexpr llvm::StringLiteral releaseName = "mr.release";
 /// `(frame)`. The caller returns at once if the call has failed.
 inline constexpr llvm::StringLiteral exitIfFailedName = "mr.exit_if_failed";
 /// `(holds, frame, message, count, four values)`. Unless `holds`, the call is
-/// refused with `Inventory::messages[message]`, and the caller returns.
+/// refused with `Inventory::messages[message]`, and the caller returns. A
+/// kernel has no frame, and passes its items.
 inline constexpr llvm::StringLiteral checkName = "mr.check";
 /// `(items)`
 inline constexpr llvm::StringLiteral barrierName = "mr.barrier";
@@ -33,6 +34,7 @@ struct Function {
   /// Without those that the back end adds.
   llvm::SmallVector<mlir::Type> parameters;
   bool allocates = false;
+  bool hasChecks = false;
 };
 
 /// `(parameters..., frame) -> results`

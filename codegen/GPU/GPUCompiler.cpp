@@ -11,8 +11,12 @@
 using namespace mlir;
 using namespace multiramp;
 
-static LogicalResult planLaunches(ModuleOp module, const GPUTraits &traits) {
-  return runPasses(module, [&](OpPassManager &passes) {
+static LogicalResult planLaunches(Program &program, const GPUTraits &traits) {
+  if (program.checked)
+    return program.module->emitError()
+           << "checked mode is for a CPU; check the program there, and compile "
+              "it for a GPU without";
+  return runPasses(*program.module, [&](OpPassManager &passes) {
     passes.addPass(createSimplifyPass());
     passes.addPass(createPlanLaunchesPass({.gpu = true,
                                            .groupSize = traits.groupSize,
@@ -42,7 +46,7 @@ static FailureOr<Artifact> compile(Program &program, const Target &target,
                                    GPUCodeForm form) {
   ModuleOp module = *program.module;
   GPUTraits traits = backend.getTraits();
-  if (failed(planLaunches(module, traits)))
+  if (failed(planLaunches(program, traits)))
     return failure();
 
   Artifact artifact;
@@ -87,7 +91,7 @@ FailureOr<std::string> multiramp::emitForGPU(Program &program,
            << "only a CPU target has a C header; for '" << target.name
            << "', load the artifact with the runtime";
   if (form == OutputForm::MLIR) {
-    if (failed(planLaunches(*program.module, backend.getTraits())) ||
+    if (failed(planLaunches(program, backend.getTraits())) ||
         failed(lowerKernels(*program.module, backend.getTraits())))
       return failure();
     return printIR(*program.module);

@@ -55,11 +55,6 @@ FailureOr<KernelFunction> describe(gpu::GPUFuncOp kernel) {
   lowered.name = kernel.getName().str() + ".items";
   lowered.launcher = kernel.getName().str() + ".launch";
   llvm::append_range(lowered.parameters, kernel.getArgumentTypes());
-  for (Type type : lowered.parameters)
-    if (!isa<MemRefType>(type) && !toElementType(type))
-      return kernel.emitError()
-             << "a parameter of a kernel must be a scalar or a memref, not "
-             << type;
 
   GridKernel &description = lowered.description;
   description.name = kernel.getName();

@@ -102,7 +102,7 @@ private:
     SmallVector<Value> arguments = launch.getCaptures();
     arguments.append({launch.getTiles(), getFrame(launch)});
     createCall(b, launch.getLoc(), body->launcher, arguments);
-    if (body->allocates)
+    if (body->allocates || body->hasChecks)
       createCall(b, launch.getLoc(), exitIfFailedName, getFrame(launch));
   }
 
@@ -149,7 +149,10 @@ FailureOr<Function> lowerFunction(func::FuncOp function, unsigned addedLast) {
   FailureOr<bool> allocates = lowerAllocations(function, addFrame(function));
   if (failed(allocates))
     return failure();
-  return Function{function.getName().str(), std::move(parameters), *allocates};
+  bool hasChecks = false;
+  function.walk([&](CheckOp) { hasChecks = true; });
+  return Function{function.getName().str(), std::move(parameters), *allocates,
+                  hasChecks};
 }
 
 LogicalResult lowerEntry(func::FuncOp entry, StringRef name,

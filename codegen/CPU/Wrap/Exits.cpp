@@ -45,7 +45,8 @@ enum CheckOperand { Holds, Frame, Message, Count, FirstValue };
 /// All checks of a function share one block, so that each costs only a branch.
 class Refusal {
 public:
-  explicit Refusal(CallInst *check) : exit(createExit(*check->getFunction())) {
+  Refusal(CallInst *check, const Inventory &inventory)
+      : exit(createExit(*check->getFunction())) {
     unsigned valueCount = check->arg_size() - FirstValue;
     IRBuilder<> b(&check->getFunction()->front().front());
     Value *values = b.CreateAlloca(b.getInt64Ty(), b.getInt32(valueCount));
@@ -55,8 +56,11 @@ public:
       operands.push_back(b.CreatePHI(b.getInt64Ty(), 0));
     for (auto [index, value] : enumerate(drop_begin(operands, 2)))
       b.CreateStore(value, b.CreateConstGEP1_32(b.getInt64Ty(), values, index));
+    bool isKernel = any_of(inventory.kernels, [&](const auto &kernel) {
+      return kernel.name == check->getFunction()->getName();
+    });
     callSupport(
-        b, "mr.refuse",
+        b, isKernel ? "mr.refuse_items" : "mr.refuse",
         {check->getArgOperand(Frame), operands[0], values, operands[1]});
   }
 
@@ -78,11 +82,11 @@ private:
 
 } // namespace
 
-void cpu::expandExits(Module &module, ArrayRef<std::string> messages) {
+void cpu::expandExits(Module &module, const Inventory &inventory) {
   DenseMap<llvm::Function *, Refusal> refusals;
   for (CallInst *check : findCalls(module, checkName))
-    refusals.try_emplace(check->getFunction(), check)
-        .first->second.add(check, messages);
+    refusals.try_emplace(check->getFunction(), check, inventory)
+        .first->second.add(check, inventory.messages);
 
   for (CallInst *call : findCalls(module, exitIfFailedName)) {
     IRBuilder<> b(call);

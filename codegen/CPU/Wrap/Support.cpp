@@ -21,6 +21,7 @@ static_assert(offsetof(cpu::Context, release) == 16);
 static_assert(offsetof(cpu::Context, refuse) == 24);
 static_assert(offsetof(cpu::Context, launch) == 32);
 static_assert(offsetof(cpu::WorkItems, barrier) == 128);
+static_assert(offsetof(cpu::WorkItems, context) == 136);
 
 // A frame is three pointers: the context, which may be null; the status of the
 // whole call; and the newest heap block. A block begins with 64 bytes of
@@ -105,6 +106,15 @@ failed:
   call void @mr.fail(ptr %frame)
   br label %done
 done:
+  ret void
+}
+
+define void @mr.refuse_items(ptr %items, ptr %message, ptr %values, i64 %count) {
+  %field = getelementptr i8, ptr %items, i64 136
+  %context = load ptr, ptr %field
+  %member = getelementptr i8, ptr %context, i64 24
+  %refuse = load ptr, ptr %member
+  call void %refuse(ptr %context, ptr %message, ptr %values, i64 %count)
   ret void
 }
 
@@ -226,7 +236,8 @@ Value *cpu::allocateFrame(IRBuilder<> &builder) {
 
 void cpu::linkSupport(Module &module) {
   std::string text = frameText.str();
-  if (module.getFunction("mr.launch") || module.getFunction("mr.barrier"))
+  if (module.getFunction("mr.launch") || module.getFunction("mr.barrier") ||
+      module.getFunction("mr.refuse_items"))
     text += kernelText;
   if (module.getFunction("mr.release"))
     text += heapText;

@@ -195,7 +195,7 @@ private:
 
 void cpu::wrapForRuntime(Module &module, const Inventory &inventory,
                          const Target &target) {
-  expandExits(module, inventory.messages);
+  expandExits(module, inventory);
   Wrapper wrapper(module);
   if (inventory.entry)
     wrapper.exportEntry(*inventory.entry);

@@ -35,7 +35,7 @@ void defineDot(llvm::Function &function, const DotFunction &form,
                const Target &target);
 
 /// Turns the calls of `checkName` and `exitIfFailedName` into branches.
-void expandExits(llvm::Module &module, llvm::ArrayRef<std::string> messages);
+void expandExits(llvm::Module &module, const Inventory &inventory);
 
 } // namespace multiramp::cpu
 

@@ -32,6 +32,8 @@ struct WorkItems {
   /// `GridKernel::localBytes` for the group, aligned to 64.
   void *localMemory;
   void (*barrier)(WorkItems *self);
+  /// A kernel may use only its `refuse`, and should then return.
+  Context *context;
 };
 
 /// The symbol `GridKernel::name`.

@@ -27,6 +27,7 @@ public:
     if (!isTaken.test_and_set())
       failure = {std::move(error), isRefusal};
   }
+  bool exists() const { return isTaken.test(std::memory_order_relaxed); }
   /// The threads must have been joined.
   std::optional<backend::CallFailure> take() { return std::move(failure); }
 
@@ -69,9 +70,11 @@ struct Call : Context {
 
   static void refuseCall(Context *self, const char *message,
                          const int64_t *values, int64_t count) {
-    get(self).failure.report(
-        makeCheckError(message, {values, static_cast<size_t>(count)}),
-        /*isRefusal=*/get(self).dispatches == 0);
+    Error error = makeCheckError(message, {values, static_cast<size_t>(count)});
+    // The checks of a call come before any write, and name no place. Those of
+    // checked mode name one, and may come at any time.
+    bool isRefusal = get(self).dispatches == 0 && error.location.file.empty();
+    get(self).failure.report(std::move(error), isRefusal);
   }
 
   static int32_t runGrid(Context *self, int64_t kernel, const int64_t count[3],
@@ -104,7 +107,13 @@ struct Call : Context {
 };
 
 /// One launch of a hand-scheduled kernel, whose groups are dealt into tiles.
-struct GridRun {
+struct GridRun : Context {
+  static void refuseGrid(Context *self, const char *message,
+                         const int64_t *values, int64_t count) {
+    static_cast<GridRun *>(self)->failure.report(
+        makeCheckError(message, {values, static_cast<size_t>(count)}));
+  }
+
   static void runTiles(void *closure, int64_t firstTile, int64_t endTile) {
     GridRun &self = *static_cast<GridRun *>(closure);
     if (Result<void> outcome = self.runGroups(self.getFirstGroup(firstTile),
@@ -132,8 +141,9 @@ struct GridRun {
     WorkItems items{.endLocalId = {size.x, size.y, size.z},
                     .groupSize = {size.x, size.y, size.z},
                     .groupCount = {count.x, count.y, count.z},
-                    .localMemory = local.get()};
-    for (int64_t group = first; group < end; ++group) {
+                    .localMemory = local.get(),
+                    .context = this};
+    for (int64_t group = first; group < end && !failure.exists(); ++group) {
       items.groupId[0] = group % count.x;
       items.groupId[1] = group / count.x % count.y;
       items.groupId[2] = group / count.x / count.y;
@@ -199,8 +209,15 @@ Result<void> Module::run(size_t kernel, Size3 groupCount, Size3 groupSize,
   int64_t items = groupSize.x * groupSize.y * groupSize.z;
   int64_t tiles = std::min<int64_t>(
       groups, info.hasBarriers ? FiberPool::kMaxStacks / items : maxTiles);
-  GridRun run{machine,    info,      kernels[kernel], arguments,
-              groupCount, groupSize, groups,          tiles};
+  GridRun run{{.refuse = GridRun::refuseGrid},
+              machine,
+              info,
+              kernels[kernel],
+              arguments,
+              groupCount,
+              groupSize,
+              groups,
+              tiles};
   if (tiles == 1)
     GridRun::runTiles(&run, 0, 1);
   else

@@ -1,0 +1,6 @@
+multiramp_pass(InsertChecks
+  Arithmetic.cpp
+  Checker.cpp
+  InsertChecks.cpp
+  Memory.cpp
+  LINK MultiRampSimplify)

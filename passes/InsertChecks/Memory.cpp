@@ -1,0 +1,211 @@
+// The checks of accesses and views.
+//
+// A subscript is compared with its size. That is enough for a buffer, but a
+// view may claim any sizes, so an access through one is also held to the bytes
+// of the buffer behind it. Where control flow hides that buffer, the whole view
+// is held to it first.
+
+#include "passes/InsertChecks/Checker.h"
+
+#include "lib/Analysis/Buffers.h"
+#include "lib/Analysis/Reach.h"
+#include "multiramp/IR/Ops.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::checks;
+using arith::CmpIPredicate;
+
+namespace {
+
+class MemoryChecker : public Checker {
+public:
+  using Checker::Checker;
+
+  void check(const Reach &reach) {
+    mask = reach.mask;
+    if (reach.spread == Reach::Spread::None)
+      for (auto [dim, subscript] : llvm::enumerate(reach.subscripts))
+        requireBelow(subscript, sizeOf(reach.memref, dim),
+                     "is out of bounds: subscript " + Twine(dim) +
+                         " is {}, and the size is {}");
+    if (reach.spread != Reach::Spread::None || isView(reach.memref))
+      requireInBuffer(reach.memref, distanceOf(reach));
+  }
+
+  void check(memref::SubViewOp view) {
+    for (auto [dim, offset, size, stride] :
+         llvm::enumerate(view.getMixedOffsets(), view.getMixedSizes(),
+                         view.getMixedStrides())) {
+      Value first = valueOf(offset), count = valueOf(size);
+      Value last = add(first, multiply(add(count, index(-1)), valueOf(stride)));
+      Value limit = sizeOf(view.getSource(), dim);
+      requireSizes(count);
+      require(apply<arith::OrIOp>(compare(CmpIPredicate::eq, count, index(0)),
+                                  compare(CmpIPredicate::ult,
+                                          apply<arith::MaxUIOp>(first, last),
+                                          limit)),
+              "is out of bounds: it spans {} to {}, and the size is {}",
+              {first, last, limit});
+    }
+  }
+
+  void check(memref::CastOp cast) {
+    for (auto [dim, size] : llvm::enumerate(cast.getType().getShape()))
+      if (ShapedType::isStatic(size))
+        requireEqual(sizeOf(cast.getSource(), dim), index(size),
+                     "has a size of {} where its type says {}");
+  }
+
+  void check(memref::CopyOp copy) {
+    for (int64_t dim : llvm::seq(copy.getSource().getType().getRank()))
+      requireEqual(sizeOf(copy.getSource(), dim), sizeOf(copy.getTarget(), dim),
+                   "copies a size of {} to a size of {}");
+    checkWholeViews(copy->getOperands());
+  }
+
+  void check(memref::ReshapeOp reshape) { checkWholeViews(reshape.getShape()); }
+
+  void check(memref::DimOp dim) {
+    auto type = cast<MemRefType>(dim.getSource().getType());
+    requireBelow(dim.getIndex(), index(type.getRank()),
+                 "asks for dimension {} of a memref of rank {}");
+  }
+
+  void requireSizes(ValueRange sizes) {
+    for (Value size : sizes)
+      require(compare(CmpIPredicate::sge, size, index(0)), "has a size of {}",
+              size);
+  }
+
+  void checkWholeViews(ValueRange values) {
+    for (Value view : values) {
+      if (!isView(view))
+        continue;
+      Extent extent = Extent::build(*this, view);
+      mask = compare(CmpIPredicate::ne, extent.count, index(0));
+      requireInBuffer(view, extent.first);
+      requireInBuffer(view, add(extent.first, add(extent.count, index(-1))));
+      mask = nullptr;
+    }
+  }
+
+private:
+  static bool isView(Value value) {
+    return isa<MemRefType>(value.getType()) && underlyingBuffer(value) != value;
+  }
+
+  Value add(Value lhs, Value rhs) { return apply<arith::AddIOp>(lhs, rhs); }
+  Value multiply(Value lhs, Value rhs) {
+    return apply<arith::MulIOp>(lhs, rhs);
+  }
+  Value valueOf(OpFoldResult value) {
+    return getValueOrCreateConstantIndexOp(*this, getLoc(), value);
+  }
+
+  /// A negative size, which a view may claim, holds nothing.
+  Value sizeOf(Value memref, int64_t dim) {
+    Value size = createOrFold<memref::DimOp>(memref, dim);
+    return isView(memref) ? apply<arith::MaxSIOp>(size, index(0)) : size;
+  }
+
+  Value bytesOf(Value memref, Value elements) {
+    Type type = getElementTypeOrSelf(memref);
+    int64_t bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    return multiply(elements, index(llvm::divideCeil(bits, 8)));
+  }
+
+  /// Of the element that lies `distance` after `memref[0, ..., 0]`.
+  Value addressOf(Value memref, Value distance) {
+    Value offset =
+        memref::ExtractStridedMetadataOp::create(*this, memref).getOffset();
+    return add(memref::ExtractAlignedPointerAsIndexOp::create(*this, memref),
+               bytesOf(memref, add(offset, distance)));
+  }
+
+  /// In elements, from `memref[0, ..., 0]` to each lane.
+  Value distanceOf(const Reach &reach) {
+    ValueRange strides =
+        memref::ExtractStridedMetadataOp::create(*this, reach.memref)
+            .getStrides();
+    Value distance = index(0);
+    for (auto [subscript, stride] : llvm::zip_equal(reach.subscripts, strides))
+      distance = add(distance, multiply(subscript, stride));
+    if (reach.spread == Reach::Spread::Distances)
+      return add(distance, toIndex(reach.distances));
+    if (reach.spread == Reach::Spread::None || reach.lanes.empty())
+      return distance;
+    SmallVector<OpFoldResult> steps(reach.lanes.size(), getIndexAttr(1));
+    for (size_t back = 2; back <= std::min(steps.size(), strides.size());
+         ++back)
+      steps[steps.size() - back] = strides[strides.size() - back];
+    return RampOp::create(*this, reach.lanes, distance, steps);
+  }
+
+  void requireInBuffer(Value memref, Value distance) {
+    Value buffer = underlyingBuffer(memref);
+    Extent extent = Extent::build(*this, buffer);
+    Value bytes = bytesOf(buffer, extent.count);
+    Value byte = apply<arith::SubIOp>(addressOf(memref, distance),
+                                      addressOf(buffer, extent.first));
+    Value lastByte = add(byte, add(bytesOf(memref, index(1)), index(-1)));
+    requireBelow(
+        apply<arith::MaxUIOp>(byte, lastByte), bytes,
+        "is out of bounds: it touches byte {} of a buffer of {} bytes");
+  }
+
+  /// For each active lane, and without sign.
+  void requireBelow(Value lanes, Value limit, const Twine &complaint) {
+    if (mask)
+      lanes = arith::SelectOp::create(*this, mask, spreadLike(lanes, mask),
+                                      spreadLike(index(0), mask));
+    Value worst = largest(lanes);
+    Value holds = compare(CmpIPredicate::ult, worst, limit);
+    if (mask)
+      holds = arith::SelectOp::create(*this, largest(mask), holds,
+                                      constant(getI1Type(), -1));
+    require(holds, complaint, {worst, limit});
+  }
+
+  void requireEqual(Value lhs, Value rhs, StringRef complaint) {
+    require(compare(CmpIPredicate::eq, lhs, rhs), complaint, {lhs, rhs});
+  }
+
+  /// The active lanes, or null for all.
+  Value mask;
+};
+
+} // namespace
+
+static bool hasUnknownLayout(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref ? !memref.isStrided() ||
+                      !memref.getElementType().isIntOrIndexOrFloat()
+                : isa<UnrankedMemRefType>(type);
+}
+
+LogicalResult checks::checkMemory(Operation *op) {
+  if (llvm::any_of(op->getOperandTypes(), hasUnknownLayout) ||
+      llvm::any_of(op->getResultTypes(), hasUnknownLayout))
+    return op->emitOpError("can be checked only on strided memrefs of numbers");
+  MemoryChecker checker(op);
+  if (std::optional<Reach> reach = Reach::of(op))
+    checker.check(*reach);
+  TypeSwitch<Operation *>(op)
+      .Case<memref::SubViewOp, memref::CastOp, memref::CopyOp,
+            memref::ReshapeOp, memref::DimOp>(
+          [&](auto typed) { checker.check(typed); })
+      .Case<memref::AllocOp, memref::AllocaOp>(
+          [&](auto buffer) { checker.requireSizes(buffer.getDynamicSizes()); })
+      .Case<arith::SelectOp, gpu::LaunchFuncOp, memref::DistinctObjectsOp,
+            scf::ForOp, scf::WhileOp, RegionBranchTerminatorOpInterface>(
+          [&](auto) { checker.checkWholeViews(op->getOperands()); });
+  return success();
+}
