@@ -29,11 +29,11 @@ Remark toRemark(RemarkKind kind, const Diagnostic &diagnostic) {
 }
 
 Error toError(const Diagnostic &diagnostic) {
-  SourceLocation location = toSourceLocation(diagnostic.getLocation());
-  std::string message = prefixFor(location) + diagnostic.str();
+  Error error =
+      makeErrorAt(toSourceLocation(diagnostic.getLocation()), diagnostic.str());
   for (const Diagnostic &note : diagnostic.getNotes())
-    message += "\n" + formatRemark(toRemark(RemarkKind::Note, note));
-  return {std::move(message), std::move(location)};
+    error.message += "\n" + formatRemark(toRemark(RemarkKind::Note, note));
+  return error;
 }
 
 } // namespace
@@ -72,6 +72,11 @@ std::vector<Remark> DiagnosticCollector::getRemarks() const {
   return all;
 }
 
+Error multiramp::makeErrorAt(const SourceLocation &location,
+                             const std::string &message) {
+  return {prefixFor(location) + message, location};
+}
+
 std::string multiramp::formatRemark(const Remark &remark) {
   return prefixFor(remark.location) +
          (remark.kind == RemarkKind::Note ? "note: " : "remark: ") +
@@ -87,9 +92,8 @@ Result<void> multiramp::requireVectorized(std::span<const Remark> remarks) {
     if (!isQuoted)
       continue;
     if (!error)
-      error = {prefixFor(remark.location) +
-                   "a request stays scalar, which strict mode refuses",
-               remark.location};
+      error = makeErrorAt(remark.location,
+                          "a request stays scalar, which strict mode refuses");
     error->message += "\n" + formatRemark(remark);
   }
   if (error)

@@ -36,6 +36,9 @@ private:
   mlir::ScopedDiagnosticHandler handler;
 };
 
+/// An error whose message begins with `location`.
+Error makeErrorAt(const SourceLocation &location, const std::string &message);
+
 /// As in "saxpy.mlir:7:3: remark: ...".
 std::string formatRemark(const Remark &remark);
 

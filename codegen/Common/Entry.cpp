@@ -127,7 +127,11 @@ LogicalResult multiramp::keepOnlyEntry(ModuleOp module,
   if (failed(reachable.visit(entry)))
     return failure();
   eraseUnreached(*module.getBody(), reachable);
-  module.walk([](func::FuncOp function) { function.setPrivate(); });
+  module.walk([](func::FuncOp function) {
+    function.setPrivate();
+    // Upstream's lowering would take a front end's attributes for LLVM's.
+    function->setDiscardableAttrs(ArrayRef<NamedAttribute>());
+  });
   entry.setPublic();
   return success();
 }

@@ -62,6 +62,31 @@ void expandShape(memref::ExpandShapeOp expand) {
   expand.erase();
 }
 
+/// Upstream's lowering compares only 32 bits, so the cases become 0, 1, 2...
+void renumberCases(scf::IndexSwitchOp choice) {
+  ImplicitLocOpBuilder b(choice.getLoc(), choice);
+  Value number = arith::ConstantIndexOp::create(b, -1);
+  for (auto [position, value] : llvm::enumerate(choice.getCases())) {
+    Value matches =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, choice.getArg(),
+                              arith::ConstantIndexOp::create(b, value));
+    number = arith::SelectOp::create(
+        b, matches, arith::ConstantIndexOp::create(b, position), number);
+  }
+  choice.getArgMutable().assign(number);
+  choice.setCases(llvm::to_vector(llvm::seq<int64_t>(choice.getNumCases())));
+}
+
+/// Upstream's lowering fails on `index`.
+void expandCarry(arith::AddUIExtendedOp add) {
+  ImplicitLocOpBuilder b(add.getLoc(), add);
+  Value sum = arith::AddIOp::create(b, add.getLhs(), add.getRhs());
+  Value carry =
+      arith::CmpIOp::create(b, arith::CmpIPredicate::ult, sum, add.getLhs());
+  add.replaceAllUsesWith(ValueRange{sum, carry});
+  add.erase();
+}
+
 /// Whether every target's `atomicrmw` does exactly this.
 bool isBasicAtomic(memref::AtomicRMWOp update) {
   Type type = update.getType();
@@ -91,7 +116,14 @@ LogicalResult expandAtomic(memref::AtomicRMWOp update,
 } // namespace
 
 LogicalResult multiramp::expandOpsForLLVM(ModuleOp module) {
-  module.walk(expandShape);
+  module.walk([](Operation *op) {
+    if (auto expand = dyn_cast<memref::ExpandShapeOp>(op))
+      expandShape(expand);
+    else if (auto choice = dyn_cast<scf::IndexSwitchOp>(op))
+      renumberCases(choice);
+    else if (auto add = dyn_cast<arith::AddUIExtendedOp>(op))
+      expandCarry(add);
+  });
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
     if (isa<memref::CopyOp, memref::AtomicRMWOp, memref::SubViewOp,

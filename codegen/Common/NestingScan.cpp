@@ -2,13 +2,23 @@
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
 using namespace multiramp;
 
 namespace {
 
-bool isWordCharacter(char c) { return isAlnum(c) || c == '_'; }
+bool isWordCharacter(char c) {
+  return isAlnum(c) || c == '_' || c == '$' || c == '.';
+}
+
+/// Of the start of `text`: its first character, and those that `continues`.
+template <typename Predicate>
+size_t lengthWhile(StringRef text, Predicate continues) {
+  return std::find_if_not(text.begin() + 1, text.end(), continues) -
+         text.begin();
+}
 
 size_t stringLength(StringRef text) {
   size_t end = 1;
@@ -17,65 +27,160 @@ size_t stringLength(StringRef text) {
   return end + 1;
 }
 
-/// The start of `text`, up to where the next token of interest may begin.
-StringRef nextToken(StringRef text) {
-  if (text.starts_with("//"))
-    return text.take_until([](char c) { return c == '\n' || c == '\r'; });
-  if (text.starts_with("\""))
-    return text.take_front(stringLength(text));
-  for (StringRef notBracket : {"->", "<="})
-    if (text.starts_with(notBracket))
-      return notBracket;
-  if (isDigit(text.front()))
-    return text.take_while(isDigit);
-  if (isWordCharacter(text.front()))
-    return text.take_while(isWordCharacter);
-  return text.take_front();
-}
-
-bool isOneOf(StringRef token, StringRef characters) {
-  return token.size() == 1 && characters.contains(token.front());
+/// Of the start of `text`, up to where the next token of interest may begin.
+size_t tokenLength(StringRef text) {
+  switch (text.front()) {
+  case '"':
+    return stringLength(text);
+  case '/':
+    if (!text.starts_with("//"))
+      return 1;
+    return lengthWhile(text, [](char c) { return c != '\n' && c != '\r'; });
+  case '-':
+  case '<':
+    return text.starts_with("->") || text.starts_with("<=") ? 2 : 1;
+  case '#':
+  case '!':
+  case '%':
+  case '@':
+    if (text.size() > 1 && isDigit(text[1]))
+      return lengthWhile(text, isDigit);
+    return lengthWhile(text, [&](char c) {
+      return isWordCharacter(c) || (c == '-' && text.front() != '@');
+    });
+  default:
+    if (isDigit(text.front()))
+      return lengthWhile(text, isDigit);
+    if (isAlpha(text.front()) || text.front() == '_')
+      return lengthWhile(text, isWordCharacter);
+    return 1;
+  }
 }
 
 bool isAffineOperator(StringRef token) {
-  return isOneOf(token, "+-*") || token == "mod" || token == "floordiv" ||
-         token == "ceildiv";
+  return token == "+" || token == "-" || token == "*" || token == "mod" ||
+         token == "floordiv" || token == "ceildiv";
 }
 
-struct OpenBracket {
-  bool isAngle;
-  /// Of the expression that the bracket interrupts.
-  size_t operatorsBefore;
+/// A name such as `arith.addi` that names no attribute, or `"arith.addi"(`.
+bool isOpName(StringRef token, StringRef rest) {
+  if (token.front() == '"')
+    return rest.starts_with("(");
+  if (!isAlpha(token.front()) ||
+      !(token.contains('.') || token == "module" || token == "call"))
+    return false;
+  return rest.ltrim().take_front().find_first_of("=,}") == StringRef::npos;
+}
 
-  /// Within other brackets, '>' is a comparison.
-  bool isClosedBy(StringRef token) const {
-    return isOneOf(token, isAngle ? ">" : ")]}");
+class Scanner {
+public:
+  void take(StringRef token, StringRef rest) {
+    alias.bytes += token.size();
+    switch (token.size() == 1 ? token.front() : '\0') {
+    case '(':
+    case '[':
+    case '{':
+    case '<':
+      enclosing.push_back({token == "<", operators});
+      return reach(enclosing.size());
+    case ')':
+    case ']':
+    case '}':
+    case '>':
+      // Within other brackets, '>' is a comparison.
+      if (!enclosing.empty() && enclosing.back().isAngle == (token == ">"))
+        enclosing.pop_back();
+      return;
+    case ',':
+    case ':':
+    case '=':
+      operators = enclosing.empty() ? 0 : enclosing.back().operatorsBefore;
+      return;
+    default:
+      return takeWord(token, rest);
+    }
   }
+
+  /// The limit that has been passed, if one has.
+  std::optional<std::string> findFault() const {
+    if (deepest > maxBracketDepth)
+      return "brackets are nested deeper than the limit of " +
+             utostr(maxBracketDepth);
+    if (operators > maxAffineOperators)
+      return "an affine expression has more operators than the limit of " +
+             utostr(maxAffineOperators);
+    if (ops > maxOpsInSource)
+      return "the program has more than the limit of " +
+             utostr(maxOpsInSource) + " ops";
+    if (!aliasName.empty() && alias.bytes > maxSourceBytes)
+      return "an alias stands for more than the limit of " +
+             utostr(maxSourceBytes) + " bytes of text";
+    return std::nullopt;
+  }
+
+private:
+  struct OpenBracket {
+    bool isAngle;
+    /// Of the expression that the bracket interrupts.
+    size_t operatorsBefore;
+  };
+  struct Alias {
+    size_t depth = 0;
+    size_t bytes = 0;
+  };
+
+  void takeWord(StringRef token, StringRef rest) {
+    if (token.front() == '#' || token.front() == '!') {
+      if (enclosing.empty() && rest.ltrim().starts_with("="))
+        return beginDefinition(token);
+      Alias used = aliases.lookup(token);
+      alias.bytes += used.bytes;
+      reach(enclosing.size() + used.depth);
+    } else if (isAffineOperator(token)) {
+      ++operators;
+    } else if (isOpName(token, rest)) {
+      ++ops;
+      if (enclosing.empty())
+        beginDefinition("");
+    }
+  }
+
+  void reach(size_t depth) {
+    deepest = std::max(deepest, depth);
+    alias.depth = std::max(alias.depth, depth);
+  }
+
+  /// Ends the definition before, if any.
+  void beginDefinition(StringRef name) {
+    if (!aliasName.empty())
+      aliases[aliasName] = alias;
+    aliasName = name;
+    alias = {};
+  }
+
+  SmallVector<OpenBracket> enclosing;
+  size_t deepest = 0;
+  size_t operators = 0;
+  size_t ops = 0;
+  StringMap<Alias> aliases;
+  /// The one that is being defined, if it has a name.
+  StringRef aliasName;
+  Alias alias;
 };
 
 } // namespace
 
 std::optional<NestingFault> multiramp::scanNesting(StringRef text) {
-  SmallVector<OpenBracket> enclosing;
-  size_t operators = 0;
+  Scanner scanner;
   for (size_t offset = 0; offset < text.size();) {
-    StringRef token = nextToken(text.drop_front(offset));
-    if (isOneOf(token, "([{<"))
-      enclosing.push_back({token == "<", operators});
-    else if (!enclosing.empty() && enclosing.back().isClosedBy(token))
-      enclosing.pop_back();
-    else if (isOneOf(token, ",:="))
-      operators = enclosing.empty() ? 0 : enclosing.back().operatorsBefore;
-    else if (isAffineOperator(token))
-      ++operators;
-
-    if (enclosing.size() > maxBracketDepth)
-      return {{offset, "brackets are nested deeper than the limit of " +
-                           utostr(maxBracketDepth)}};
-    if (operators > maxAffineOperators)
-      return {{offset, "an affine expression has more operators than the "
-                       "limit of " +
-                           utostr(maxAffineOperators)}};
+    if (isSpace(text[offset])) {
+      ++offset;
+      continue;
+    }
+    StringRef token = text.substr(offset, tokenLength(text.substr(offset)));
+    scanner.take(token, text.substr(offset + token.size()));
+    if (std::optional<std::string> message = scanner.findFault())
+      return {{offset, std::move(*message)}};
     offset += token.size();
   }
   return std::nullopt;

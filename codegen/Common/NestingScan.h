@@ -1,8 +1,10 @@
-// MLIR's parser recurses without a limit, so text is measured before it is
-// parsed.
+// MLIR's parser and printer recurse without a limit, so text is measured before
+// it is parsed.
 
 #ifndef MULTIRAMP_CODEGEN_COMMON_NESTINGSCAN_H
 #define MULTIRAMP_CODEGEN_COMMON_NESTINGSCAN_H
+
+#include "codegen/Common/Limits.h"
 
 #include "llvm/ADT/StringRef.h"
 
@@ -11,15 +13,13 @@
 
 namespace multiramp {
 
-inline constexpr size_t maxBracketDepth = 256;
-inline constexpr size_t maxAffineOperators = 1024;
-
 struct NestingFault {
   size_t offset;
   std::string message;
 };
 
-/// The first place where `text` passes one of the limits above.
+/// The first place where `text` has too many ops, brackets or affine operators.
+/// An alias counts as the text that it stands for.
 std::optional<NestingFault> scanNesting(llvm::StringRef text);
 
 } // namespace multiramp

@@ -1,5 +1,6 @@
 #include "codegen/Common/Parse.h"
 
+#include "codegen/Common/Diagnostics.h"
 #include "codegen/Common/NestingScan.h"
 #include "multiramp/Artifact.h"
 
@@ -19,27 +20,35 @@ StringRef withoutByteOrderMark(StringRef text) {
   return text;
 }
 
-Location locationAt(MLIRContext &context, StringRef name, StringRef text,
-                    size_t offset) {
-  StringRef before = text.take_front(offset);
-  size_t lineStart = before.rfind('\n') + 1;
-  return FileLineColLoc::get(&context, name, before.count('\n') + 1,
-                             offset - lineStart + 1);
-}
+struct Fault {
+  SourceLocation location;
+  std::string message;
+};
 
-/// Refuses text that MLIR's parser would misread, or overflow its stack on.
-LogicalResult checkText(MLIRContext &context, StringRef name, StringRef text) {
+std::optional<Fault> findFault(const Source &source) {
+  StringRef text = withoutByteOrderMark(source.bytes);
+  auto at = [&](size_t offset, std::string message) {
+    StringRef before = text.take_front(offset);
+    size_t lineStart = before.rfind('\n') + 1;
+    return Fault{{source.name, static_cast<uint32_t>(before.count('\n') + 1),
+                  static_cast<uint32_t>(offset - lineStart + 1)},
+                 std::move(message)};
+  };
+  if (text.size() > maxSourceBytes)
+    return Fault{{source.name},
+                 "the program is longer than the limit of " +
+                     llvm::utostr(maxSourceBytes) + " bytes"};
+  if (isBytecode(text))
+    return std::nullopt;
   if (Artifact::hasMagic(text))
-    return emitError(FileLineColLoc::get(&context, name, 0, 0))
-           << "this is a compiled artifact, not the source of a program";
+    return Fault{{source.name},
+                 "this is a compiled artifact, not the source of a program"};
   if (size_t zero = text.find('\0'); zero != StringRef::npos)
-    return emitError(locationAt(context, name, text, zero))
-           << "found a zero byte; the input is neither MLIR text in UTF-8 nor "
-              "MLIR bytecode";
+    return at(zero, "found a zero byte; the input is neither MLIR text in "
+                    "UTF-8 nor MLIR bytecode");
   if (std::optional<NestingFault> fault = scanNesting(text))
-    return emitError(locationAt(context, name, text, fault->offset))
-           << fault->message;
-  return success();
+    return at(fault->offset, fault->message);
+  return std::nullopt;
 }
 
 /// The innermost of modules that each hold only the next.
@@ -60,11 +69,21 @@ bool isNameCharacter(char c) {
 
 } // namespace
 
+Result<StringRef> multiramp::screenSource(const Source &source) {
+  if (std::optional<Fault> fault = findFault(source))
+    return makeErrorAt(fault->location, fault->message);
+  return withoutByteOrderMark(source.bytes);
+}
+
 OwningOpRef<ModuleOp> multiramp::parseSource(MLIRContext &context,
                                              const Source &source) {
-  StringRef bytes = withoutByteOrderMark(source.bytes);
-  if (!isBytecode(bytes) && failed(checkText(context, source.name, bytes)))
+  if (std::optional<Fault> fault = findFault(source)) {
+    auto &[file, line, column] = fault->location;
+    emitError(FileLineColLoc::get(&context, file, line, column),
+              fault->message);
     return nullptr;
+  }
+  StringRef bytes = withoutByteOrderMark(source.bytes);
   // A copy is aligned, as the bytecode reader needs.
   llvm::SourceMgr files;
   files.AddNewSourceBuffer(

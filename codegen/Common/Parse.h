@@ -8,6 +8,10 @@
 
 namespace multiramp {
 
+/// The bytes of `source` for MLIR's parser, unless it would misread them, or
+/// overflow its stack or take long on them.
+Result<llvm::StringRef> screenSource(const Source &source);
+
 /// The verified module in `source`, or null after an error diagnostic.
 mlir::OwningOpRef<mlir::ModuleOp> parseSource(mlir::MLIRContext &context,
                                               const Source &source);

@@ -1,49 +1,91 @@
 #include "codegen/Common/Validate.h"
 
+#include "codegen/Common/Limits.h"
 #include "codegen/Common/Signature.h"
+#include "lib/IR/Requests.h"
+#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace multiramp;
 
 namespace {
 
-bool isSupportedGPUOp(Operation *op) {
+/// Why something is not supported; empty if it is.
+using Fault = std::string;
+
+Fault unless(bool holds, const Twine &fault) {
+  return holds ? "" : fault.str();
+}
+
+Fault atMost(uint64_t count, uint64_t limit, StringRef what) {
+  return unless(count <= limit,
+                "it has more than the limit of " + Twine(limit) + " " + what);
+}
+
+uint64_t countElements(ShapedType type) {
+  uint64_t count = 1;
+  for (uint64_t size : type.getShape())
+    count = llvm::SaturatingMultiply(count, size);
+  return count;
+}
+
+bool isSupportedInKernel(Operation *op) {
   using namespace gpu;
-  if (isa<GPUModuleOp, GPUFuncOp, LaunchFuncOp>(op))
-    return true;
-  return op->getParentOfType<GPUModuleOp>() &&
-         isa<ReturnOp, ThreadIdOp, BlockIdOp, BlockDimOp, GridDimOp, GlobalIdOp,
+  return isa<ReturnOp, ThreadIdOp, BlockIdOp, BlockDimOp, GridDimOp, GlobalIdOp,
              BarrierOp, LaneIdOp, SubgroupIdOp, SubgroupSizeOp, NumSubgroupsOp,
-             ShuffleOp>(op);
+             ShuffleOp, SubgroupBarrierOp, SubgroupItemsOp>(op);
+}
+
+bool isSupportedVectorOp(Operation *op) {
+  using namespace vector;
+  return isa<BitCastOp, BroadcastOp, ConstantMaskOp, CreateMaskOp,
+             DeinterleaveOp, ExtractOp, ExtractStridedSliceOp, FMAOp,
+             FromElementsOp, GatherOp, InsertOp, InsertStridedSliceOp,
+             InterleaveOp, vector::LoadOp, MaskedLoadOp, MaskedStoreOp,
+             MultiDimReductionOp, ReductionOp, ScatterOp, ShapeCastOp,
+             ShuffleOp, StepOp, vector::StoreOp, ToElementsOp, TransposeOp>(op);
 }
 
 bool isSupportedOp(Operation *op) {
-  StringRef dialect = op->getName().getDialectNamespace();
-  if (dialect == "gpu")
-    return isSupportedGPUOp(op);
+  if (isSupportedInKernel(op))
+    return op->getParentOfType<gpu::GPUModuleOp>();
+  if (isa<gpu::GPUModuleOp, gpu::GPUFuncOp, gpu::LaunchFuncOp, ub::PoisonOp>(
+          op) ||
+      isSupportedVectorOp(op))
+    return true;
   if (isa<affine::AffineDmaStartOp, affine::AffineDmaWaitOp, memref::DmaStartOp,
           memref::DmaWaitOp, memref::ReallocOp,
           memref::ExtractAlignedPointerAsIndexOp, arith::ScalingExtFOp,
-          arith::ScalingTruncFOp, func::CallIndirectOp, func::ConstantOp,
-          vector::PrintOp>(op))
+          arith::ScalingTruncFOp, func::CallIndirectOp, func::ConstantOp>(op))
     return false;
-  return llvm::is_contained({"affine", "arith", "func", "math", "memref", "mr",
-                             "scf", "ub", "vector"},
-                            dialect);
+  return llvm::is_contained(
+      {"affine", "arith", "func", "math", "memref", "mr", "scf"},
+      op->getName().getDialectNamespace());
 }
 
-/// Why `type` is not supported; empty if it is.
-StringRef findTypeFault(Type type) {
+Fault findTypeFault(Type type) {
+  if (auto shaped = dyn_cast<ShapedType>(type)) {
+    if (!isa<MemRefType, VectorType>(type))
+      return "an array must be a memref of known rank";
+    if (shaped.getRank() > maxRank)
+      return atMost(shaped.getRank(), maxRank, "dimensions");
+  }
   if (auto vector = dyn_cast<VectorType>(type)) {
     if (vector.isScalable())
       return "a vector must have a fixed length";
+    if (countElements(vector) > maxLanesInNest)
+      return atMost(countElements(vector), maxLanesInNest, "lanes");
     type = vector.getElementType();
   } else if (auto memref = dyn_cast<MemRefType>(type)) {
     if (!memref.isStrided())
@@ -52,46 +94,163 @@ StringRef findTypeFault(Type type) {
     if (space && !isa<gpu::AddressSpaceAttr, IntegerAttr>(space))
       return "its memory space is unknown";
     type = memref.getElementType();
-  } else if (isa<ShapedType>(type)) {
-    return "an array must be a memref of known rank";
   }
-  if (!toElementType(type))
-    return "the element types are i1, i8, i16, i32, i64, index, f16, bf16, f32 "
-           "and f64";
-  return "";
+  return unless(toElementType(type).has_value(),
+                "the element types are i1, i8, i16, i32, i64, index, f16, "
+                "bf16, f32 and f64");
 }
 
-LogicalResult validateValue(Operation *owner, Value value) {
-  StringRef fault = findTypeFault(value.getType());
-  if (fault.empty())
+/// Of an upstream op that moves lanes to or from memory.
+Fault findTransferFault(VectorType type) {
+  if (type.getRank() > 1 || type.getNumElements() > maxLanesInTransfer)
+    return llvm::formatv("it moves one row, up to a limit of {0} lanes; "
+                         "mr.load and mr.store move more",
+                         maxLanesInTransfer);
+  return unless(!type.getElementType().isInteger(1),
+                "it packs an i1 into a bit, but in memory each takes a byte; "
+                "use mr.load or mr.store");
+}
+
+Fault findAlignmentFault(std::optional<uint64_t> alignment) {
+  return atMost(alignment.value_or(0), maxAlignment, "bytes of alignment");
+}
+
+Fault findFault(arith::ConstantOp constant) {
+  return unless(isa<IntegerAttr, FloatAttr, DenseIntOrFPElementsAttr>(
+                    constant.getValue()),
+                "its value must be a number or dense<...>");
+}
+
+Fault findFault(memref::GlobalOp global) {
+  if (Fault fault = findTypeFault(global.getType()); !fault.empty())
+    return fault;
+  if (!global.getType().getLayout().isIdentity())
+    return "it must have the identity layout";
+  if (!isa_and_present<UnitAttr, DenseIntOrFPElementsAttr>(
+          global.getInitialValueAttr()))
+    return "its value must be dense<...> or 'uninitialized'";
+  return findAlignmentFault(global.getAlignment());
+}
+
+Fault findFault(gpu::GPUFuncOp kernel) {
+  for (BlockArgument argument : kernel.getArguments()) {
+    auto array = dyn_cast<ShapedType>(argument.getType());
+    if (isa_and_present<VectorType>(array))
+      return "a parameter of a kernel must be a scalar or a memref";
+    if (argument.getArgNumber() >= kernel.getNumArguments() &&
+        !array.hasStaticShape())
+      return "its local and private memory must have static sizes";
+  }
+  double items = 1;
+  for (int32_t size : kernel.getKnownBlockSize().value_or(ArrayRef<int32_t>()))
+    items *= std::max(size, 0);
+  return unless(items >= 1 && items <= INT32_MAX,
+                "its known_block_size fits no device");
+}
+
+/// Of an op whose name and types are supported.
+Fault findFormFault(Operation *op) {
+  auto hasBuffer = [](TypeRange types) {
+    return llvm::any_of(types, llvm::IsaPred<MemRefType>);
+  };
+  if (isa<arith::ArithDialect>(op->getDialect()) && !isa<arith::SelectOp>(op) &&
+      hasBuffer(op->getResultTypes()))
+    return "it cannot give a memref";
+  return TypeSwitch<Operation *, Fault>(op)
+      .Case<arith::ConstantOp, memref::GlobalOp, gpu::GPUFuncOp>(
+          [](auto typed) { return findFault(typed); })
+      .Case<vector::LoadOp, vector::StoreOp, vector::MaskedLoadOp,
+            vector::MaskedStoreOp, vector::GatherOp, vector::ScatterOp,
+            affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>(
+          [](auto moves) { return findTransferFault(moves.getVectorType()); })
+      .Case<memref::AllocOp, memref::AllocaOp>(
+          [](auto buffer) { return findAlignmentFault(buffer.getAlignment()); })
+      .Case([](arith::TruncFOp narrowing) {
+        constexpr auto nearest = arith::RoundingMode::to_nearest_even;
+        return unless(narrowing.getRoundingmode().value_or(nearest) == nearest,
+                      "it must round to the nearest even value");
+      })
+      .Case([&](scf::ParallelOp loop) {
+        return unless(!hasBuffer(loop.getResultTypes()),
+                      "it cannot reduce memrefs");
+      })
+      .Case([](scf::IndexSwitchOp choice) {
+        return atMost(choice.getCases().size(), maxSwitchCases, "cases");
+      })
+      .Case([](gpu::LaunchFuncOp launch) {
+        return unless(!launch.hasClusterSize() &&
+                          !launch.getDynamicSharedMemorySize(),
+                      "it asks for clusters or dynamic shared memory");
+      })
+      .Default(Fault());
+}
+
+class Validator {
+public:
+  /// `loops` counts the induction variables of the ops round `block`.
+  LogicalResult validate(Block &block, size_t loops) {
+    return success(llvm::all_of(
+        block, [&](Operation &op) { return succeeded(validate(&op, loops)); }));
+  }
+
+private:
+  LogicalResult validate(Operation *op, size_t loops) {
+    if (!isSupportedOp(op))
+      return op->emitOpError() << "is not supported";
+    if (isa<ModuleOp, gpu::GPUModuleOp>(op->getParentOp()) &&
+        !isa<SymbolOpInterface>(op))
+      return op->emitOpError() << "must be inside a function";
+    if (failed(validateTypes(op, op->getResults())))
+      return failure();
+    for (Region &region : op->getRegions()) {
+      if (!region.empty() && !region.hasOneBlock())
+        return op->emitOpError()
+               << "has several blocks; control flow must use scf or affine";
+      if (!region.empty() && failed(validateTypes(op, region.getArguments())))
+        return failure();
+    }
+    Fault fault = findFormFault(op);
+    if (fault.empty())
+      fault = count(op, loops);
+    if (!fault.empty())
+      return op->emitOpError() << "is not supported: " << fault;
+    for (Region &region : op->getRegions())
+      if (!region.empty() && failed(validate(region.front(), loops)))
+        return failure();
     return success();
-  return emitError(value.getLoc())
-         << "'" << owner->getName() << "' uses the type " << value.getType()
-         << ", which is not supported: " << fault;
-}
-
-LogicalResult validateOp(Operation *op) {
-  if (!isSupportedOp(op))
-    return op->emitOpError() << "is not supported";
-  if (isa<ModuleOp>(op->getParentOp()) && !isa<SymbolOpInterface>(op))
-    return op->emitOpError() << "must be inside a function";
-  SmallVector<Value> values(op->getResults());
-  for (Region &region : op->getRegions()) {
-    if (region.hasOneBlock())
-      llvm::append_range(values, region.getArguments());
-    else if (!region.empty())
-      return op->emitOpError()
-             << "has several blocks; control flow must use scf or affine";
   }
-  return success(llvm::all_of(values, [&](Value value) {
-    return succeeded(validateValue(op, value));
-  }));
-}
+
+  static LogicalResult validateTypes(Operation *owner, ValueRange values) {
+    for (Value value : values)
+      if (Fault fault = findTypeFault(value.getType()); !fault.empty())
+        return emitError(value.getLoc())
+               << "'" << owner->getName() << "' uses the type "
+               << value.getType() << ", which is not supported: " << fault;
+    return success();
+  }
+
+  /// Adds `op` to the totals that have a limit.
+  Fault count(Operation *op, size_t &loops) {
+    if (auto global = dyn_cast<memref::GlobalOp>(op)) {
+      MemRefType type = global.getType();
+      globalBytes = llvm::SaturatingMultiplyAdd<uint64_t>(
+          countElements(type), byteSize(*toElementType(type.getElementType())),
+          globalBytes);
+      return atMost(globalBytes, maxGlobalBytes,
+                    "bytes, with the other globals");
+    }
+    if (op->getNumRegions() == 0)
+      return "";
+    loops += getRequest(op).size();
+    return atMost(loops, maxLoopsInNest,
+                  "induction variables, with the loops round it");
+  }
+
+  uint64_t globalBytes = 0;
+};
 
 } // namespace
 
 LogicalResult multiramp::validateModule(ModuleOp module) {
-  WalkResult result = module.getBody()->walk<WalkOrder::PreOrder>(
-      [](Operation *op) -> WalkResult { return validateOp(op); });
-  return failure(result.wasInterrupted());
+  return Validator().validate(*module.getBody(), 0);
 }

@@ -200,9 +200,6 @@ private:
   }
 
   void emit(gpu::LaunchFuncOp launch) {
-    if (launch.hasClusterSize() || launch.getDynamicSharedMemorySize())
-      return refuse(launch, "asks for clusters or dynamic shared memory, which "
-                            "are not supported");
     auto kernel = symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(
         launch, launch.getKernel());
     std::vector<host::Field> fields;

@@ -84,6 +84,12 @@ static LogicalResult placeAllocation(Operation *op, gpu::GPUFuncOp kernel) {
 }
 
 LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
+  WalkResult globals = kernel.walk([](memref::GetGlobalOp use) -> WalkResult {
+    return use.emitOpError("is not supported in a kernel for a GPU; pass the "
+                           "global as an argument");
+  });
+  if (globals.wasInterrupted())
+    return failure();
   kernel.walk([](scf::ParallelOp loop) { plan::convertToSerialLoops(loop); });
   kernel.walk([](memref::DeallocOp dealloc) { dealloc.erase(); });
   SmallVector<Operation *> allocations;
@@ -94,9 +100,6 @@ LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
   for (Operation *allocation : allocations)
     if (failed(placeAllocation(allocation, kernel)))
       return failure();
-  for (Value local : kernel.getWorkgroupAttributions())
-    if (!cast<MemRefType>(local.getType()).hasStaticShape())
-      return emitError(local.getLoc(), "local memory needs a static size");
   markAlignedAccesses(kernel);
   narrowDivisions(kernel);
   return success();

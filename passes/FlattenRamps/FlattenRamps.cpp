@@ -1,5 +1,6 @@
 #include "multiramp/Passes/FlattenRamps.h"
 
+#include "lib/Analysis/Expansion.h"
 #include "multiramp/IR/Ops.h"
 #include "passes/FlattenRamps/Prepare.h"
 #include "passes/FlattenRamps/Rewriter.h"
@@ -28,6 +29,28 @@ static std::optional<DotForm> parseDotForm(StringRef name) {
       .Case("s16s16x2", DotForm{16, false, false})
       .Case("u16u16x2", DotForm{16, true, true})
       .Default(std::nullopt);
+}
+
+/// Refuses vectors so wide, in so many ops, that compiling would not end.
+static LogicalResult verifyGrowth(Operation *root, const Target &target) {
+  constexpr int64_t maxAddedOps = 1'000'000;
+  int64_t added = 0;
+  WalkResult result = root->walk([&](Operation *op) -> WalkResult {
+    int64_t pieces = 1;
+    for (TypeRange types :
+         {TypeRange(op->getOperands()), TypeRange(op->getResults())})
+      for (Type type : types)
+        if (auto lanes = dyn_cast<VectorType>(type); lanes && hasLanes(type))
+          pieces = std::max(pieces, lanes.getNumElements() /
+                                        target.registers.widest(lanes));
+    added += (std::min(pieces, 2 * maxAddedOps) - 1) * estimateExpansion(op);
+    if (added <= maxAddedOps)
+      return success();
+    return op->emitError() << "splitting the vectors into registers adds more "
+                              "than the limit of "
+                           << maxAddedOps << " ops";
+  });
+  return failure(result.wasInterrupted());
 }
 
 namespace {
@@ -61,7 +84,7 @@ struct FlattenRamps : multiramp::impl::FlattenRampsPassBase<FlattenRamps> {
 
   void runOnOperation() override {
     FailureOr<Target> target = describeTarget();
-    if (failed(target))
+    if (failed(target) || failed(verifyGrowth(getOperation(), *target)))
       return signalPassFailure();
     prepare(getOperation(), *target);
     rollLargeStatements(getOperation(), target->registers);

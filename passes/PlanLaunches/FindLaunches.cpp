@@ -80,6 +80,8 @@ static LogicalResult findLaunchesIn(Operation *op);
 
 static LogicalResult findLaunchesAt(scf::ParallelOp loop) {
   hoistInvariants(loop);
+  if (llvm::any_of(loop.getResultTypes(), llvm::IsaPred<VectorType>))
+    return loop.emitOpError("reduces vectors, which a launch on a GPU cannot");
   if (fitsInKernel(loop))
     return verifyCombiners(absorbInnerLoops(loop));
   constexpr StringLiteral why =

@@ -4,6 +4,7 @@
 #include "passes/PlanLaunches/Launch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -56,6 +57,8 @@ private:
       Operation *op = value.getDefiningOp();
       if (inside.contains(value)) {
         pending.pop_back();
+      } else if (isa<VectorType>(value.getType()) && !(op && isCopied(op))) {
+        captureLanes(value);
       } else if (!op || !isCopied(op)) {
         capture(value);
       } else if (auto missing = llvm::find_if_not(
@@ -74,6 +77,19 @@ private:
     inside.map(value, function.front().insertArgument(
                           captures.size(), value.getType(), value.getLoc()));
     captures.push_back(value);
+  }
+
+  /// An argument block holds only scalars and buffers.
+  void captureLanes(Value vector) {
+    OpBuilder outside(function.getContext());
+    outside.setInsertionPointAfterValue(vector);
+    Values lanes;
+    for (Value lane :
+         vector::ToElementsOp::create(outside, vector.getLoc(), vector)
+             .getElements())
+      lanes.push_back(bringIn(lane));
+    inside.map(vector, vector::FromElementsOp::create(builder, vector.getLoc(),
+                                                      vector.getType(), lanes));
   }
 
   FunctionOpInterface function;

@@ -8,6 +8,14 @@ using namespace multiramp;
 
 static constexpr int64_t maxInlinedOps = 1'000'000;
 static constexpr size_t maxCallDepth = 256;
+static constexpr int64_t maxRegionDepth = 256;
+
+/// A list, so that following a call does not stack one walk on another.
+static SmallVector<func::CallOp> findCalls(Operation *scope) {
+  SmallVector<func::CallOp> calls;
+  scope->walk([&](func::CallOp call) { calls.push_back(call); });
+  return calls;
+}
 
 namespace {
 class Inliner {
@@ -15,8 +23,10 @@ public:
   explicit Inliner(Operation *root) : root(root) {}
 
   LogicalResult run() {
-    if (failed(inlineCallsIn(root)))
+    Size added;
+    if (failed(measureCalls(root, added)))
       return failure();
+    inlineCallsIn(root);
     for (func::FuncOp callee : llvm::reverse(inlined))
       if (callee.isPrivate() &&
           SymbolTable::symbolKnownUseEmpty(callee, callee->getParentOp()))
@@ -25,28 +35,78 @@ public:
   }
 
 private:
-  LogicalResult inlineCallsIn(Operation *op) {
-    WalkResult result = op->walk(
-        [&](func::CallOp call) { return WalkResult(inlineCall(call)); });
-    return failure(result.wasInterrupted());
-  }
+  struct Size {
+    int64_t ops = 0;
+    /// Of regions within regions.
+    int64_t depth = 0;
+  };
 
-  /// Callees are finished first, so each body is copied once for each call.
-  LogicalResult inlineCall(func::CallOp call) {
+  /// Null for a call that stays.
+  func::FuncOp findInlinable(func::CallOp call) {
     auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
         call, call.getCalleeAttr());
     if (!callee || !root->isProperAncestor(callee) ||
         !callee.getBody().hasOneBlock() || mayRecurse(callee))
-      return success();
-    if (!inlined.contains(callee) && failed(inlineCallsIn(callee)))
-      return failure();
+      return nullptr;
+    return callee;
+  }
+
+  static int64_t depthIn(Operation *op, Operation *scope) {
+    int64_t depth = 0;
+    for (; op != scope && op->getParentOp() != scope; op = op->getParentOp())
+      ++depth;
+    return depth;
+  }
+
+  /// Adds to `size` what inlining will put into `scope`, and fails past a
+  /// limit.
+  LogicalResult measureCalls(Operation *scope, Size &size) {
+    for (func::CallOp call : findCalls(scope)) {
+      func::FuncOp callee = findInlinable(call);
+      if (!callee)
+        continue;
+      if (!sizes.contains(callee) && failed(measure(callee)))
+        return failure();
+      size.ops += sizes[callee].ops;
+      size.depth =
+          std::max(size.depth, depthIn(call, scope) + sizes[callee].depth);
+      if (size.ops > maxInlinedOps)
+        return call.emitError() << "inlining adds more than the limit of "
+                                << maxInlinedOps << " ops";
+      if (size.depth > maxRegionDepth)
+        return call.emitError() << "inlining nests regions deeper than the "
+                                   "limit of "
+                                << maxRegionDepth;
+    }
+    return success();
+  }
+
+  LogicalResult measure(func::FuncOp function) {
+    Size size;
+    function.getBody().walk([&](Operation *op) {
+      ++size.ops;
+      size.depth = std::max(size.depth, depthIn(op, function));
+    });
+    LogicalResult fits = measureCalls(function, size);
+    sizes[function] = size;
+    return fits;
+  }
+
+  void inlineCallsIn(Operation *op) {
+    for (func::CallOp call : findCalls(op))
+      inlineCall(call);
+  }
+
+  /// Callees are finished first, so each body is copied once for each call.
+  void inlineCall(func::CallOp call) {
+    func::FuncOp callee = findInlinable(call);
+    if (!callee)
+      return;
+    if (!inlined.contains(callee))
+      inlineCallsIn(callee);
     inlined.insert(callee);
 
     Block &body = callee.front();
-    body.walk([&](Operation *) { ++inlinedOps; });
-    if (inlinedOps > maxInlinedOps)
-      return call.emitError() << "inlining adds more than the limit of "
-                              << maxInlinedOps << " ops";
     OpBuilder builder(call);
     IRMapping copies;
     copies.map(body.getArguments(), call.getOperands());
@@ -56,7 +116,6 @@ private:
          llvm::zip(call.getResults(), body.getTerminator()->getOperands()))
       result.replaceAllUsesWith(copies.lookup(returned));
     call.erase();
-    return success();
   }
 
   /// Whether calls from `function` reach a cycle, or go too deep to follow.
@@ -66,10 +125,10 @@ private:
     auto visit = [&](func::CallOp call) {
       auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
           call, call.getCalleeAttr());
-      return callee && mayRecurse(callee, depth + 1) ? WalkResult::interrupt()
-                                                     : WalkResult::advance();
+      return callee && mayRecurse(callee, depth + 1);
     };
-    bool result = depth > maxCallDepth || function.walk(visit).wasInterrupted();
+    bool result =
+        depth > maxCallDepth || llvm::any_of(findCalls(function), visit);
     return recurses[function] = result;
   }
 
@@ -78,7 +137,8 @@ private:
   DenseMap<Operation *, bool> recurses;
   /// Callees before their callers.
   SetVector<func::FuncOp> inlined;
-  int64_t inlinedOps = 0;
+  /// Of the body of each callee, once its own calls are inlined.
+  DenseMap<Operation *, Size> sizes;
 };
 } // namespace
 

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IntegerSet.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -259,6 +260,17 @@ LogicalResult Lowering::lower(Operation *op) {
             op, store.getValue(), store.getMemRef(),
             evaluate(store.getMap(), store.getMapOperands()));
       })
+      .Case([&](affine::AffineVectorLoadOp load) {
+        rewriter.replaceOpWithNewOp<vector::LoadOp>(
+            op, load.getVectorType(), load.getMemRef(),
+            evaluate(load.getMap(), load.getMapOperands()));
+      })
+      .Case([&](affine::AffineVectorStoreOp store) {
+        rewriter.replaceOpWithNewOp<vector::StoreOp>(
+            op, store.getValue(), store.getMemRef(),
+            evaluate(store.getMap(), store.getMapOperands()));
+      })
+      .Case([&](affine::AffinePrefetchOp) { rewriter.eraseOp(op); })
       .Case(
           [&](affine::AffineLinearizeIndexOp index) { lowerLinearize(index); })
       .Case([&](affine::AffineDelinearizeIndexOp index) {

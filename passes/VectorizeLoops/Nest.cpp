@@ -10,8 +10,8 @@ using namespace multiramp;
 using namespace multiramp::vectorize;
 
 /// An attribute follows a loop through cloning and rebuilding. No loop that has
-/// this one outlives the pass.
-static constexpr StringLiteral dimAttrName = "requested_dim";
+/// this one outlives the pass, and the verifier refuses it in a program.
+static constexpr StringLiteral dimAttrName = "mr.requested_dim";
 
 std::optional<RequestedDim> RequestedDim::of(Operation *loop) {
   auto fields = loop->getAttrOfType<DenseI64ArrayAttr>(dimAttrName);

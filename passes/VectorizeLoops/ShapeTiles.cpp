@@ -3,6 +3,8 @@
 
 #include "passes/VectorizeLoops/Plan.h"
 
+#include "lib/Analysis/Expansion.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -11,6 +13,11 @@ using namespace multiramp::vectorize;
 
 /// Unrolling a value past this only grows the code.
 static constexpr int64_t maxRegistersInValue = 256;
+/// In a long body the values share this many, so that code does not grow with
+/// lanes times statements.
+static constexpr int64_t maxRegistersInNest = 32768;
+/// An access is written out once for each run of neighbouring elements.
+static constexpr int64_t maxRunsInAccess = 256;
 /// An atomic is written out once for each lane.
 static constexpr int64_t maxAtomicLanes = 64;
 /// Each row that lies at run-time strides along three dimensions or more needs
@@ -141,12 +148,12 @@ static void fitAccumulators(Plan &plan, scf::ForOp loop,
 }
 
 static void fitValue(Plan &plan, Operation *op, DimSet dims, Type element,
-                     RegisterFile registers) {
+                     RegisterFile registers, int64_t share) {
   if (dims == 0 || !isElementType(element))
     return;
   SmallVector<LoopPlan *> loops = inLayoutOrder(plan.loopsAround(op, dims));
   int64_t bits = element.isIndex() ? 8 : bitsOf(element);
-  while (registers.needed(countLanes(loops), bits) > maxRegistersInValue &&
+  while (registers.needed(countLanes(loops), bits) > share &&
          narrowOne(loops, lanesPerRegister(registers, bits),
                    "to bound the code")) {
   }
@@ -191,12 +198,38 @@ static void fitRows(Plan &plan, const MemoryAccess &access) {
   }
 }
 
-static void fit(Plan &plan, Operation *op, RegisterFile registers) {
+static void fitRuns(Plan &plan, const MemoryAccess &access,
+                    RegisterFile registers) {
+  DimSet dims = plan.variation.of(
+      AccessOperands::of(access.op)->indices.getAsOperandRange());
+  SmallVector<LoopPlan *> loops =
+      inLayoutOrder(plan.loopsAround(access.op, dims));
+  if (countLanes(loops) <= maxRunsInAccess)
+    return;
+  for (auto &[op, loop] : plan.loops)
+    if (llvm::is_contained(loops, &loop) &&
+        densityAlong(plan, access.address,
+                     cast<scf::ForOp>(op).getInductionVar()) > 0)
+      llvm::erase(loops, &loop);
+  while (countLanes(loops) > maxRunsInAccess)
+    narrowOne(loops, lanesPerRegister(registers, 32), "to bound the code");
+}
+
+/// The registers that one value of the nest may fill.
+static int64_t shareRegisters(Operation *scope) {
+  int64_t weight = 1;
+  walkNest(scope, [&](Operation *op) { weight += estimateExpansion(op); });
+  return std::clamp<int64_t>(maxRegistersInNest / weight, 2,
+                             maxRegistersInValue);
+}
+
+static void fit(Plan &plan, Operation *op, RegisterFile registers,
+                int64_t share) {
   if (auto loop = dyn_cast<scf::ForOp>(op)) {
     if (registers.count > 0)
       fitAccumulators(plan, loop, registers);
     for (Type type : loop.getResultTypes())
-      fitValue(plan, op, ~DimSet{0}, type, registers);
+      fitValue(plan, op, ~DimSet{0}, type, registers, share);
   } else if (auto scratch = dyn_cast<memref::AllocaOp>(op)) {
     fitScratch(plan, scratch, registers);
   } else if (isa<memref::AtomicRMWOp>(op) &&
@@ -205,10 +238,12 @@ static void fit(Plan &plan, Operation *op, RegisterFile registers) {
     while (countLanes(loops) > maxAtomicLanes)
       narrowOne(loops, 1, "to bound the code");
   } else if (isa<memref::StoreOp, memref::AtomicRMWOp>(op)) {
-    fitValue(plan, op, ~DimSet{0}, op->getOperand(0).getType(), registers);
+    fitValue(plan, op, ~DimSet{0}, op->getOperand(0).getType(), registers,
+             share);
   }
   for (Value result : op->getResults())
-    fitValue(plan, op, plan.variation.of(result), result.getType(), registers);
+    fitValue(plan, op, plan.variation.of(result), result.getType(), registers,
+             share);
 }
 
 void vectorize::shapeTiles(Plan &plan, ArrayRef<MemoryAccess> accesses,
@@ -228,7 +263,10 @@ void vectorize::shapeTiles(Plan &plan, ArrayRef<MemoryAccess> accesses,
 
   for (const MemoryAccess &access : accesses)
     fitRows(plan, access);
-  walkNest(plan.scope, [&](Operation *op) { fit(plan, op, registers); });
+  int64_t share = shareRegisters(plan.scope);
+  walkNest(plan.scope, [&](Operation *op) { fit(plan, op, registers, share); });
+  for (const MemoryAccess &access : accesses)
+    fitRuns(plan, access, registers);
 
   for (auto &[op, loop] : plan.loops) {
     loop.isWhole =

@@ -1,7 +1,7 @@
 #include "tools/Common/CommandLine.h"
 
+#include "codegen/Common/Limits.h"
 #include "lib/Support/Errors.h"
-#include "lib/Support/Files.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <cstring>
 #include <iostream>
-#include <iterator>
+#include <memory>
 #include <new>
 
 using namespace multiramp;
@@ -23,7 +23,7 @@ std::string listFlags(const Tool &tool) {
     std::string spelling(flag.name);
     if (!flag.value.empty())
       spelling += (flag.name.size() > 2 ? "=" : " ") + std::string(flag.value);
-    text += fmt::format("\n  {:<16} {}", spelling, flag.help);
+    text += fmt::format("\n  {:<17} {}", spelling, flag.help);
   }
   return text;
 }
@@ -92,28 +92,52 @@ Result<Source> CommandLine::readSource() const {
   if (files.size() > 1)
     return makeError("unexpected '{}' after the input file; see --help",
                      files[1]);
-  if (files.front() == "-")
-    return Source{{std::istreambuf_iterator<char>(std::cin), {}}, "<stdin>"};
-  MULTIRAMP_LET(bytes, readFile(files.front()));
-  return Source{std::move(bytes), files.front()};
+  return tools::readSource(files.front());
+}
+
+Result<Source> tools::readSource(const std::string &path) {
+  bool isPiped = path == "-";
+  Source source = {"", isPiped ? "<stdin>" : path};
+  std::unique_ptr<FILE, int (*)(FILE *)> opened(
+      isPiped ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
+  FILE *file = isPiped ? stdin : opened.get();
+  // It may be a device or a pipe that never ends.
+  for (char chunk[1 << 16]; file && !std::feof(file) && !std::ferror(file);) {
+    size_t count = std::fread(chunk, 1, sizeof chunk, file);
+    if (source.bytes.size() + count > maxSourceBytes)
+      return makeError("'{}' is longer than the limit of {} bytes", source.name,
+                       maxSourceBytes);
+    source.bytes.append(chunk, count);
+  }
+  if (!file || std::ferror(file))
+    return makeError("cannot read '{}': {}", source.name, std::strerror(errno));
+  return source;
 }
 
 void tools::print(std::string_view bytes) {
   std::fwrite(bytes.data(), 1, bytes.size(), stdout);
 }
 
-int tools::runTool(const Tool &tool, int argc, char **argv) {
+void tools::beginTool() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   std::set_new_handler([] {
     std::fputs("error: out of memory\n", stderr);
     std::_Exit(1);
   });
-  Result<void> outcome = parseAndRun(tool, std::span(argv, argc).subspan(1));
+}
+
+int tools::endTool(std::string_view name, Result<void> outcome) {
   if ((std::fflush(stdout) != 0 || std::ferror(stdout)) && outcome)
     outcome = makeError("cannot write the output: {}", std::strerror(errno));
   if (outcome)
     return 0;
-  std::cerr << tool.name << ": error: " << outcome.error().message << "\n";
+  std::cerr << name << ": error: " << outcome.error().message << "\n";
   return 1;
+}
+
+int tools::runTool(const Tool &tool, int argc, char **argv) {
+  beginTool();
+  return endTool(tool.name,
+                 parseAndRun(tool, std::span(argv, argc).subspan(1)));
 }

@@ -30,7 +30,7 @@ struct CommandLine {
 
   bool has(std::string_view flag) const { return flags.contains(flag); }
   std::string get(std::string_view flag, std::string_view absent = "") const;
-  /// The contents of the one file, which is the standard input if it is "-".
+  /// The contents of the one file.
   Result<Source> readSource() const;
 };
 
@@ -45,7 +45,14 @@ struct Tool {
 /// The body of `main`. Gives 0, or prints a message and gives 1.
 int runTool(const Tool &tool, int argc, char **argv);
 
-/// Writes to the standard output. `runTool` notices if that fails.
+/// The two ends of `runTool`, for a tool that reads its own flags.
+void beginTool();
+int endTool(std::string_view name, Result<void> outcome);
+
+/// The contents of a file, or of the standard input if `path` is "-".
+Result<Source> readSource(const std::string &path);
+
+/// Writes to the standard output. `endTool` notices if that fails.
 void print(std::string_view bytes);
 
 } // namespace multiramp::tools

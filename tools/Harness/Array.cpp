@@ -115,6 +115,26 @@ void tools::forEachOffset(std::span<const int64_t> sizes,
   }
 }
 
+Result<Span> tools::findSpan(ElementType type, std::span<const int64_t> sizes,
+                             std::span<const int64_t> strides) {
+  if (std::ranges::count(sizes, 0) > 0)
+    return Span();
+  Span span = {1, 0};
+  auto most = static_cast<int64_t>(getPhysicalMemory() / byteSize(type));
+  for (size_t dim = 0; dim < sizes.size(); ++dim) {
+    int64_t reach = 0;
+    if (__builtin_mul_overflow(sizes[dim] - 1, strides[dim], &reach) ||
+        reach > most - span.count || reach < span.count - most)
+      return makeError("an array of {} {} at the strides [{}] is larger than "
+                       "this machine's memory",
+                       fmt::join(sizes, "x"), toString(type),
+                       fmt::join(strides, ", "));
+    span.count += std::abs(reach);
+    span.origin -= std::min<int64_t>(reach, 0);
+  }
+  return span;
+}
+
 std::vector<int64_t> tools::chooseStrides(const Parameter &parameter,
                                           std::span<const int64_t> sizes) {
   std::vector<int64_t> strides = parameter.strides;

@@ -63,6 +63,15 @@ void forEachOffset(std::span<const int64_t> sizes,
                    std::span<const int64_t> strides,
                    const std::function<void(int64_t)> &visit);
 
+/// The elements from the lowest address of a strided array to its highest.
+struct Span {
+  int64_t count = 0;
+  /// Where the first element lies among them.
+  int64_t origin = 0;
+};
+Result<Span> findSpan(ElementType type, std::span<const int64_t> sizes,
+                      std::span<const int64_t> strides);
+
 /// Strides that suit `parameter` and give each element a place of its own.
 std::vector<int64_t> chooseStrides(const Parameter &parameter,
                                    std::span<const int64_t> sizes);

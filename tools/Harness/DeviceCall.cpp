@@ -8,15 +8,6 @@ using namespace multiramp;
 using namespace multiramp::tools;
 using std::chrono::nanoseconds;
 
-static Result<Buffer> upload(const Device &device, const Parameter &parameter,
-                             const Array &array) {
-  MULTIRAMP_LET(buffer,
-                device.allocate({array.type, array.sizes,
-                                 chooseStrides(parameter, array.sizes)}));
-  MULTIRAMP_TRY(buffer.writeBytes(array.bytes));
-  return buffer;
-}
-
 static Result<Array> download(const Buffer &buffer) {
   const Layout &layout = buffer.getLayout();
   MULTIRAMP_LET(array, Array::zeros(layout.type, layout.sizes));
@@ -26,7 +17,8 @@ static Result<Array> download(const Buffer &buffer) {
 
 Result<DeviceCall> DeviceCall::prepare(const Device &device, Kernel kernel,
                                        std::span<const Input> inputs,
-                                       const QueueOptions &options) {
+                                       const QueueOptions &options,
+                                       const Allocator &allocate) {
   MULTIRAMP_LET(queue, device.createQueue(options));
   DeviceCall call(std::move(queue), std::move(kernel), inputs);
   const Signature &signature = call.kernel.getSignature();
@@ -35,7 +27,12 @@ Result<DeviceCall> DeviceCall::prepare(const Device &device, Kernel kernel,
     const Parameter &parameter = signature.parameters[position];
     if (!parameter.isBuffer || inputs[position].sameAs)
       continue;
-    MULTIRAMP_LET(buffer, upload(device, parameter, inputs[position].array));
+    const Array &array = inputs[position].array;
+    Layout layout = {array.type, array.sizes,
+                     chooseStrides(parameter, array.sizes)};
+    MULTIRAMP_LET(buffer,
+                  allocate ? allocate(layout) : device.allocate(layout));
+    MULTIRAMP_TRY(buffer.writeBytes(array.bytes));
     call.buffers[position] = buffer;
   }
   for (ElementType type : signature.results) {

@@ -11,10 +11,14 @@ namespace multiramp::tools {
 /// A kernel with its arguments on a device, which can be called repeatedly.
 class DeviceCall {
 public:
-  /// `inputs` must outlive the result.
+  using Allocator = std::function<Result<Buffer>(const Layout &)>;
+
+  /// `inputs` must outlive the result. The buffers for them come from
+  /// `allocate`, or else from the device.
   static Result<DeviceCall> prepare(const Device &device, Kernel kernel,
                                     std::span<const Input> inputs,
-                                    const QueueOptions &options = {});
+                                    const QueueOptions &options = {},
+                                    const Allocator &allocate = {});
 
   /// Calls the kernel and waits, and gives the time that this took. What an
   /// earlier call wrote is put back first, so each call does the same work.

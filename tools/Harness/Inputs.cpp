@@ -12,6 +12,7 @@
 
 #include <cerrno>
 #include <cmath>
+#include <filesystem>
 #include <random>
 
 using namespace multiramp;
@@ -117,7 +118,7 @@ Result<Array> parseArray(const std::string &word, const Parameter &parameter,
     return isFloat(parameter.type) ? parseFloat(word, parameter.type)
                                    : parseInteger(word, parameter.type);
   if (!isGenerated) {
-    if (readFile(word))
+    if (std::error_code ignored; std::filesystem::exists(word, ignored))
       return readArray(word, parameter.type);
     return makeError("'{}' is not a buffer; give a .npy file, zeros:SHAPE, "
                      "iota:SHAPE, rand:SHAPE or same:N",

@@ -27,15 +27,11 @@ public:
     Placement placement;
     placement.sizes = array.sizes;
     placement.strides = chooseStrides(parameter, array.sizes);
-    int64_t span = 1;
-    for (auto [size, stride] : llvm::zip(array.sizes, placement.strides)) {
-      int64_t reach = 0;
-      if (llvm::MulOverflow(std::max<int64_t>(size - 1, 0), stride, reach) ||
-          llvm::AddOverflow(span, std::abs(reach), span))
-        return makeError("the strides of '{}' overflow", parameter.name);
-      placement.first -= std::min<int64_t>(reach, 0);
-    }
-    MULTIRAMP_LET(memory, Array::zeros(array.type, {span}));
+    MULTIRAMP_LET(span, findSpan(array.type, array.sizes, placement.strides));
+    placement.first = span.origin;
+    // An empty array has an address too.
+    MULTIRAMP_LET(memory,
+                  Array::zeros(array.type, {std::max<int64_t>(span.count, 1)}));
     placement.memory = std::move(memory);
     placement.visit([&](size_t element, size_t place) {
       placement.memory.setBits(place, array.getBits(element));

@@ -22,6 +22,8 @@ constexpr Flag flags[] = {
      "mlir, llvm, asm (the default), binary, artifact or header"},
     {"--entry", "NAME", "the function to compile, if there are several"},
     {"--request-lanes", "", "give requests to the loop nests that have none"},
+    {"--runtime-checks", "",
+     "test each subscript, divisor and step as it runs"},
     {"-o", "OUT", "the file to write instead of the standard output"},
 };
 
@@ -47,6 +49,7 @@ Result<void> compile(const CommandLine &line) {
                 JIT({.cache = false})
                     .emit(source, line.get("--target", "host"), form,
                           {.entry = line.get("--entry"),
+                           .checked = line.has("--runtime-checks"),
                            .requestLanes = line.has("--request-lanes")}));
   if (std::string path = line.get("-o", "-"); path != "-")
     return writeFile(path, output);

@@ -1,1 +1,2 @@
-multiramp_executable(ir-opt MLIR ir-opt.cpp LINK MultiRampPasses)
+multiramp_executable(ir-opt MLIR ir-opt.cpp
+  LINK MultiRampCodegenCommon MultiRampCommandLine MultiRampPasses)

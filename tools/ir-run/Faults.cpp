@@ -13,14 +13,15 @@ static void reportFault(int signal) {
                                : "did something undefined";
   for (std::string_view part : {std::string_view("ir-run: error: the kernel "),
                                 cause,
-                                {"; --device=interp shows where\n"}})
+                                faultAdvice,
+                                {"\n"}})
     if (write(STDERR_FILENO, part.data(), part.size()) < 0)
       break;
   _exit(1);
 }
 
 FaultReporter::FaultReporter() {
-  for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP})
+  for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT})
     earlierHandlers.emplace_back(signal, std::signal(signal, reportFault));
 }
 

@@ -2,10 +2,14 @@
 #define MULTIRAMP_TOOLS_IR_RUN_FAULTS_H
 
 #include <csignal>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace multiramp::tools {
+
+inline constexpr std::string_view faultAdvice =
+    "; --runtime-checks or --device=interp shows where";
 
 /// While it lives, a fault in generated code ends the process with a message
 /// and the status 1.

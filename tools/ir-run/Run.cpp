@@ -8,6 +8,7 @@
 #include "tools/Harness/DeviceCall.h"
 #include "tools/Harness/Reference.h"
 #include "tools/ir-run/Faults.h"
+#include "tools/ir-run/Fences.h"
 #include "tools/ir-run/Outputs.h"
 
 #include <fmt/format.h>
@@ -40,15 +41,18 @@ Result<void> reportRemarks(const RunOptions &options,
 }
 
 CompileOptions getCompileOptions(const RunOptions &options) {
-  return {.entry = options.entry, .requestLanes = options.requestLanes};
+  return {.entry = options.entry,
+          .checked = options.runtimeChecks,
+          .requestLanes = options.requestLanes};
 }
 
 Result<Kernel> obtainKernel(const RunOptions &options, const JIT &jit,
                             const Device &device) {
   if (!Artifact::hasMagic(options.source.bytes))
     return jit.compile(options.source, device, getCompileOptions(options));
-  if (options.check)
-    return makeError("--check needs the source of a program, not an artifact");
+  if (options.check || options.runtimeChecks)
+    return makeError("{} needs the source of a program, not an artifact",
+                     options.check ? "--check" : "--runtime-checks");
   MULTIRAMP_LET(artifact, Artifact::deserialize(options.source.bytes));
   if (!options.entry.empty() && artifact.entry != options.entry &&
       artifact.entry != cpu::getEntrySymbol(options.entry))
@@ -81,13 +85,40 @@ Result<void> check(const RunOptions &options, std::string_view backend,
   return {};
 }
 
-Result<void> callAndTime(const RunOptions &options, DeviceCall &call,
-                         Outcome &outcome) {
-  FaultReporter faults;
+Result<void> callOnce(DeviceCall &call, Outcome &outcome) {
   MULTIRAMP_TRY(call.run());
   outcome.statistics = call.getStatistics();
   MULTIRAMP_LET(outputs, call.readOutputs());
   outcome.outputs = std::move(outputs);
+  return {};
+}
+
+Result<void> callFenced(const Device &device, const Kernel &kernel,
+                        std::span<const Input> inputs, Outcome &outcome) {
+  FencedMemory memory;
+  auto allocate = [&](const Layout &layout) {
+    return memory.allocate(device, layout);
+  };
+  MULTIRAMP_LET(call,
+                DeviceCall::prepare(device, kernel, inputs, {}, allocate));
+  MULTIRAMP_TRY(callOnce(call, outcome));
+  return memory.checkMargins();
+}
+
+/// The timed calls use the device's own buffers, as a program would.
+Result<void> callAndTime(const RunOptions &options, const Device &device,
+                         const Kernel &kernel, std::span<const Input> inputs,
+                         Outcome &outcome) {
+  FaultReporter faults;
+  bool isCPU = device.getInfo().backend == "cpu";
+  if (isCPU)
+    MULTIRAMP_TRY(callFenced(device, kernel, inputs, outcome));
+  if (isCPU && options.repeat == 0)
+    return {};
+  MULTIRAMP_LET(call, DeviceCall::prepare(device, kernel, inputs,
+                                          {.eager = options.eager}));
+  if (!isCPU)
+    MULTIRAMP_TRY(callOnce(call, outcome));
   MULTIRAMP_LET(best, call.runBestOf(options.repeat));
   outcome.runTime = best;
   return {};
@@ -106,9 +137,7 @@ Result<Outcome> runOnDevice(const RunOptions &options) {
     return refuseKernel();
 
   MULTIRAMP_LET(inputs, parseInputs(kernel.getSignature(), options.arguments));
-  MULTIRAMP_LET(call, DeviceCall::prepare(device, kernel, inputs,
-                                          {.eager = options.eager}));
-  MULTIRAMP_TRY(callAndTime(options, call, outcome));
+  MULTIRAMP_TRY(callAndTime(options, device, kernel, inputs, outcome));
   if (options.check)
     MULTIRAMP_TRY(
         check(options, device.getInfo().backend, inputs, outcome.outputs));

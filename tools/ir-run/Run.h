@@ -21,6 +21,7 @@ struct RunOptions {
   /// Timed calls, after the one whose outputs count.
   unsigned repeat = 0;
   bool check = false;
+  bool runtimeChecks = false;
   bool explain = false;
   bool strict = false;
   bool requestLanes = false;

@@ -1,0 +1,29 @@
+// The largest programs that are taken. docs/limits.md lists these, with the
+// limits that the passes hold.
+
+#ifndef MULTIRAMP_CODEGEN_COMMON_LIMITS_H
+#define MULTIRAMP_CODEGEN_COMMON_LIMITS_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace multiramp {
+
+inline constexpr size_t maxSourceBytes = size_t{256} << 20;
+inline constexpr size_t maxOpsInSource = 1'000'000;
+inline constexpr size_t maxBracketDepth = 256;
+inline constexpr size_t maxAffineOperators = 1024;
+/// Of a memref or a vector.
+inline constexpr int64_t maxRank = 64;
+/// Of `vector.load` and its kin, which go to LLVM whole.
+inline constexpr int64_t maxLanesInTransfer = 1024;
+/// Each becomes a level of nesting, as each case of a switch may.
+inline constexpr size_t maxLoopsInNest = 256;
+inline constexpr size_t maxSwitchCases = 1024;
+inline constexpr uint64_t maxAlignment = 4096;
+/// Of all globals together.
+inline constexpr uint64_t maxGlobalBytes = uint64_t{128} << 20;
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_CODEGEN_COMMON_LIMITS_H

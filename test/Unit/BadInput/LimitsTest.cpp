@@ -1,0 +1,151 @@
+// Programs past a limit are refused, and those just within it compile. Each
+// runs in a process of its own, with caps on its time, memory and stack.
+
+#include "test/Unit/BadInput/Programs.h"
+
+#include <fmt/format.h>
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+using namespace multiramp;
+using namespace multiramp::test;
+
+namespace {
+
+#ifdef MULTIRAMP_SANITIZED
+constexpr rlim_t slowdown = 30, memoryCap = RLIM_INFINITY;
+constexpr size_t stackBytes = 16 << 20;
+#else
+constexpr rlim_t slowdown = 1, memoryCap = rlim_t{2} << 30;
+constexpr size_t stackBytes = 1 << 20;
+#endif
+
+/// `pattern` for each number below `count` as {0}, with the next as {1}.
+std::string repeat(int count, std::string_view pattern) {
+  std::string text;
+  for (int n = 0; n < count; ++n)
+    text += fmt::format(fmt::runtime(pattern), n, n + 1);
+  return text;
+}
+
+/// Prints the error, or "compiled", and exits. The seconds are the processor's.
+void compileUnderCaps(Source source, rlim_t seconds) {
+  rlimit time = {seconds * slowdown, seconds * slowdown};
+  rlimit memory = {memoryCap, memoryCap};
+  setrlimit(RLIMIT_CPU, &time);
+  setrlimit(RLIMIT_AS, &memory);
+  auto compile = [](void *program) -> void * {
+    auto artifact = JIT({.cache = false})
+                        .compile(*static_cast<Source *>(program), "x86-64-v3");
+    fmt::print(stderr, "{}", artifact ? "compiled" : artifact.error().message);
+    std::_Exit(0);
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stackBytes);
+  pthread_t thread;
+  if (pthread_create(&thread, &attributes, compile, &source) == 0)
+    pthread_join(thread, nullptr);
+}
+
+void expectRefusal(const Source &source, const std::string &reason) {
+  EXPECT_EXIT(compileUnderCaps(source, 2), testing::ExitedWithCode(0), reason);
+}
+
+void expectCompiled(const Source &source) {
+  EXPECT_EXIT(compileUnderCaps(source, 30), testing::ExitedWithCode(0),
+              "^compiled$");
+}
+
+const std::string update = "%v = memref.load %x[%i0] : $X "
+                           "%w = arith.addi %v, %one : i32 "
+                           "memref.store %w, %x[%i0] : $X\n";
+
+Source nestLoops(int depth) {
+  return makeProgram(repeat(depth, "scf.for %i{0} = %c0 to %n step %c1 {{\n") +
+                     update + repeat(depth - 1, "}}") + "} {mr.vectorize = 4}");
+}
+
+TEST(LimitsDeathTest, Depth) {
+  expectCompiled(nestLoops(253));
+  expectRefusal(nestLoops(254), "deeper than the limit of 256");
+  expectRefusal(makeProgram("scf.forall (%i" + repeat(2000, ", %i{0}") +
+                            ") in (2" + repeat(2000, ", 2") + ") {}"),
+                "limit of 256 induction variables");
+}
+
+TEST(LimitsDeathTest, AffineOperators) {
+  auto sum = [](int terms) {
+    return makeProgram("affine.store %one, %x[symbol(%n)" +
+                       repeat(terms, " floordiv 2 + symbol(%k)") + "] : $X");
+  };
+  expectCompiled(sum(512));
+  expectRefusal(sum(100000), "more operators than the limit of 1024");
+}
+
+TEST(LimitsDeathTest, Aliases) {
+  expectRefusal({"#a0 = 0\n" + repeat(100000, "#a{1} = [#a{0}]\n")},
+                "deeper than the limit of 256");
+  expectRefusal({"!t0 = i1\n" + repeat(100, "!t{1} = tuple<!t{0}, !t{0}>\n") +
+                 "func.func @f(%x: !t100) { return }"},
+                "an alias stands for more than the limit");
+}
+
+TEST(LimitsDeathTest, Size) {
+  expectRefusal({"func.func @f() {" + repeat(1000000, "%{0} = ub.poison:i1\n")},
+                "more than the limit of 1000000 ops");
+  expectRefusal({std::string((256 << 20) + 1, ' ')},
+                "longer than the limit of 268435456 bytes");
+  expectRefusal(
+      makeProgram("%m = ub.poison : memref<" + repeat(65, "1x") + "i8>"),
+      "limit of 64 dimensions");
+  expectRefusal(makeProgram("scf.index_switch %n " +
+                            repeat(1025, "case {0} {{ scf.yield }}\n") +
+                            "default {}"),
+                "limit of 1024 cases");
+}
+
+/// Functions of which each has `body`, in which @f{0} is the one before.
+Source chainCalls(int count, const std::string &body) {
+  return makeProgram(fmt::format("call @f{}(%n) : (index) -> ()", count),
+                     "func.func private @f0(%n: index) { return }\n" +
+                         repeat(count, "func.func private @f{1}(%n: index) {{" +
+                                           body + " return }}\n"));
+}
+
+TEST(LimitsDeathTest, Inlining) {
+  std::string call = " func.call @f{0}(%n) : (index) -> () ";
+  expectCompiled(chainCalls(250, call));
+  expectRefusal(chainCalls(10000, call), "deeper than the limit of 256");
+  expectRefusal(chainCalls(60, call + call), "limit of 1000000 ops");
+  expectRefusal(chainCalls(200, repeat(200, "scf.execute_region {{{{") + call +
+                                    repeat(200, " scf.yield }}}}")),
+                "nests regions deeper than the limit of 256");
+}
+
+TEST(LimitsDeathTest, LanesTimesStatements) {
+  auto loop = [](int lanes, int statements) {
+    return makeProgram(
+        "scf.parallel (%i) = (%c0) to (%n) step (%c1) {\n"
+        "%v = memref.load %a[%i, %k] : $A %f0 = arith.sitofp %v : i32 to f32" +
+        repeat(statements, "\n%f{1} = math.exp %f{0} : f32") +
+        fmt::format("\n%w = arith.fptosi %f{} : f32 to i32 "
+                    "memref.store %w, %x[%i] : $X }} {{mr.vectorize = {}}}",
+                    statements, lanes));
+  };
+  expectCompiled(loop(65536, 1));
+  expectCompiled(loop(65536, 100));
+  expectRefusal(loop(65537, 1), "limit of 65536 lanes");
+  expectRefusal(
+      makeProgram("%r = mr.ramp %n [1] : vector<65536xindex>\n"
+                  "%v0 = mr.load %x[%r] : $X[vector<65536xindex>], "
+                  "vector<65536xi32>\n" +
+                  repeat(1000, "%v{1} = arith.muli %v{0}, %v0 : "
+                               "vector<65536xi32>\n") +
+                  "mr.store %v1000, %x[%r] : $X[vector<65536xindex>], "
+                  "vector<65536xi32>"),
+      "adds more than the limit of 1000000 ops");
+}
+
+} // namespace

@@ -1,0 +1,1 @@
+multiramp_unit_test(SoakTest SoakTest.cpp LINK MultiRampJIT)
