@@ -6,6 +6,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Allocations.cpp
   Lower/Kernels.cpp
   Lower/Lower.cpp
+  RowBases.cpp
   SplitBlocks.cpp
   Wrap/Dot.cpp
   Wrap/Exits.cpp

@@ -3,6 +3,7 @@
 #include "codegen/CPU/Features.h"
 #include "codegen/CPU/Header.h"
 #include "codegen/CPU/Lower/Lower.h"
+#include "codegen/CPU/RowBases.h"
 #include "codegen/CPU/Wrap/Wrap.h"
 #include "codegen/Common/LowerToLLVM.h"
 #include "codegen/Common/MachineCode.h"
@@ -93,6 +94,7 @@ Result<std::string> generateCode(llvm::Module &module, Emitter &emitter,
   optimizeLLVMIR(module, machine);
   expandNarrowFloats(module, target);
   legalizeMasks(module, machine);
+  hoistRowBases(module);
   compileGlueQuickly(module, inventory);
   if (form == OutputForm::LLVM) {
     stream << module;

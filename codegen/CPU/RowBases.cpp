@@ -1,0 +1,154 @@
+#include "codegen/CPU/RowBases.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+#include <map>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace {
+
+/// With fewer, the search is quick.
+constexpr size_t minRows = 3;
+/// Bounds the work on one address.
+constexpr unsigned maxSteps = 32;
+
+/// Values and their factors, modulo 2^64.
+using Sum = SmallVector<std::pair<Value *, uint64_t>, 4>;
+
+/// `pointer + fixed + moving + constant`, in bytes.
+class Address {
+public:
+  Address(Use &use, const Loop &loop, const DataLayout &layout)
+      : use(&use), pointer(use.get()), loop(&loop) {
+    while (auto *step = dyn_cast<GEPOperator>(pointer)) {
+      if ((!isMoving(step) && !step->hasAllConstantIndices()) ||
+          step->getNumIndices() != 1 ||
+          !step->getOperand(1)->getType()->isIntegerTy(64))
+        break;
+      add(step->getOperand(1),
+          layout.getTypeAllocSize(step->getSourceElementType()));
+      pointer = step->getPointerOperand();
+    }
+  }
+
+  bool isOnRow() const { return !isMoving(pointer) && !moving.empty(); }
+
+  Use *use;
+  Value *pointer;
+  Sum fixed, moving;
+  uint64_t constant = 0;
+
+private:
+  bool isMoving(Value *value) const { return !loop->isLoopInvariant(value); }
+
+  void add(Value *value, uint64_t factor) {
+    Value *lhs = nullptr, *rhs = nullptr;
+    uint64_t number = 0;
+    bool looksInside = ++steps <= maxSteps;
+    if (match(value, m_ConstantInt(number))) {
+      constant += factor * number;
+    } else if (looksInside &&
+               match(value, m_AddLike(m_Value(lhs), m_Value(rhs))) &&
+               (isMoving(value) || isa<ConstantInt>(rhs))) {
+      add(lhs, factor);
+      add(rhs, factor);
+    } else if (!isMoving(value)) {
+      fixed.emplace_back(value, factor);
+    } else if (looksInside && match(value, m_Sub(m_Value(lhs), m_Value(rhs)))) {
+      add(lhs, factor);
+      add(rhs, -factor);
+    } else if (looksInside &&
+               match(value, m_Mul(m_Value(lhs), m_ConstantInt(number)))) {
+      add(lhs, factor * number);
+    } else if (looksInside &&
+               match(value, m_Shl(m_Value(lhs), m_ConstantInt(number))) &&
+               number < 64) {
+      add(lhs, factor << number);
+    } else {
+      moving.emplace_back(value, factor);
+    }
+  }
+
+  const Loop *loop;
+  unsigned steps = 0;
+};
+
+Use *findAddress(Instruction &instruction) {
+  if (isa<LoadInst>(instruction) ||
+      match(&instruction, m_Intrinsic<Intrinsic::masked_load>()))
+    return &instruction.getOperandUse(0);
+  if (isa<StoreInst>(instruction) ||
+      match(&instruction, m_Intrinsic<Intrinsic::masked_store>()))
+    return &instruction.getOperandUse(1);
+  return nullptr;
+}
+
+Value *advance(IRBuilder<> &b, Value *pointer, const Sum &sum) {
+  for (auto [value, factor] : sum)
+    pointer = b.CreatePtrAdd(
+        pointer, factor == 1 ? value : b.CreateMul(value, b.getInt64(factor)));
+  return pointer;
+}
+
+void hoistBases(const Loop &loop, const DataLayout &layout, size_t maxRows) {
+  BasicBlock *before = loop.getLoopPredecessor();
+  if (!before)
+    return;
+  SmallVector<Address, 0> addresses;
+  std::map<std::pair<Value *, Sum>, Value *> bases;
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &instruction : *block)
+      if (Use *use = findAddress(instruction))
+        if (Address address(*use, loop, layout); address.isOnRow()) {
+          bases[{address.pointer, address.fixed}] = nullptr;
+          addresses.push_back(std::move(address));
+        }
+  if (bases.size() < minRows || bases.size() > maxRows)
+    return;
+
+  std::map<std::tuple<BasicBlock *, Value *, Sum>, Value *> cursors;
+  SmallVector<WeakTrackingVH> replaced;
+  for (const Address &address : addresses) {
+    Value *&base = bases[{address.pointer, address.fixed}];
+    if (!base) {
+      IRBuilder<> b(before->getTerminator());
+      base = b.CreateFreeze(advance(b, address.pointer, address.fixed));
+    }
+    auto *access = cast<Instruction>(address.use->getUser());
+    IRBuilder<> b(access);
+    Value *&cursor = cursors[{access->getParent(), base, address.moving}];
+    if (!cursor)
+      cursor = advance(b, base, address.moving);
+    replaced.push_back(address.use->get());
+    address.use->set(
+        address.constant == 0
+            ? cursor
+            : b.CreatePtrAdd(cursor, b.getInt64(address.constant)));
+  }
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(replaced);
+}
+
+} // namespace
+
+void multiramp::cpu::hoistRowBases(Module &module) {
+  // Bases that do not fit the registers cost least on x86, which can add one
+  // straight from the stack.
+  size_t maxRows = module.getTargetTriple().isX86() ? SIZE_MAX : 16;
+  for (Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    LoopInfo loops((DominatorTree(function)));
+    for (Loop *loop : loops.getLoopsInPreorder())
+      if (loop->isInnermost())
+        hoistBases(*loop, module.getDataLayout(), maxRows);
+  }
+}
