@@ -98,7 +98,9 @@ def main() -> int:
     flags = parser.parse_args()
     pages = flags.pages or [root / "README.md", *sorted(root.glob("docs/**/*.md"))]
     faults = [
-        fault for page in pages for fault in check_page(page, root, flags.build.resolve())
+        fault
+        for page in pages
+        for fault in check_page(page, root, flags.build.resolve())
     ]
     print(*faults, sep="\n", end="\n" if faults else "")
     return 1 if faults else 0
