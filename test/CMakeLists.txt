@@ -35,6 +35,16 @@ function(multiramp_validate_vulkan name)
     FAIL_REGULAR_EXPRESSION "Validation Error|VUID-|SYNC-HAZARD")
 endfunction()
 
+function(multiramp_has_numpy result python)
+  execute_process(COMMAND ${python} -c "import numpy"
+    RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(MULTIRAMP_PYTHON python3 HINTS /usr/bin
+  VALIDATOR multiramp_has_numpy REQUIRED)
+
 add_subdirectory(lit)
 add_subdirectory(Simulator)
 add_subdirectory(Unit)
@@ -42,4 +52,5 @@ add_subdirectory(Fuzz)
 add_subdirectory(Conformance)
 add_subdirectory(Bundle)
 add_subdirectory(Docs)
+add_subdirectory(Install)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)

@@ -1,3 +1,7 @@
+add_subdirectory(c)
+add_subdirectory(mpi)
+add_subdirectory(python)
+
 multiramp_executable(example-batching batching/Main.cpp LINK MultiRampJIT)
 
 add_test(NAME ExampleBatchingOnCpu COMMAND example-batching cpu)

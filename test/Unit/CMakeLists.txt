@@ -1,4 +1,5 @@
 # One folder for each library under test.
+add_subdirectory(CAPI)
 add_subdirectory(FlattenRamps)
 add_subdirectory(Interpreter)
 add_subdirectory(Math)

@@ -1,0 +1,147 @@
+#include "codegen/CAPI/Arguments.h"
+
+#include "codegen/CAPI/Handles.h"
+
+#include <bit>
+
+using namespace multiramp;
+using namespace multiramp::capi;
+
+namespace {
+/// What an `MrArgument` holds.
+struct Contents {
+  /// From 1, so that a zeroed argument is none.
+  enum Kind : uint64_t {
+    Signed = 1,
+    Unsigned,
+    Real,
+    Bits,
+    Buffer,
+    Array,
+    ConstArray,
+    Tensor
+  };
+
+  Kind kind;
+  uint64_t bits;
+  const void *pointer;
+  MrLayout layout;
+};
+} // namespace
+
+static MrArgument pack(const Contents &contents) {
+  return std::bit_cast<MrArgument>(contents);
+}
+
+MrArgument mrArgumentFromInt(int64_t value) {
+  return pack({Contents::Signed, static_cast<uint64_t>(value)});
+}
+
+MrArgument mrArgumentFromUnsigned(uint64_t value) {
+  return pack({Contents::Unsigned, value});
+}
+
+MrArgument mrArgumentFromFloat(double value) {
+  return pack({Contents::Real, std::bit_cast<uint64_t>(value)});
+}
+
+MrArgument mrArgumentFromBits(MrType type, uint64_t bits) {
+  return pack({.kind = Contents::Bits, .bits = bits, .layout = {type}});
+}
+
+MrArgument mrArgumentFromBuffer(const MrBuffer *buffer) {
+  return pack({.kind = Contents::Buffer, .pointer = buffer});
+}
+
+MrArgument mrArgumentFromArray(void *data, MrLayout layout) {
+  return pack({.kind = Contents::Array, .pointer = data, .layout = layout});
+}
+
+MrArgument mrArgumentFromConstArray(const void *data, MrLayout layout) {
+  return pack(
+      {.kind = Contents::ConstArray, .pointer = data, .layout = layout});
+}
+
+MrArgument mrArgumentFromDLPack(const void *tensor) {
+  return pack({.kind = Contents::Tensor, .pointer = tensor});
+}
+
+/// The product wraps, since the call refuses such sizes anyway.
+static const int64_t *fillRowMajor(std::vector<int64_t> &strides,
+                                   std::span<const int64_t> sizes) {
+  strides.resize(sizes.size());
+  uint64_t stride = 1;
+  for (size_t k = sizes.size(); k-- > 0; stride *= sizes[k])
+    strides[k] = static_cast<int64_t>(stride);
+  return strides.data();
+}
+
+Result<Argument> ArgumentList::readOne(const MrArgument &given,
+                                       size_t position) {
+  auto [kind, bits, pointer, layout] = std::bit_cast<Contents>(given);
+  switch (kind) {
+  case Contents::Signed:
+    return Argument(static_cast<int64_t>(bits));
+  case Contents::Unsigned:
+    return Argument(bits);
+  case Contents::Real:
+    return Argument(std::bit_cast<double>(bits));
+  case Contents::Bits: {
+    MULTIRAMP_LET(type, readType(layout.type));
+    return Argument::scalar(type, &bits);
+  }
+  case Contents::Buffer: {
+    const auto *buffer = static_cast<const MrBuffer *>(pointer);
+    MULTIRAMP_REQUIRE(buffer);
+    return Argument(unwrap(buffer));
+  }
+  case Contents::Array:
+  case Contents::ConstArray: {
+    MULTIRAMP_LET(type, readType(layout.type));
+    MULTIRAMP_LET(sizes, readArray(layout.sizes, layout.rank, "sizes"));
+    std::span steps(layout.strides ? layout.strides
+                                   : fillRowMajor(strides[position], sizes),
+                    layout.rank);
+    return kind == Contents::Array
+               ? Argument(const_cast<void *>(pointer), type, sizes, steps)
+               : Argument(pointer, type, sizes, steps);
+  }
+  case Contents::Tensor: {
+    const void *tensor = pointer;
+    MULTIRAMP_REQUIRE(tensor);
+    return Argument::dlpack(tensor);
+  }
+  }
+  return makeError("no mrArgumentFrom function made it");
+}
+
+Result<Arguments> ArgumentList::read(const MrArgument *given, size_t count,
+                                     std::string_view noun) {
+  if (!given && count > 0)
+    return makeError("'{}s' is null, but has a length of {}", noun, count);
+  arguments.clear();
+  strides.resize(std::max(strides.size(), count));
+  for (size_t position = 0; position < count; ++position) {
+    Result<Argument> argument = readOne(given[position], position);
+    if (!argument)
+      return makeError("{} {} is invalid: {}", noun, position,
+                       argument.error().message);
+    arguments.push_back(*argument);
+  }
+  return Arguments(arguments);
+}
+
+Result<FixedArgument::Number> capi::readNumber(const MrArgument &given) {
+  using Number = FixedArgument::Number;
+  auto contents = std::bit_cast<Contents>(given);
+  switch (contents.kind) {
+  case Contents::Signed:
+    return Number(static_cast<int64_t>(contents.bits));
+  case Contents::Unsigned:
+    return Number(contents.bits);
+  case Contents::Real:
+    return Number(std::bit_cast<double>(contents.bits));
+  default:
+    return makeError("the value of a constant must be an integer or a float");
+  }
+}

@@ -1,0 +1,32 @@
+// From the C API's arguments to the runtime's.
+
+#ifndef MULTIRAMP_CODEGEN_CAPI_ARGUMENTS_H
+#define MULTIRAMP_CODEGEN_CAPI_ARGUMENTS_H
+
+#include "multiramp-c/Queue.h"
+#include "multiramp/Argument.h"
+#include "multiramp/Source.h"
+
+namespace multiramp::capi {
+
+/// Keeps its memory from one list to the next, so a warm call allocates
+/// nothing.
+class ArgumentList {
+public:
+  /// The result is valid until the next call. Errors call each of them `noun`.
+  Result<Arguments> read(const MrArgument *given, size_t count,
+                         std::string_view noun);
+
+private:
+  Result<Argument> readOne(const MrArgument &given, size_t position);
+
+  std::vector<Argument> arguments;
+  /// For each position, the strides of an array that came without them.
+  std::vector<std::vector<int64_t>> strides;
+};
+
+Result<FixedArgument::Number> readNumber(const MrArgument &given);
+
+} // namespace multiramp::capi
+
+#endif // MULTIRAMP_CODEGEN_CAPI_ARGUMENTS_H

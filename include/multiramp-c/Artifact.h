@@ -1,0 +1,123 @@
+/* Compiled code: as a value that can be saved, and loaded on a device. */
+
+#ifndef MULTIRAMP_C_ARTIFACT_H
+#define MULTIRAMP_C_ARTIFACT_H
+
+#include "multiramp-c/Core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Immutable, so any thread may use it. */
+typedef struct MrArtifact MrArtifact;
+
+typedef int32_t MrEntryKind;
+enum {
+  /* For mrQueueCall. */
+  MR_ENTRY_FUNCTION = 0,
+  /* A hand-scheduled kernel, for mrQueueLaunch. */
+  MR_ENTRY_GRID = 1,
+  /* The same, from another compiler. */
+  MR_ENTRY_EXTERNAL = 2
+};
+
+typedef struct MrArtifactInfo {
+  size_t structSize;
+  /* As in "cpu", "x86-64-v3" and "+avx2,+fma". */
+  const char *backend;
+  const char *target;
+  const char *targetFeatures;
+  const char *entry;
+  MrEntryKind kind;
+  /* An object file, a SPIR-V module, PTX or a code object. */
+  const void *code;
+  size_t codeSize;
+  size_t parameterCount;
+  size_t resultCount;
+  size_t remarkCount;
+} MrArtifactInfo;
+
+/* What a kernel may do to an array. */
+typedef int32_t MrAccess;
+enum { MR_ACCESS_NONE = 0, MR_READ = 1, MR_WRITE = 2, MR_READ_WRITE = 3 };
+
+typedef struct MrParameter {
+  size_t structSize;
+  /* For messages; may be null or empty. */
+  const char *name;
+  bool isArray;
+  /* The array shares no written byte with another argument. */
+  bool noalias;
+  MrAccess access;
+  /* Sizes and strides may be MR_DYNAMIC. A scalar has only a type. */
+  MrLayout layout;
+} MrParameter;
+
+typedef int32_t MrRemarkKind;
+enum {
+  /* Every dimension of a request became lanes. */
+  MR_REMARK_VECTORIZED = 0,
+  /* A dimension of a request stays scalar. */
+  MR_REMARK_SERIALIZED = 1,
+  /* The form that a load, a store or an accumulation took. */
+  MR_REMARK_ACCESS = 2,
+  /* Where a stretch of code runs. */
+  MR_REMARK_LAUNCH = 3,
+  /* More about the remark before it. */
+  MR_REMARK_NOTE = 4
+};
+
+typedef struct MrRemark {
+  size_t structSize;
+  MrRemarkKind kind;
+  MrLocation location;
+  const char *message;
+} MrRemark;
+
+MrError *mrArtifactGetInfo(const MrArtifact *artifact, MrArtifactInfo *info);
+MrError *mrArtifactGetParameter(const MrArtifact *artifact, size_t index,
+                                MrParameter *parameter);
+MrError *mrArtifactGetResultType(const MrArtifact *artifact, size_t index,
+                                 MrType *type);
+MrError *mrArtifactGetRemark(const MrArtifact *artifact, size_t index,
+                             MrRemark *remark);
+
+MrError *mrArtifactSerialize(const MrArtifact *artifact, MrBytes **bytes);
+/* Checks the format's version and the checksum. The machine code is trusted. */
+MrError *mrArtifactDeserialize(const void *data, size_t size,
+                               MrArtifact **artifact);
+/* Replaces the file at `path` in one step, or leaves it as it was. */
+MrError *mrArtifactSave(const MrArtifact *artifact, const char *path);
+MrError *mrArtifactLoad(const char *path, MrArtifact **artifact);
+
+/* Wraps code from another compiler. `groupSize` is the size that the code
+ * fixes, or null. */
+MrError *mrArtifactCreateExternal(const char *backend, const void *code,
+                                  size_t codeSize, const char *entry,
+                                  const MrParameter *parameters,
+                                  size_t parameterCount,
+                                  const MrSize3 *groupSize,
+                                  MrArtifact **artifact);
+void mrArtifactDestroy(MrArtifact *artifact);
+
+/* An artifact that is loaded on one device; see JIT.h. Any thread may use it.
+ */
+typedef struct MrKernel MrKernel;
+
+/* The kernel owns it. */
+const MrArtifact *mrKernelGetArtifact(const MrKernel *kernel);
+/* The most work-items in one group of a hand-scheduled kernel. */
+MrError *mrKernelGetMaxGroupItems(const MrKernel *kernel, int64_t *items);
+/* A group size that suits a launch of `items`, with at most `bound` work-items;
+ * 0 sets no bound. */
+MrError *mrKernelGetRecommendedGroupSize(const MrKernel *kernel, MrSize3 items,
+                                         int64_t bound, MrSize3 *groupSize);
+/* The code is freed once pending work has run. */
+void mrKernelDestroy(MrKernel *kernel);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* MULTIRAMP_C_ARTIFACT_H */

@@ -1,0 +1,109 @@
+/* The compiler. Any thread may use these handles. */
+
+#ifndef MULTIRAMP_C_JIT_H
+#define MULTIRAMP_C_JIT_H
+
+#include "multiramp-c/Queue.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A program to compile. */
+typedef struct MrSource MrSource;
+
+/* From MLIR text or bytecode. Errors and remarks give `name` as the file; it
+ * may be null. */
+MrError *mrSourceCreate(const void *data, size_t size, const char *name,
+                        MrSource **source);
+void mrSourceDestroy(MrSource *source);
+
+/* A scalar parameter that is fixed to a value, and so leaves the signature. */
+typedef struct MrConstant {
+  /* The parameter's name without the `%`; or if null, its position from 0. */
+  const char *name;
+  int32_t position;
+  /* From mrArgumentFromInt, mrArgumentFromUnsigned or mrArgumentFromFloat. */
+  MrArgument value;
+} MrConstant;
+
+typedef struct MrCompileOptions {
+  size_t structSize;
+  /* By default the only public function, or failing that the only kernel. */
+  const char *entry;
+  /* Makes it an error that a request stays scalar. */
+  bool strict;
+  /* Makes the kernel test each subscript, divisor and step as it runs. */
+  bool checked;
+  /* Gives requests to the loop nests that have none. */
+  bool requestLanes;
+  const MrConstant *constants;
+  size_t constantCount;
+  /* For the back end that loads the kernel. */
+  const MrSetting *settings;
+  size_t settingCount;
+} MrCompileOptions;
+
+typedef int32_t MrOutputForm;
+enum {
+  /* The IR after MultiRamp's passes. */
+  MR_OUTPUT_MLIR = 0,
+  MR_OUTPUT_LLVM = 1,
+  /* Assembly, PTX or SPIR-V text. */
+  MR_OUTPUT_ASSEMBLY = 2,
+  /* An object file, PTX, an AMDGPU code object or a SPIR-V module. */
+  MR_OUTPUT_BINARY = 3,
+  MR_OUTPUT_ARTIFACT = 4,
+  /* A C header that declares the object file of a CPU target. */
+  MR_OUTPUT_HEADER = 5
+};
+
+typedef struct MrJitOptions {
+  size_t structSize;
+  bool noCache;
+  /* By default $MULTIRAMP_CACHE_DIR, $XDG_CACHE_HOME/multiramp or
+   * ~/.cache/multiramp. */
+  const char *cacheFolder;
+  /* The most that each level of the cache holds; negative turns it off. */
+  int64_t maxMemoryCacheBytes;
+  int64_t maxDiskCacheBytes;
+} MrJitOptions;
+
+typedef struct MrCacheStatistics {
+  size_t structSize;
+  uint64_t memoryHits;
+  uint64_t diskHits;
+  uint64_t misses;
+} MrCacheStatistics;
+
+/* What it makes may outlive it. Each `options` below may be null. */
+typedef struct MrJit MrJit;
+
+MrError *mrJitCreate(const MrJitOptions *options, MrJit **jit);
+/* Compiles for `device` and loads the result there. */
+MrError *mrJitCompile(const MrJit *jit, const MrSource *source,
+                      const MrDevice *device, const MrCompileOptions *options,
+                      MrKernel **kernel);
+/* Compiles for a named target, which this machine need not have: "host",
+ * "x86-64-v3", "neoverse-n1", "vulkan", "sm_90", "gfx942" and their kin. */
+MrError *mrJitCompileArtifact(const MrJit *jit, const MrSource *source,
+                              const char *target,
+                              const MrCompileOptions *options,
+                              MrArtifact **artifact);
+/* Compiles for a named target as far as `form`. */
+MrError *mrJitEmit(const MrJit *jit, const MrSource *source, const char *target,
+                   MrOutputForm form, const MrCompileOptions *options,
+                   MrBytes **output);
+/* Checks `artifact` against `device`, and loads a copy of it there. */
+MrError *mrJitLoad(const MrJit *jit, const MrArtifact *artifact,
+                   const MrDevice *device, const MrSetting *settings,
+                   size_t settingCount, MrKernel **kernel);
+MrError *mrJitGetCacheStatistics(const MrJit *jit,
+                                 MrCacheStatistics *statistics);
+void mrJitDestroy(MrJit *jit);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* MULTIRAMP_C_JIT_H */

@@ -1,0 +1,115 @@
+/* Running kernels. */
+
+#ifndef MULTIRAMP_C_QUEUE_H
+#define MULTIRAMP_C_QUEUE_H
+
+#include "multiramp-c/Artifact.h"
+#include "multiramp-c/Device.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* One argument of a call, made by the functions below. It refers to what it was
+ * made from, sizes and strides included, and owns nothing. */
+typedef struct MrArgument {
+  uint64_t opaque[6];
+} MrArgument;
+
+/* An integer suits any parameter that holds it exactly. */
+MrArgument mrArgumentFromInt(int64_t value);
+MrArgument mrArgumentFromUnsigned(uint64_t value);
+/* Rounded to the parameter's floating-point type. */
+MrArgument mrArgumentFromFloat(double value);
+/* A number of exactly this type, from the low bits of `bits`. */
+MrArgument mrArgumentFromBits(MrType type, uint64_t bits);
+MrArgument mrArgumentFromBuffer(const MrBuffer *buffer);
+/* A host array whose first element is at `data`. */
+MrArgument mrArgumentFromArray(void *data, MrLayout layout);
+/* The same, for a parameter that is never written. */
+MrArgument mrArgumentFromConstArray(const void *data, MrLayout layout);
+/* `tensor` points to a DLTensor of dlpack.h. */
+MrArgument mrArgumentFromDLPack(const void *tensor);
+
+typedef struct MrQueueOptions {
+  size_t structSize;
+  /* Submit each dispatch alone, and wait for it. */
+  bool eager;
+  /* A batch is submitted once it has this many commands or work-items. */
+  int64_t maxBatchCommands;
+  int64_t maxBatchItems;
+  const MrSetting *settings;
+  size_t settingCount;
+} MrQueueOptions;
+
+/* The work-items of a launch. */
+typedef struct MrLaunch {
+  size_t structSize;
+  /* Work-items, which are rounded up to whole groups and not masked; or with
+   * `countsGroups`, groups. */
+  MrSize3 extent;
+  bool countsGroups;
+  /* All zero for the kernel's recommended size. */
+  MrSize3 groupSize;
+  const MrSetting *settings;
+  size_t settingCount;
+} MrLaunch;
+
+typedef struct MrQueueStatistics {
+  size_t structSize;
+  /* Totals since the queue was made, transfers aside. */
+  int64_t dispatches;
+  int64_t submits;
+  int64_t barriers;
+  /* Recorded, and not yet submitted. */
+  int64_t pendingDispatches;
+} MrQueueStatistics;
+
+/* Work runs as if in the order in which it was queued. On a GPU it is submitted
+ * in batches; on the CPU it has run when the call returns. One thread uses a
+ * queue at a time. */
+typedef struct MrQueue MrQueue;
+
+/* `options` may be null. */
+MrError *mrQueueCreate(const MrDevice *device, const MrQueueOptions *options,
+                       MrQueue **queue);
+/* Calls a function. `results` has an array of rank 0 for each result. The CPU
+ * uses host arrays in place; a GPU copies them in, and copies the written ones
+ * back before returning. */
+MrError *mrQueueCall(MrQueue *queue, const MrKernel *kernel,
+                     const MrArgument *arguments, size_t argumentCount,
+                     const MrArgument *results, size_t resultCount);
+/* Launches a hand-scheduled kernel. */
+MrError *mrQueueLaunch(MrQueue *queue, const MrKernel *kernel,
+                       const MrLaunch *launch, const MrArgument *arguments,
+                       size_t argumentCount);
+/* Copies between dense buffers of one type and length that do not overlap. */
+MrError *mrQueueCopy(MrQueue *queue, const MrBuffer *source,
+                     const MrBuffer *destination);
+/* Submits what is recorded, without waiting. */
+MrError *mrQueueFlush(MrQueue *queue);
+/* Waits for all work, and gives its first failure since the last such wait. */
+MrError *mrQueueSync(MrQueue *queue);
+MrError *mrQueueGetStatistics(const MrQueue *queue,
+                              MrQueueStatistics *statistics);
+/* Waits for the queue's work. */
+void mrQueueDestroy(MrQueue *queue);
+
+/* A point in the work of a queue. Any thread may use it. */
+typedef struct MrEvent MrEvent;
+
+/* Submits what is recorded, and marks the point where it ends. */
+MrError *mrQueueRecord(MrQueue *queue, MrEvent **event);
+/* Makes later work of `queue` start after `event`. */
+MrError *mrQueueWaitFor(MrQueue *queue, const MrEvent *event);
+MrError *mrEventWait(const MrEvent *event);
+/* Waits for both events, which must be of one device. */
+MrError *mrEventGetTimeSince(const MrEvent *event, const MrEvent *start,
+                             int64_t *nanoseconds);
+void mrEventDestroy(MrEvent *event);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* MULTIRAMP_C_QUEUE_H */
