@@ -64,8 +64,12 @@ multiramp::createTargetMachine(const Target &target) {
       TargetRegistry::lookupTarget(target.triple, reason);
   if (!backend)
     return Error{"cannot generate code for '" + target.name + "': " + reason};
+  // LLVM rounds to bf16 with these instructions, which flush denormals.
+  std::string features = target.features;
+  if (target.triple.isX86())
+    features += ",-avx512bf16,-avxneconvert";
   return std::unique_ptr<TargetMachine>(backend->createTargetMachine(
-      target.triple, target.cpu, target.features, TargetOptions(), Reloc::PIC_,
+      target.triple, target.cpu, features, TargetOptions(), Reloc::PIC_,
       CodeModel::Small, CodeGenOptLevel::Default));
 }
 
