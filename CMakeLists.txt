@@ -33,6 +33,7 @@ if(MULTIRAMP_BUILD_COMPILER)
 endif()
 
 include(tools/cmake/BuildSettings.cmake)
+include(tools/cmake/Sanitizers.cmake)
 include(tools/cmake/Targets.cmake)
 include(tools/cmake/SharedLibraries.cmake)
 

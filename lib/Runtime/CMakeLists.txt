@@ -55,3 +55,5 @@ multiramp_library(MultiRampRuntime
   LINK MultiRampArtifact)
 target_link_libraries(MultiRampRuntime
   PRIVATE Boost::context TBB::tbb Vulkan::Headers ${CMAKE_DL_LIBS})
+multiramp_runs_on_fibers(CPU/Fibers.cpp)
+multiramp_runs_on_tbb(CPU/Threads.cpp)

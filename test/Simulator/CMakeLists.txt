@@ -20,6 +20,7 @@ set_target_properties(gpu-sim PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${drivers})
 set_source_files_properties(Launch.cpp Memory.cpp PROPERTIES COMPILE_OPTIONS -O2)
+multiramp_runs_on_fibers(Launch.cpp)
 
 file(MAKE_DIRECTORY ${drivers})
 foreach(name libcuda.so.1 libamdhip64.so libamdhip64.so.6 libamdhip64.so.7)

@@ -5,8 +5,23 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#ifdef MULTIRAMP_TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace multiramp::cpu {
 namespace {
+
+/// Tells ThreadSanitizer of an order that oneTBB keeps out of its sight.
+struct Handover {
+#ifdef MULTIRAMP_TSAN
+  void give() { __tsan_release(this); }
+  void take() { __tsan_acquire(this); }
+#else
+  void give() {}
+  void take() {}
+#endif
+};
 
 class CallingThread : public ThreadPool {
 public:
@@ -21,15 +36,20 @@ public:
 
   void parallelFor(int64_t count, Body body, void *closure) override {
     using Range = tbb::blocked_range<int64_t>;
+    Handover start, end;
     auto runRange = [&](const Range &range) {
+      start.take();
       body(closure, range.begin(), range.end());
+      end.give();
     };
+    start.give();
     // Isolated, so that a thread that waits here does not start an embedder's
     // task that uses the same queue.
     arena.execute([&] {
       tbb::this_task_arena::isolate(
           [&] { tbb::parallel_for(Range(0, count), runRange); });
     });
+    end.take();
   }
 
 private:

@@ -1,0 +1,44 @@
+# The builds of `tools/dev sanitize` and `tools/dev coverage`. They need Clang.
+
+set(MULTIRAMP_SANITIZER "" CACHE STRING
+  "address (with UBSan and line coverage) or thread")
+
+if(MULTIRAMP_SANITIZER STREQUAL address)
+  set(flags -fsanitize=address,undefined -fno-sanitize-recover=all
+    -fprofile-instr-generate=${PROJECT_BINARY_DIR}/profiles/%m.profraw)
+  add_compile_options(-fcoverage-mapping)
+elseif(MULTIRAMP_SANITIZER STREQUAL thread)
+  set(flags -fsanitize=thread)
+elseif(MULTIRAMP_SANITIZER)
+  message(FATAL_ERROR "MULTIRAMP_SANITIZER must be address or thread")
+endif()
+if(MULTIRAMP_SANITIZER)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG -gline-tables-only")
+  add_compile_options(${flags})
+  add_link_options(${flags})
+  add_compile_definitions(MULTIRAMP_SANITIZED)
+endif()
+
+# multiramp_runs_on_fibers(SOURCE)
+#
+# For a file that switches stacks, and leaves frames that never return. The
+# sanitizers do not track its frames, but still check its other accesses.
+function(multiramp_runs_on_fibers source)
+  if(MULTIRAMP_SANITIZER STREQUAL address)
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -mllvm -asan-stack=0)
+  elseif(MULTIRAMP_SANITIZER STREQUAL thread)
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
+      -fno-sanitize-thread-func-entry-exit)
+  endif()
+endfunction()
+
+# multiramp_runs_on_tbb(SOURCE)
+#
+# oneTBB orders its tasks inside its own library, where TSan does not see it. So
+# this file is left unchecked, and must state that order itself.
+function(multiramp_runs_on_tbb source)
+  if(MULTIRAMP_SANITIZER STREQUAL thread)
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
+      -fno-sanitize=thread -DMULTIRAMP_TSAN)
+  endif()
+endfunction()
