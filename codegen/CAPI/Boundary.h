@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <new>
 
 /// Returns an error that names the first of these pointers that is null.
@@ -80,7 +81,8 @@ MrError *create(H **handle, Body body) noexcept {
   *handle = nullptr;
   return guard([&]() -> Result<void> {
     MULTIRAMP_LET(value, Made<H>(body()));
-    *handle = reinterpret_cast<H *>(new Handle<H>::Value(std::move(value)));
+    auto made = std::make_unique<typename Handle<H>::Value>(std::move(value));
+    *handle = reinterpret_cast<H *>(made.release());
     return {};
   });
 }
