@@ -74,8 +74,8 @@ Value integerPow(OpBuilder &builder, Location location, Value base,
                  Value exponent) {
   ImplicitLocOpBuilder b(location, builder);
   Type type = base.getType();
-  Value zero = createScalarOrSplatConstant(b, location, type, int64_t{0});
-  Value one = createScalarOrSplatConstant(b, location, type, int64_t{1});
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(type));
+  Value one = arith::ConstantOp::create(b, b.getOneAttr(type));
   auto isSet = [&](Value value) -> Value {
     return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, value, zero);
   };

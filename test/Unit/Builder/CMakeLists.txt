@@ -1,0 +1,19 @@
+multiramp_unit_test(BuilderTest
+  LanesTest.cpp
+  MisuseTest.cpp
+  OpsTest.cpp
+  ProgramsTest.cpp
+  RandomProgramsTest.cpp
+  LINK MultiRampJIT)
+set_source_files_properties(LanesTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS KERNELS_FOLDER="${PROJECT_SOURCE_DIR}/test/Kernels")
+# These only record programs, so optimizing them only costs time.
+target_compile_options(BuilderTest PRIVATE -O0)
+multiramp_validate_vulkan(BuilderTest)
+
+# Building these is the test. The precompiled header would hide an order.
+foreach(order BUILDER_FIRST BUILDER_LAST)
+  multiramp_library(HeadersTest_${order} HeadersTest.cpp
+    LINK MultiRampUpstream MultiRampPasses)
+  target_compile_definitions(HeadersTest_${order} PRIVATE ${order})
+endforeach()
