@@ -96,8 +96,8 @@ private:
                  const std::vector<mr::Range> &summed) {
     mr::Lanes lanes{std::vector<int64_t>(kept.size(), 1)};
     lanes.counts.back() = 16;
-    if (!summed.empty() &&
-        kept.size() > 1) // A tile of sums, kept in registers.
+    // A tile of sums stays in registers.
+    if (!summed.empty() && kept.size() > 1)
       std::ranges::copy(mr::lanes(6, 64).counts, lanes.counts.end() - 2);
 
     counters = b.beginParallel(kept, lanes);
