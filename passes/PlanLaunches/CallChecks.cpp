@@ -68,12 +68,24 @@ static Direction directionOf(const Polynomial &value, const Symbol &variable) {
   return Direction(all);
 }
 
+/// As the runtime names it, and escaped for the message of an `mr.check`.
+static std::string describeArgument(BlockArgument argument) {
+  std::string text = "argument " + std::to_string(argument.getArgNumber());
+  auto named = dyn_cast<NameLoc>(argument.getLoc());
+  if (!named || named.getName().empty())
+    return text;
+  text += " ('";
+  for (char c : named.getName().strref())
+    text.append(c == '{' ? 2 : 1, c);
+  return text + "')";
+}
+
 static std::string describe(Value buffer) {
   Value root = underlyingBuffer(buffer);
   std::string view = root == buffer ? "" : "a view of ";
   if (auto argument = dyn_cast<BlockArgument>(root))
     if (isa<func::FuncOp>(argument.getOwner()->getParentOp()))
-      return view + "argument " + std::to_string(argument.getArgNumber());
+      return view + describeArgument(argument);
   return view + (root.getDefiningOp<memref::GetGlobalOp>() ? "a global"
                                                            : "a temporary");
 }

@@ -338,6 +338,13 @@ TEST_P(Programs, NamesAndLocationsStayText) {
   EXPECT_THAT(values, Each(1));
 }
 
+TEST_P(Programs, ARefusedCallNamesTheArray) {
+  b.output<int>(1, {.name = "{}"})(5) = 1;
+  Ints values(2);
+  EXPECT_ERROR(queue.call(compile(b), {values}),
+               "argument 0 ('{}') has size 2 in dimension 0");
+}
+
 TEST_P(Programs, RemarksAndErrorsHaveTheLanguagesLocations) {
   Array x = b.output<int>(1);
   b.setLocation({"scan.dsl", 2, 1});
