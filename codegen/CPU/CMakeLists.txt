@@ -10,8 +10,10 @@ multiramp_library(MultiRampCodegenCPU MLIR
   SplitBlocks.cpp
   Wrap/Dot.cpp
   Wrap/Exits.cpp
+  Wrap/LoadFences.cpp
   Wrap/Masks.cpp
   Wrap/NarrowFloats.cpp
+  Wrap/NeonShuffles.cpp
   Wrap/Support.cpp
   Wrap/Wrap.cpp
   LINK MultiRampCodegenLLVM MultiRampPasses)

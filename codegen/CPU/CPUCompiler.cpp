@@ -94,6 +94,10 @@ Result<std::string> generateCode(llvm::Module &module, Emitter &emitter,
   optimizeLLVMIR(module, machine);
   expandNarrowFloats(module, target);
   legalizeMasks(module, machine);
+  if (target.triple.isAArch64()) {
+    suitShufflesToNeon(module);
+    keepLoadsInTheirSlices(module);
+  }
   hoistRowBases(module);
   compileGlueQuickly(module, inventory);
   if (form == OutputForm::LLVM) {

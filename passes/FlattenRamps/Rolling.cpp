@@ -15,7 +15,7 @@ using namespace mlir;
 namespace multiramp::flatten {
 
 /// In registers of the statement's largest value.
-constexpr int64_t largestUnrolled = 64, smallestSlice = 8;
+constexpr int64_t largestUnrolled = 64, largestSheared = 256, smallestSlice = 8;
 /// Marks an operand that every slice takes whole.
 constexpr int whole = -1;
 
@@ -83,6 +83,7 @@ private:
   std::optional<Polynomial> strideOf(AccessOpInterface access, int dim);
   bool canMoveToWrite(LoadOp load, int dim);
   bool isSelfContained();
+  bool slicesOverlap();
   Operation *emitSlice(OpBuilder &builder, Sliced sliced, Value number,
                        int64_t count);
 
@@ -186,6 +187,15 @@ bool Statement::isSelfContained() {
   });
 }
 
+/// Such slices are sheared: each shifts the operands that they share in the same
+/// ways, and a loop would keep all those copies live.
+bool Statement::slicesOverlap() {
+  FailureOr<RampAccess> to = describeAccess(analysis, write, PassedTests());
+  return succeeded(to) &&
+         planAccumulation(*to, /*keepsOrder=*/false).dims.front().treatment ==
+             AccumulationPlan::Treatment::Sheared;
+}
+
 int64_t Statement::chooseSliceCount() {
   // Slices of the outermost dimension keep the order of the lanes.
   std::optional<int> outermost =
@@ -194,7 +204,8 @@ int64_t Statement::chooseSliceCount() {
     return 1;
   writeDim = *outermost;
   if (!collect(write, writeDim, 0) || registerCount <= largestUnrolled ||
-      strideOf(write, writeDim) == 0 || !isSelfContained())
+      strideOf(write, writeDim) == 0 || !isSelfContained() ||
+      (registerCount <= largestSheared && slicesOverlap()))
     return 1;
   int64_t count = std::min(divisible, registerCount / smallestSlice);
   while (divisible % count != 0)

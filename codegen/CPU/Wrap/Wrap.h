@@ -28,6 +28,14 @@ void expandNarrowFloats(llvm::Module &module, const Target &target);
 /// the masks in loops that it has no register for. It runs after optimization.
 void legalizeMasks(llvm::Module &module, const llvm::TargetMachine &machine);
 
+/// Writes shuffles so that LLVM finds `zip1`, and the instructions that read a
+/// factor from a lane. It runs after optimization, for AArch64.
+void suitShufflesToNeon(llvm::Module &module);
+
+/// Keeps the scheduler from starting the loads of a large tile all at once. It
+/// runs after optimization, for AArch64.
+void keepLoadsInTheirSlices(llvm::Module &module);
+
 // The steps of `wrapForRuntime`.
 
 /// Gives `function`, a declaration, the target's instructions for `form`.

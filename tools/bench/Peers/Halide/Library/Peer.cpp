@@ -57,7 +57,7 @@ struct BoundKernel {
 Result<Library> compileAheadOfTime(const HalideProgram &program,
                                    HalidePipeline pipeline) {
   Halide::Target target = Halide::get_host_target()
-                              .with_feature(Halide::Target::NoAsserts).with_feature(Halide::Target::NoRuntime)
+                              .with_feature(Halide::Target::NoAsserts)
                               .with_feature(Halide::Target::NoBoundsQuery);
   MULTIRAMP_LET(definitions,
                 readSource("tools/bench/Peers/Halide/Library/Pipelines.cpp"));
