@@ -187,8 +187,8 @@ bool Statement::isSelfContained() {
   });
 }
 
-/// Such slices are sheared: each shifts the operands that they share in the same
-/// ways, and a loop would keep all those copies live.
+/// Such slices are sheared: each shifts the operands that they share in the
+/// same ways, and a loop would keep all those copies live.
 bool Statement::slicesOverlap() {
   FailureOr<RampAccess> to = describeAccess(analysis, write, PassedTests());
   return succeeded(to) &&

@@ -6,6 +6,7 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -48,12 +49,25 @@ Value *zipLowHalves(IRBuilder<> &b, ShuffleVectorInst &shuffle) {
 }
 
 /// Multiplications and dot products can read a factor from one lane. LLVM would
-/// repeat it first, which takes the turn of a multiplication in the vector unit.
+/// repeat it first, which takes the turn of a multiplication in the vector
+/// unit.
 Value *repeatLane(IRBuilder<> &b, Value *element, unsigned lanes) {
   Value *vector = b.CreateInsertElement(
       FixedVectorType::get(element->getType(), lanes), element, uint64_t{0});
   // Freezing hides where the lane came from.
   return b.CreateShuffleVector(b.CreateFreeze(vector), SmallVector<int>(lanes));
+}
+
+/// Where the signs are the same, LLVM looks for a lane in the last factor only.
+void makeLastFactor(Value &factor) {
+  for (User *user : to_vector(factor.users())) {
+    auto *dot = dyn_cast<IntrinsicInst>(user);
+    if (dot &&
+        (dot->getIntrinsicID() == Intrinsic::aarch64_neon_sdot ||
+         dot->getIntrinsicID() == Intrinsic::aarch64_neon_udot) &&
+        dot->getArgOperand(1) == &factor)
+      dot->getArgOperandUse(1).swap(dot->getArgOperandUse(2));
+  }
 }
 
 /// The factor of a dot product: four bytes, repeated.
@@ -63,6 +77,7 @@ Value *repeatBytes(IRBuilder<> &b, ShuffleVectorInst &shuffle) {
   if (shuffle.getType()->getScalarSizeInBits() != 8 || mask.empty() ||
       !all_equal(mask) || mask[0] < 0 || mask[0] * 32U >= getBits(source))
     return nullptr;
+  makeLastFactor(shuffle);
   if (getBits(source) > 32)
     return b.CreateShuffleVector(castToLanes(b, source, 32), mask);
   return repeatLane(b, b.CreateBitCast(source, b.getInt32Ty()), mask.size());

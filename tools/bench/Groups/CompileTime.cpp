@@ -26,11 +26,11 @@ Result<Action> prepareCompile(Suite &suite, const Source &source) {
   });
 }
 
-Result<void> compareWithHalide(Suite &suite, const std::string &kernel,
-                               double goal) {
+Result<void> compareWithHalide(Suite &suite, const std::string &kernel) {
+  bool isHuge = kernel == "sgemm_16x16x16";
   MULTIRAMP_LET(source, readKernel(kernel));
   MULTIRAMP_LET(ours, prepareCompile(suite, source));
-  Match match = {Unit::milliseconds(), goal, {{kOurName, ours}}, 2};
+  Match match = {Unit::milliseconds(), isHuge ? 10 : 2, {{kOurName, ours}}, 2};
   if (const HalidePeer *halide = findHalide(suite)) {
     HalideProgram nested = listNestedPrograms(kernel).front();
     MULTIRAMP_LET(best, readBestProgram(nested.problem));
@@ -38,7 +38,7 @@ Result<void> compareWithHalide(Suite &suite, const std::string &kernel,
         {"Halide, nested", [=] { return halide->compileInProcess(nested); }});
     match.contenders.push_back({"Halide, best",
                                 [=] { return halide->compileInProcess(best); },
-                                /*isRival=*/false});
+                                /*isRival=*/!isHuge});
   }
   return suite.play(match);
 }
@@ -143,14 +143,13 @@ Result<void> bench::addCompileTime(Suite &suite) {
       "To a callable CPU kernel, in a warm process and with no cache: from "
       "text "
       "for us, and from the definition\nof the `Func` for Halide. The ratio is "
-      "to Halide with the same nested vectors.");
+      "to the schedule that compiles faster, and for sgemm_16x16x16 to "
+      "the\nnested one.");
   for (std::string kernel :
        {"saxpy", "downsample", "transpose_32", "full_convolution",
         "igemm_packed", "sgemm_6x64", "sgemm_16x16x16"})
-    MULTIRAMP_TRY(suite.addRow("compile/" + kernel, [&] {
-      return compareWithHalide(suite, kernel,
-                               kernel == "sgemm_16x16x16" ? 10 : 2);
-    }));
+    MULTIRAMP_TRY(suite.addRow(
+        "compile/" + kernel, [&] { return compareWithHalide(suite, kernel); }));
 
   suite.startSection(
       "Growth of compile time",

@@ -97,7 +97,7 @@ std::string bench::formatLine(const Row &row) {
   if (row.figures.empty())
     return line + "skipped: " + row.skipReason + "\n";
   if (row.ratio)
-    line += fmt::format("{:>6.2f} {:<12}", row.ratio->best,
+    line += fmt::format("{:>6.2f} {:<14}", row.ratio->best,
                         formatSpread(*row.ratio));
   line += fmt::format("{:<11}{}:",
                       !row.goal          ? ""

@@ -1,6 +1,6 @@
-// The kernels of tools/bench/kernels in Halide. It is told each size that our
-// file states, that buffers are aligned, and that tiles divide the matrices.
-// Its first dimension is the dense one.
+// The kernels of tools/bench/kernels in Halide. It is told that buffers are
+// aligned and, saxpy aside, their sizes, which tiles divide. Its first
+// dimension is the dense one.
 
 #include "tools/bench/Peers/Halide/Library/Pipelines.h"
 
@@ -65,18 +65,19 @@ Func scheduleProduct(Func product, const RVar &r, const HalideProgram &p,
 /// The form "packed" copies each panel of B first.
 HalidePipeline defineSgemm(const HalideProgram &p) {
   ImageParam a(Float(32), 2), b(Float(32), 2);
-  bool isStatic = p.form != "nested" || p.r > 1;
-  std::vector<int> sizes =
-      isStatic ? std::vector{384, 384} : std::vector<int>();
+  std::vector<int> sizes = {384, 384};
   describe(a, sizes);
   describe(b, sizes);
   Var x, y, xo;
-  RDom r(0, isStatic ? Expr(sizes[0]) : a.width());
+  RDom r(0, 384);
   Func product;
   product(x, y) += a(r, y) * b(x, r);
   Func c = scheduleProduct(product, r, p, xo);
   if (p.form == "packed")
-    b.in().compute_at(c, xo).store_in(MemoryType::Stack).vectorize(b.in().args()[0]);
+    b.in()
+        .compute_at(c, xo)
+        .store_in(MemoryType::Stack)
+        .vectorize(b.in().args()[0]);
   describe(c.output_buffer(), sizes);
   return {c, {a, b}};
 }
