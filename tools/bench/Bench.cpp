@@ -26,7 +26,7 @@ goal, and each contender's figure.
 
 constexpr Flag kFlags[] = {
     {"--list", "", "print the names of the rows"},
-    {"--patience", "X", "time each row X times as long"},
+    {"--patience", "X", "time each row X times as long; 0 writes no report"},
     {"--publish", "", "put the tables and the plot of a full run in docs/"},
     {"--search-halide", "", "find and store Halide's best schedules"},
 };
@@ -77,7 +77,7 @@ Result<void> runBenchmark(const CommandLine &line) {
                          addCompileTime, addCalls, addBatching, addMemory})
     MULTIRAMP_TRY(addGroup(suite));
   MULTIRAMP_LET(report, suite.finish());
-  if (options.listsOnly)
+  if (options.listsOnly || options.patience == 0)
     return {};
 
   std::string tables = formatMarkdown(report);

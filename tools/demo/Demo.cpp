@@ -22,30 +22,15 @@ namespace {
 constexpr int64_t side = 192;
 constexpr int timedCalls = 10;
 
-constexpr std::string_view loops =
-    R"(func.func @matmul(%A: memref<?x?xf32> {llvm.noalias},
-                  %B: memref<?x?xf32> {llvm.noalias},
-                  %C: memref<?x?xf32> {llvm.noalias}) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %m = memref.dim %C, %c0 : memref<?x?xf32>
-  %n = memref.dim %C, %c1 : memref<?x?xf32>
-  %p = memref.dim %A, %c1 : memref<?x?xf32>
-  scf.parallel (%i, %j) = (%c0, %c0) to (%m, %n) step (%c1, %c1) {
-    scf.for %r = %c0 to %p step %c1 {
-      %a = memref.load %A[%i, %r] : memref<?x?xf32>
-      %b = memref.load %B[%r, %j] : memref<?x?xf32>
-      %c = memref.load %C[%i, %j] : memref<?x?xf32>
-      %product = arith.mulf %a, %b fastmath<reassoc,contract> : f32
-      %sum = arith.addf %c, %product fastmath<reassoc,contract> : f32
-      memref.store %sum, %C[%i, %j] : memref<?x?xf32>
-    }
-  })";
-
+/// The benchmark's matrix multiply, without its comments.
 Source getProgram(bool hasRequest) {
-  return {fmt::format("{}{}\n  return\n}}\n", loops,
-                      hasRequest ? " {mr.vectorize = [6, 64]}" : ""),
-          "matmul.mlir"};
+  std::string_view file =
+#include "Kernel.inc"
+      ;
+  std::string text(file.substr(file.find("func.func")));
+  if (size_t at = text.find(" {mr.vectorize"); !hasRequest)
+    text.erase(at, text.find('\n', at) - at);
+  return {text, "sgemm_6x64.mlir"};
 }
 
 /// The first loop that carries vectors, which is the sum over a full tile.
@@ -123,7 +108,7 @@ Result<void> compareOn(std::string_view name, const JIT &jit,
 Result<void> runDemo(const CommandLine &line) {
   if (!line.files.empty() || !line.rest.empty())
     return makeError("the demo takes no arguments");
-  print("1. Scalar loops, with a request for 6 x 64 lanes\n\n" +
+  print("1. Scalar loops, with a request for 64 columns of 6 rows\n\n" +
         getProgram(true).bytes + "\n2. What the vectorizer made of them\n\n");
   MULTIRAMP_TRY(showVectorized(getProgram(true)));
 

@@ -141,10 +141,9 @@ Result<void> bench::addCompileTime(Suite &suite) {
   suite.startSection(
       "Compile time",
       "To a callable CPU kernel, in a warm process and with no cache: from "
-      "text "
-      "for us, and from the definition\nof the `Func` for Halide. The ratio is "
-      "to the schedule that compiles faster, and for sgemm_16x16x16 to "
-      "the\nnested one.");
+      "text for us, and from the\ndefinition of the `Func` for Halide. The "
+      "ratio is to the schedule that compiles faster, and for\nsgemm_16x16x16 "
+      "to the nested one.");
   for (std::string kernel :
        {"saxpy", "downsample", "transpose_32", "full_convolution",
         "igemm_packed", "sgemm_6x64", "sgemm_16x16x16"})
