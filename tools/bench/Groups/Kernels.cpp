@@ -97,7 +97,7 @@ Result<void> addConvolutionPeers(Setup &s) {
 
 Result<void> addTransposePeers(Setup &s) {
   s.match.unit = Unit::giga("GB/s", 8.0 * s.getSize(0, 0) * s.getSize(0, 1));
-  for (auto *variant : s.platform.intrinsics->transpose[2])
+  for (auto *variant : s.platform.intrinsics->transposes[2].variants)
     s.add([variant, from = s.operands.get(0), to = s.operands.get(1)] {
       variant(from, to);
     });

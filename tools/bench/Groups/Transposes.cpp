@@ -58,7 +58,8 @@ Result<void> compareBestTiles(Suite &suite, unsigned bytes) {
     contenders.push_back({"Halide, best", run});
   }
   if (const Intrinsics *intrinsics = findBestIntrinsics())
-    for (auto *variant : intrinsics->transpose[std::countr_zero(bytes)])
+    for (auto *variant :
+         intrinsics->transposes[std::countr_zero(bytes)].variants)
       contenders.push_back({"Intrinsics", neverFails([&, variant] {
                               variant(operands.get(0), operands.get(1));
                             }),

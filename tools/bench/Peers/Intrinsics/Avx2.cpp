@@ -76,12 +76,12 @@ struct Avx2 {
 
   static Floats addFours(const float *from) {
     auto addPairs = [](Floats a, Floats b) {
-      return _mm256_shuffle_ps(a, b, 0x88) + _mm256_shuffle_ps(a, b, 0xdd);
+      return _mm256_unpacklo_ps(a, b) + _mm256_unpackhi_ps(a, b);
     };
-    return _mm256_permutevar8x32_ps(
-        addPairs(addPairs(load(from), load(from + 8)),
-                 addPairs(load(from + 16), load(from + 24))),
-        _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    Floats low = addPairs(load(from), load(from + 8));
+    Floats high = addPairs(load(from + 16), load(from + 24));
+    return addPairs(_mm256_permute2f128_ps(low, high, 0x20),
+                    _mm256_permute2f128_ps(low, high, 0x31));
   }
 
   /// `vpmaddubsw` saturates, so the bytes are widened first, once each. Of four

@@ -42,8 +42,11 @@ struct Intrinsics {
   Variants<void(const Convolution &)> convolveBySheared;
   /// Another algorithm: each output is summed in a register and stored once.
   void (*convolveByOutput)(const Convolution &);
+  struct Transposes {
+    void (*variants[4])(const void *source, void *destination);
+  };
   /// For elements of 1, 2, 4 and 8 bytes.
-  Variants<void(const void *source, void *destination)> transpose[4];
+  Transposes transposes[4];
   /// `out[i / 4] += source[i]`; 256 divides `length`.
   void (*downsample)(const float *source, float *out, int64_t length);
   /// 64 divides `length`.

@@ -179,39 +179,54 @@ struct Kernels {
     });
   }
 
-  /// Each store is a whole register. Its 16-byte parts come from different rows
-  /// by loads of their own, or if `LoadsWhole` by shuffles. Tiles are walked in
-  /// the order of the stores.
+  /// Transposes a square of one register a row. The 16-byte parts of a store
+  /// come from different rows by loads of their own, or if `LoadsWhole` by
+  /// shuffles.
   template <int Bytes, bool LoadsWhole>
-  static void transpose(const void *source, void *destination) {
+  static void transposeSquare(const char *from, char *to) {
     constexpr int row = Intrinsics::kTransposeSide * Bytes;
     constexpr int count = 16 / Bytes;
     constexpr int parts = sizeof(Bits) / 16;
-    constexpr int side = count * parts;
-    for (int x = 0; x < Intrinsics::kTransposeSide; x += side) {
-      for (int y = 0; y < Intrinsics::kTransposeSide; y += side) {
-        auto *from = static_cast<const char *>(source) + y * row + x * Bytes;
-        auto *to = static_cast<char *>(destination) + x * row + y * Bytes;
-        Bits rows[parts][count];
-        if constexpr (LoadsWhole)
-          unroll<count>([&](auto n) {
-            Bits column[parts];
-            V::loadTransposedParts(from + n * row, count * row, column);
-            unroll<parts>([&](auto part) { rows[part][n] = column[part]; });
-          });
-        unroll<parts>([&](auto part) {
-          if constexpr (!LoadsWhole)
-            unroll<count>([&](auto n) {
-              rows[part][n] =
-                  V::loadParts(from + n * row + part * 16, count * row);
-            });
-          transposeParts<Bytes>(rows[part]);
-          unroll<count>([&](auto n) {
-            V::storeBits(to + (part * count + n) * row, rows[part][n]);
-          });
+    Bits rows[parts][count];
+    if constexpr (LoadsWhole)
+      unroll<count>([&](auto n) {
+        Bits column[parts];
+        V::loadTransposedParts(from + n * row, count * row, column);
+        unroll<parts>([&](auto part) { rows[part][n] = column[part]; });
+      });
+    unroll<parts>([&](auto part) {
+      if constexpr (!LoadsWhole)
+        unroll<count>([&](auto n) {
+          rows[part][n] = V::loadParts(from + n * row + part * 16, count * row);
         });
-      }
-    }
+      transposeParts<Bytes>(rows[part]);
+      unroll<count>([&](auto n) {
+        V::storeBits(to + (part * count + n) * row, rows[part][n]);
+      });
+    });
+  }
+
+  /// Walks in the order of the stores, by tiles that write one cache line and
+  /// read `Lines` in each of their rows.
+  template <int Bytes, bool LoadsWhole, int Lines>
+  static void transpose(const void *source, void *destination) {
+    constexpr int side = Intrinsics::kTransposeSide;
+    constexpr int square = sizeof(Bits) / Bytes;
+    constexpr int height = 64 / Bytes;
+    auto *from = static_cast<const char *>(source);
+    auto *to = static_cast<char *>(destination);
+    for (int left = 0; left < side; left += Lines * height)
+      for (int top = 0; top < side; top += height)
+        for (int x = left; x < left + Lines * height; x += square)
+          for (int y = top; y < top + height; y += square)
+            transposeSquare<Bytes, LoadsWhole>(from + (y * side + x) * Bytes,
+                                               to + (x * side + y) * Bytes);
+  }
+
+  template <int Bytes>
+  static constexpr Intrinsics::Transposes listTransposes() {
+    return {{transpose<Bytes, false, 1>, transpose<Bytes, true, 1>,
+             transpose<Bytes, false, 2>, transpose<Bytes, true, 2>}};
   }
 
   static void downsample(const float *source, float *out, int64_t length) {
@@ -235,10 +250,8 @@ struct Kernels {
             V::igemm,
             {convolveBySheared<false>, convolveBySheared<true>},
             convolveByOutput,
-            {{transpose<1, false>, transpose<1, true>},
-             {transpose<2, false>, transpose<2, true>},
-             {transpose<4, false>, transpose<4, true>},
-             {transpose<8, false>, transpose<8, true>}},
+            {listTransposes<1>(), listTransposes<2>(), listTransposes<4>(),
+             listTransposes<8>()},
             downsample,
             saxpy};
   }
