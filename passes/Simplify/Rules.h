@@ -34,7 +34,8 @@ void addAccessRule(mlir::RewritePatternSet &rules,
 mlir::LogicalResult applyRules(mlir::Operation *root,
                                mlir::RewritePatternSet &&rules);
 /// The same, and quicker, for rules that leave the ops round their root alone.
-/// It keeps `analysis` true of the IR.
+/// It keeps `analysis` true of the IR, so the rules must erase ops only through
+/// their rewriter.
 mlir::LogicalResult applyLocalRules(mlir::Operation *root,
                                     mlir::RewritePatternSet &&rules,
                                     IndexAnalysis &analysis);

@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,6 +27,11 @@ static std::optional<uint64_t> getSizeIfPrivate(const OpenFile &file,
 }
 
 static bool writeAll(const OpenFile &file, llvm::StringRef bytes) {
+  // Writing past this limit would end the process with a signal.
+  rlimit limit;
+  if (::getrlimit(RLIMIT_FSIZE, &limit) != 0 ||
+      ::lseek(file.get(), 0, SEEK_END) + bytes.size() > limit.rlim_cur)
+    return false;
   while (!bytes.empty()) {
     ssize_t count = RetryAfterSignal(-1, ::write, file.get(),
                                      bytes.bytes_begin(), bytes.size());

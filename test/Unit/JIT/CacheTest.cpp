@@ -1,6 +1,7 @@
 #include "lib/Support/Files.h"
 #include "test/Unit/JIT/Fixture.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -170,6 +171,17 @@ TEST_F(CacheTest, FolderThatCannotBeMadeCostsARecompile) {
   folder = root / "file" / "cache";
   EXPECT_EQ(compileAfresh(), miss);
   EXPECT_EQ(compileAfresh(), miss);
+}
+
+TEST_F(CacheTest, WriteThatDoesNotFitLeavesNothing) {
+  rlimit old;
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &old), 0);
+  rlimit small = {100, old.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
+  CacheStats found = compileAfresh();
+  setrlimit(RLIMIT_FSIZE, &old);
+  EXPECT_EQ(found, miss);
+  EXPECT_TRUE(fs::is_empty(folder));
 }
 
 TEST_F(CacheTest, ReadOnlyFolderStillGivesWhatItHas) {

@@ -300,6 +300,33 @@ TEST(IndexAnalysis, RecognisesWhatIsProvedAndNoMore) {
   EXPECT_EQ(widenedSum(""), "unrelated");
 }
 
+TEST(IndexAnalysis, FollowsChangesThatItIsToldOf) {
+  OwningOpRef<ModuleOp> module = interp::parse(R"(
+    func.func @main(%s: index, %t: index) -> index {
+      %opaque = arith.xori %s, %t : index
+      %twice = arith.addi %opaque, %opaque : index
+      %three = arith.constant 3 : index
+      return %twice : index
+    })");
+  Block &body = module->lookupSymbol<func::FuncOp>("main").front();
+  Operation *opaque = &body.front(), *twice = opaque->getNextNode();
+  Value three = twice->getNextNode()->getResult(0);
+  IndexAnalysis analysis;
+  auto sumOf = [&] { return analysis.polynomial(twice->getResult(0)); };
+  EXPECT_EQ(analysis.sourceOf(sumOf().terms()[0].factors[0]),
+            opaque->getResult(0));
+
+  opaque->getResult(0).replaceAllUsesWith(body.getArgument(0));
+  analysis.forget(opaque->getResults());
+  opaque->erase();
+  EXPECT_EQ(analysis.sourceOf(sumOf().terms()[0].factors[0]),
+            body.getArgument(0));
+
+  twice->setOperands({three, three});
+  analysis.reconsider(twice->getResults());
+  EXPECT_EQ(sumOf().asConstant(), 6);
+}
+
 TEST(IndexAnalysis, TheBuiltAliasTestImpliesDistinctLanes) {
   OwningOpRef<ModuleOp> module = interp::parse(R"(
     func.func @main(%s: index, %t: index) -> i1 {
