@@ -150,11 +150,8 @@ Fault findFault(gpu::GPUFuncOp kernel) {
 
 /// Of an op whose name and types are supported.
 Fault findFormFault(Operation *op) {
-  auto hasBuffer = [](TypeRange types) {
-    return llvm::any_of(types, llvm::IsaPred<MemRefType>);
-  };
   if (isa<arith::ArithDialect>(op->getDialect()) && !isa<arith::SelectOp>(op) &&
-      hasBuffer(op->getResultTypes()))
+      llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>))
     return "it cannot give a memref";
   return TypeSwitch<Operation *, Fault>(op)
       .Case<arith::ConstantOp, memref::GlobalOp, gpu::GPUFuncOp>(
@@ -169,10 +166,6 @@ Fault findFormFault(Operation *op) {
         constexpr auto nearest = arith::RoundingMode::to_nearest_even;
         return unless(narrowing.getRoundingmode().value_or(nearest) == nearest,
                       "it must round to the nearest even value");
-      })
-      .Case([&](scf::ParallelOp loop) {
-        return unless(!hasBuffer(loop.getResultTypes()),
-                      "it cannot reduce memrefs");
       })
       .Case([](scf::IndexSwitchOp choice) {
         return atMost(choice.getCases().size(), maxSwitchCases, "cases");

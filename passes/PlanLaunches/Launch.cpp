@@ -38,6 +38,8 @@ void plan::declineRequest(Operation *loop, RemarkTag tag, StringRef why) {
 }
 
 LogicalResult plan::verifyCombiners(scf::ParallelOp loop) {
+  if (llvm::any_of(loop.getResultTypes(), llvm::IsaPred<BaseMemRefType>))
+    return loop.emitOpError("is a launch, and so cannot reduce memrefs");
   Operation *reduce = loop.getBody()->getTerminator();
   llvm::SetVector<Value> used;
   getUsedValuesDefinedAbove(reduce->getRegions(), used);

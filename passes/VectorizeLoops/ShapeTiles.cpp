@@ -16,8 +16,6 @@ static constexpr int64_t maxRegistersInValue = 256;
 /// In a long body the values share this many, so that code does not grow with
 /// lanes times statements.
 static constexpr int64_t maxRegistersInNest = 32768;
-/// An access is written out once for each run of neighbouring elements.
-static constexpr int64_t maxRunsInAccess = 256;
 /// An atomic is written out once for each lane.
 static constexpr int64_t maxAtomicLanes = 64;
 /// Each row that lies at run-time strides along three dimensions or more needs
@@ -198,20 +196,23 @@ static void fitRows(Plan &plan, const MemoryAccess &access) {
   }
 }
 
+/// An access is written out once for each run of neighbouring elements, so it
+/// gets as many runs as a value gets registers.
 static void fitRuns(Plan &plan, const MemoryAccess &access,
-                    RegisterFile registers) {
+                    RegisterFile registers, int64_t share) {
+  int64_t maxRuns = std::max<int64_t>(share, 16);
   DimSet dims = plan.variation.of(
       AccessOperands::of(access.op)->indices.getAsOperandRange());
   SmallVector<LoopPlan *> loops =
       inLayoutOrder(plan.loopsAround(access.op, dims));
-  if (countLanes(loops) <= maxRunsInAccess)
+  if (countLanes(loops) <= maxRuns)
     return;
   for (auto &[op, loop] : plan.loops)
     if (llvm::is_contained(loops, &loop) &&
         densityAlong(plan, access.address,
                      cast<scf::ForOp>(op).getInductionVar()) > 0)
       llvm::erase(loops, &loop);
-  while (countLanes(loops) > maxRunsInAccess)
+  while (countLanes(loops) > maxRuns)
     narrowOne(loops, lanesPerRegister(registers, 32), "to bound the code");
 }
 
@@ -266,7 +267,7 @@ void vectorize::shapeTiles(Plan &plan, ArrayRef<MemoryAccess> accesses,
   int64_t share = shareRegisters(plan.scope);
   walkNest(plan.scope, [&](Operation *op) { fit(plan, op, registers, share); });
   for (const MemoryAccess &access : accesses)
-    fitRuns(plan, access, registers);
+    fitRuns(plan, access, registers, share);
 
   for (auto &[op, loop] : plan.loops) {
     loop.isWhole =

@@ -42,7 +42,8 @@ TEST(Unsupported, OpsAndTypes) {
       {"%r = memref.alloca() {alignment = 8192} : memref<4xi8>",
        "limit of 4096 bytes of alignment"},
       {"%r = scf.parallel (%i) = (%c0) to (%n) step (%c1) init(%x) -> $X { "
-       "scf.reduce(%x : $X) { ^b(%l: $X, %r: $X): scf.reduce.return %l : $X }}",
+       "scf.reduce(%x : $X) { ^b(%l: $X, %r: $X): scf.reduce.return %l : $X }}"
+       " memref.store %one, %r[%k] : $X",
        "cannot reduce memrefs"},
       {"%r = arith.extsi %one : i32 to i128", "the type 'i128'"},
       {"%r = ub.poison : f8E4M3FN", "the type 'f8E4M3FN'"},

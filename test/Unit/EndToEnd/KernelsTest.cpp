@@ -38,6 +38,10 @@ TEST_P(KernelsTest, MatchesTheInterpreter) {
     Result<void> outcome = runCases(device, kernel, cases);
     EXPECT_TRUE(outcome) << outcome.error().message;
   }
+  Device cpu = must(devices.front());
+  Kernel checked = must(jit->compile(source, cpu, {.checked = true}));
+  Result<void> outcome = runCases(cpu, checked, cases);
+  EXPECT_TRUE(outcome) << "in checked mode: " << outcome.error().message;
 }
 
 INSTANTIATE_TEST_SUITE_P(All, KernelsTest, testing::ValuesIn(findKernels()),

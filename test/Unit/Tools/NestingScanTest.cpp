@@ -41,4 +41,15 @@ TEST(NestingScan, OrdinaryTextOfAnyLength) {
         << piece;
 }
 
+TEST(NestingScan, AnAliasIsAsDeepAsItsDefinition) {
+  std::string deep = "#a = " + repeat("[", 200) + repeat("]", 200) + "\n";
+  EXPECT_EQ(faultOf(deep + "#b = " + repeat("[", 56) + "#a"), "");
+  EXPECT_THAT(faultOf(deep + "#b = " + repeat("[", 57) + "#a"),
+              HasSubstr("256"));
+  // The ops that follow a definition are no part of it.
+  EXPECT_EQ(faultOf("#a = 0 module " + repeat("{", 200) + repeat("}", 200) +
+                    "#b = " + repeat("[", 200) + "#a"),
+            "");
+}
+
 } // namespace
