@@ -1,6 +1,7 @@
 # One folder for each library under test.
 add_subdirectory(CAPI)
 add_subdirectory(FlattenRamps)
+add_subdirectory(Format)
 add_subdirectory(Interpreter)
 add_subdirectory(Math)
 add_subdirectory(PlanLaunches)

@@ -1,0 +1,111 @@
+// Artifacts that the first release wrote. Every release must open and run them,
+// so a failure here is never fixed by making them again.
+
+#include "lib/Support/Files.h"
+#include "multiramp/JIT.h"
+#include "test/Unit/Runtime/Support/Results.h"
+
+#include <algorithm>
+
+namespace multiramp::test {
+namespace {
+
+std::string readFixture(const std::string &backend) {
+  return must(readFile(MULTIRAMP_FIXTURES "/format-1-" + backend + ".mra"));
+}
+
+class FormatOne : public testing::TestWithParam<std::string> {
+protected:
+  bool isForCpu() const { return GetParam() == "cpu"; }
+
+  std::string bytes = readFixture(GetParam());
+  Artifact artifact = must(Artifact::deserialize(bytes));
+};
+
+INSTANTIATE_TEST_SUITE_P(, FormatOne, testing::Values("cpu", "vulkan"),
+                         [](const auto &info) { return info.param; });
+
+TEST_P(FormatOne, OpensWhole) {
+  EXPECT_EQ(artifact.backend, GetParam());
+  EXPECT_EQ(artifact.target, isForCpu() ? "x86-64" : "vulkan");
+  EXPECT_EQ(artifact.kind, EntryKind::Function);
+  EXPECT_EQ(artifact.kernels.empty(), isForCpu());
+  EXPECT_EQ(artifact.hostProgram.empty(), isForCpu());
+
+  using enum ElementType;
+  Signature signature = {
+      {Parameter::scalar("rounds", Index),
+       {"weights", F32, true, {3}, {}, Access::Read, true},
+       {"rows", I32, true, {kDynamic, 3}, {kDynamic, 1}, Access::Read},
+       {"out", F32, true, {kDynamic}, {}, Access::ReadWrite}},
+      {I32}};
+  EXPECT_EQ(artifact.signature, signature);
+
+  auto request = std::ranges::find(artifact.remarks, RemarkKind::Vectorized,
+                                   &Remark::kind);
+  ASSERT_NE(request, artifact.remarks.end());
+  EXPECT_EQ(request->location, (SourceLocation{"fixture.mlir", 8, 3}));
+  EXPECT_TRUE(request->message.starts_with("vectorized with"));
+
+  // While this is the newest format, writing it again shows that nothing is
+  // lost.
+  if (Artifact::kFormatVersion == 1) {
+    EXPECT_EQ(artifact.serialize(), bytes);
+  }
+}
+
+TEST_P(FormatOne, Runs) {
+#ifndef __x86_64__
+  if (isForCpu())
+    GTEST_SKIP() << "the code is for x86-64";
+#endif
+  Device device = must(Device::open(GetParam()));
+  Queue queue = must(device.createQueue());
+  Kernel kernel = must(JIT().load(artifact, device));
+
+  // Enough rows for the CPU to ask for threads.
+  constexpr int64_t count = 50001;
+  const std::vector<float> weights = {1, 2, 4};
+  Ints rows = iota(4 * count, -2 * count);
+  Layout padded = {ElementType::I32, {count, 3}, {4, 1}};
+  std::vector<float> out(count, 1), expected;
+  for (int64_t i = 0; i < count; ++i)
+    expected.push_back(1 + 2 * (7 * rows[4 * i] + 10));
+  int32_t total = 0;
+  must(queue.call(kernel, {2, weights, {rows.data(), padded}, out}, {&total}));
+  EXPECT_EQ(out, expected);
+  EXPECT_EQ(total, -2 * count);
+
+  out.pop_back();
+  EXPECT_ERROR(
+      queue.call(kernel, {2, weights, {rows.data(), padded}, out}, {&total}),
+      "has size 50000");
+}
+
+TEST_P(FormatOne, AnotherBackEndRefusesItByName) {
+  Device other = must(Device::open(isForCpu() ? "vulkan" : "cpu"));
+  Result<Kernel> loaded = JIT().load(artifact, other);
+  EXPECT_ERROR(loaded, "cpu");
+  EXPECT_ERROR(loaded, "vulkan");
+}
+
+TEST_P(FormatOne, ANewerFormatIsRefusedByName) {
+  constexpr size_t versionOffset = 8;
+  ASSERT_EQ(bytes[versionOffset], 1);
+  bytes[versionOffset] = 99;
+  EXPECT_ERROR(Artifact::deserialize(bytes), "has format 99");
+}
+
+TEST(Format, AnotherProcessorRefusesAnArtifactByName) {
+#ifdef __x86_64__
+  constexpr const char *target = "neoverse-n1";
+#else
+  constexpr const char *target = "x86-64-v3";
+#endif
+  JIT jit;
+  Artifact artifact = must(jit.compile({"func.func @f() { return }"}, target));
+  EXPECT_ERROR(jit.load(artifact, must(Device::open("cpu"))), target);
+}
+
+} // namespace
+} // namespace multiramp::test
