@@ -44,11 +44,18 @@ struct Call : Context {
 
   static Call &get(Context *self) { return *static_cast<Call *>(self); }
 
+  /// A locked increment would take a tenth of a small call. Only a launch
+  /// inside a launch can race with another, and then the count is merely low.
+  void countDispatch() {
+    dispatches.store(dispatches.load(std::memory_order_relaxed) + 1,
+                     std::memory_order_relaxed);
+  }
+
   static void runTiles(Context *self, int64_t tiles, TileBody body,
                        void *closure) {
     if (tiles <= 0)
       return;
-    ++get(self).dispatches;
+    get(self).countDispatch();
     if (tiles == 1)
       body(closure, 0, 1);
     else
@@ -97,7 +104,7 @@ struct Call : Context {
                                      limits.maxGroupItems, count, size));
     if (!hasItems)
       return {};
-    ++dispatches;
+    countDispatch();
     return module.run(kernel, count, size, arguments);
   }
 

@@ -6,6 +6,7 @@
 #include "lib/Support/Errors.h"
 #include "lib/Support/Numbers.h"
 
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -202,9 +203,9 @@ Result<void> BoundArguments::checkAliasing() const {
 // The usual arguments
 //===----------------------------------------------------------------------===//
 
-inline bool BoundArguments::bindUsualScalar(const Argument &argument,
-                                            ElementType type,
-                                            BoundValue &value) {
+[[gnu::always_inline]] inline bool
+BoundArguments::bindUsualScalar(const Argument &argument, ElementType type,
+                                BoundValue &value) {
   using Kind = Argument::Kind;
   value.isArray = false;
   value.access = Access::None;
@@ -225,10 +226,12 @@ inline bool BoundArguments::bindUsualScalar(const Argument &argument,
 }
 
 /// The bytes of a row-major array that suits `parameter`; else 0.
-static int64_t measureDense(const Shape &shape, const Parameter &parameter) {
+[[gnu::always_inline]] static inline int64_t
+measureDense(const Shape &shape, const Parameter &parameter) {
   size_t rank = parameter.sizes.size();
-  if (shape.type != parameter.type || shape.sizes.size() != rank ||
-      shape.strides.size() != rank || !parameter.strides.empty())
+  if (!areInterchangeable(shape.type, parameter.type) ||
+      shape.sizes.size() != rank || shape.strides.size() != rank ||
+      !parameter.strides.empty())
     return 0;
   int64_t count = 1;
   for (size_t k = rank; k-- > 0;) {
@@ -241,9 +244,9 @@ static int64_t measureDense(const Shape &shape, const Parameter &parameter) {
   return multiplyWithinLimit(count, byteSize(shape.type)) ? count : 0;
 }
 
-inline bool BoundArguments::bindUsual(const Argument &argument,
-                                      const Parameter &parameter,
-                                      BoundValue &value) const {
+[[gnu::always_inline]] inline bool
+BoundArguments::bindUsual(const Argument &argument, const Parameter &parameter,
+                          BoundValue &value) const {
   using Kind = Argument::Kind;
   if (!parameter.isBuffer)
     return bindUsualScalar(argument, parameter.type, value);
@@ -276,6 +279,50 @@ inline bool BoundArguments::bindUsual(const Argument &argument,
   int64_t bytes = measureDense(value.shape, parameter);
   value.span = {0, bytes};
   return bytes != 0;
+}
+
+bool BoundArguments::packUsual(const LoadedKernel &loaded, Arguments arguments,
+                               Arguments results, ArgumentBlock &block) {
+  struct Extent {
+    uint64_t begin, end;
+    bool isWritten, noalias;
+  };
+  std::array<Extent, 32> extents;
+  const Signature &signature = loaded.artifact.signature;
+  size_t count = arguments.size(), arrays = 0;
+  if (count != signature.parameters.size() ||
+      results.size() != signature.results.size() ||
+      count + results.size() > extents.size())
+    return false;
+  kernel = &loaded;
+  block.clear();
+  FieldWriter fields = block.extend(loaded.maxFields);
+  for (size_t n = 0; n < count + results.size(); ++n) {
+    const Parameter &parameter =
+        n < count ? signature.parameters[n] : describeResult(n - count);
+    BoundValue value;
+    if (!bindUsual(n < count ? arguments[n] : results[n - count], parameter,
+                   value))
+      return false;
+    if (!value.isArray) {
+      fields.add(parameter.type, value.scalarBits);
+      continue;
+    }
+    if (value.storage && value.storage->hasFailure)
+      return false;
+    uint64_t address = value.getAddress();
+    Extent own{address, address + value.span.end, isWritten(value.access),
+               value.noalias};
+    for (const Extent &other : std::span(extents).first(arrays))
+      if (own.begin < other.end && other.begin < own.end &&
+          (own.noalias || other.noalias) && (own.isWritten || other.isWritten))
+        return false;
+    extents[arrays++] = own;
+    addBuffer(fields, EntryKind::Function, parameter, address,
+              value.shape.sizes, value.shape.strides);
+  }
+  block.commit(fields);
+  return true;
 }
 
 //===----------------------------------------------------------------------===//
@@ -317,26 +364,26 @@ Result<void> BoundArguments::bind(const LoadedKernel &loaded,
   for (size_t n = 0; n < count; ++n)
     if (!bindUsual(arguments[n], signature.parameters[n], values[n]))
       MULTIRAMP_TRY(bindAny(n, arguments[n], signature.parameters[n]));
-  for (size_t n = 0; n < results.size(); ++n) {
-    resultParameter.type = signature.results[n];
-    MULTIRAMP_TRY(bindAny(count + n, results[n], resultParameter));
-  }
+  for (size_t n = 0; n < results.size(); ++n)
+    MULTIRAMP_TRY(bindAny(count + n, results[n], describeResult(n)));
   return checkAliasing();
 }
 
 void BoundArguments::pack(ArgumentBlock &block) const {
   const auto &parameters = kernel->artifact.signature.parameters;
   block.clear();
+  FieldWriter fields = block.extend(kernel->maxFields);
   for (size_t n = 0; n < values.size(); ++n) {
     const BoundValue &value = values[n];
     if (n >= parameters.size())
-      block.add(ElementType::I64, value.getAddress());
+      fields.add(ElementType::I64, value.getAddress());
     else if (value.isArray)
-      addBuffer(block, kernel->artifact.kind, parameters[n], value.getAddress(),
-                value.shape.sizes, value.shape.strides);
+      addBuffer(fields, kernel->artifact.kind, parameters[n],
+                value.getAddress(), value.shape.sizes, value.shape.strides);
     else
-      block.add(parameters[n].type, value.scalarBits);
+      fields.add(parameters[n].type, value.scalarBits);
   }
+  block.commit(fields);
 }
 
 } // namespace runtime

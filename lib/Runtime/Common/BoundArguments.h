@@ -43,6 +43,11 @@ public:
   /// Fills `block` as a hand-scheduled kernel or a native function takes it.
   void pack(ArgumentBlock &block) const;
 
+  /// Checks and packs a call on an immediate device in one pass, and binds
+  /// nothing. If it returns false, `bind` decides.
+  bool packUsual(const LoadedKernel &kernel, Arguments arguments,
+                 Arguments results, ArgumentBlock &block);
+
 private:
   /// Binds the usual arguments in few steps: a number that fits plainly, and a
   /// dense array with elements. If it returns false, `bindAny` decides.
@@ -59,6 +64,11 @@ private:
                                         ElementType type);
   Result<void> checkAliasing() const;
   std::string describe(size_t index) const;
+  /// Valid until the next call of it.
+  const Parameter &describeResult(size_t index) {
+    resultParameter.type = kernel->artifact.signature.results[index];
+    return resultParameter;
+  }
 
   const LoadedKernel *kernel = nullptr;
   std::vector<BoundValue> values;

@@ -85,6 +85,8 @@ struct LoadedKernel {
   std::unique_ptr<backend::Module> module;
   /// For each of `artifact.kernels`.
   std::vector<int64_t> maxGroupItems;
+  /// At least as many as the arguments and results of a call make.
+  size_t maxFields = 0;
   std::optional<host::Program> hostProgram;
   std::vector<std::shared_ptr<Storage>> globals;
 };

@@ -134,23 +134,31 @@ Result<void> QueueState::runOnDevice(const Body &body) {
   return copyHostArraysOut(*device, bound.getValues());
 }
 
-Result<void> QueueState::callNative(const LoadedKernel &kernel) {
-  bound.pack(block);
+Result<void> QueueState::callNative(const Kernel &kernel, Arguments arguments,
+                                    Arguments results) {
+  const LoadedKernel *loaded = Handles::get(kernel).get();
+  bool isUsual = loaded && loaded->device == device &&
+                 loaded->artifact.kind == EntryKind::Function &&
+                 bound.packUsual(*loaded, arguments, results, block);
+  if (!isUsual) {
+    MULTIRAMP_TRY(bind(kernel, /*isFunction=*/true, arguments, results));
+    bound.pack(block);
+  }
   std::optional<backend::CallFailure> failure =
-      kernel.module->call(block.getBytes(), immediateDispatches);
+      Handles::get(kernel)->module->call(block.getBytes(), immediateDispatches);
   if (!failure)
     return {};
-  if (!failure->isRefusal)
+  if (!failure->isRefusal &&
+      (!isUsual || bound.bind(*loaded, arguments, results)))
     spoilOutputs(failure->error);
   return failure->error;
 }
 
-Result<void> QueueState::call(const Kernel &kernel, Arguments arguments,
-                              Arguments results) {
+Result<void> QueueState::callHostProgram(const Kernel &kernel,
+                                         Arguments arguments,
+                                         Arguments results) {
   MULTIRAMP_TRY(bind(kernel, /*isFunction=*/true, arguments, results));
   const LoadedKernel &loaded = *Handles::get(kernel);
-  if (!timeline)
-    return callNative(loaded);
   if (!loaded.hostProgram)
     return makeError("the artifact has no host program, which {} needs",
                      device->info.name);

@@ -25,7 +25,10 @@ public:
   ~QueueState();
 
   Result<void> call(const Kernel &kernel, Arguments arguments,
-                    Arguments results);
+                    Arguments results) {
+    return timeline ? callHostProgram(kernel, arguments, results)
+                    : callNative(kernel, arguments, results);
+  }
   Result<void> launch(const Kernel &kernel, const Grid &grid,
                       Arguments arguments, const BackendOptions &options);
 
@@ -48,7 +51,10 @@ public:
 private:
   Result<void> bind(const Kernel &kernel, bool isFunction, Arguments arguments,
                     Arguments results);
-  Result<void> callNative(const LoadedKernel &kernel);
+  Result<void> callNative(const Kernel &kernel, Arguments arguments,
+                          Arguments results);
+  Result<void> callHostProgram(const Kernel &kernel, Arguments arguments,
+                               Arguments results);
   template <typename Body>
   Result<void> runOnDevice(const Body &body);
   Result<void> dispatchNow(const backend::Dispatch &dispatch);

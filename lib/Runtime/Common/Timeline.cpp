@@ -146,9 +146,10 @@ static int64_t estimateItems(int64_t items, std::span<const Region> regions) {
   return items;
 }
 
-Result<void> Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch,
-                                std::span<const Region> regions,
-                                const std::shared_ptr<const void> &owner) {
+Result<void>
+Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch,
+                   std::span<const Region> regions,
+                   const std::shared_ptr<const LoadedKernel> &owner) {
   if (!stream->hasRoomFor(dispatch))
     MULTIRAMP_TRY(flush());
   MULTIRAMP_LET(tookBarrier, orderAfterConflicts(regions));
@@ -183,6 +184,7 @@ Result<void> Timeline::copy(Lock &lock, Region source, Region destination) {
 std::shared_ptr<Batch> Timeline::mark(bool isTimed) {
   std::shared_ptr<Batch> batch = std::exchange(
       open, std::make_shared<Batch>(Batch{this, open->epoch + 1}));
+  open->touches.reserve(batch->touches.size());
   if (auto submission = stream->submit(isTimed))
     batch->submission = *std::move(submission);
   else

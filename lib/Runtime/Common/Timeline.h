@@ -20,6 +20,8 @@ namespace multiramp::runtime {
 /// Holds the device's mutex. A function that takes it may release it to wait.
 using Lock = std::unique_lock<std::mutex>;
 
+struct LoadedKernel;
+
 struct Batch {
   /// The touches of one command are adjacent.
   struct Touch {
@@ -54,7 +56,7 @@ public:
   /// `owner` keeps the dispatch's module alive.
   Result<void> dispatch(Lock &lock, const backend::Dispatch &dispatch,
                         std::span<const Region> regions,
-                        const std::shared_ptr<const void> &owner);
+                        const std::shared_ptr<const LoadedKernel> &owner);
   Result<void> copy(Lock &lock, Region source, Region destination);
   /// Orders later commands after `batch`, which is not open.
   Result<void> dependOn(const std::shared_ptr<Batch> &batch);

@@ -38,7 +38,7 @@ static double evaluateFloat(BinaryOp op, double a, double b) {
   }
 }
 
-static int64_t saturate(BinaryOp op, ElementType type, int64_t a, int64_t b) {
+int64_t saturate(BinaryOp op, ElementType type, int64_t a, int64_t b) {
   int64_t result;
   if (op == BinaryOp::AddSaturated && __builtin_add_overflow(a, b, &result))
     result = a < 0 ? INT64_MIN : INT64_MAX;
@@ -48,8 +48,7 @@ static int64_t saturate(BinaryOp op, ElementType type, int64_t a, int64_t b) {
   return std::clamp(result, -most - 1, most);
 }
 
-/// `b` is not 0.
-static uint64_t divideSigned(BinaryOp op, int64_t a, int64_t b) {
+uint64_t divideSigned(BinaryOp op, int64_t a, int64_t b) {
   if (b == -1)
     return op == BinaryOp::RemS ? 0 : -static_cast<uint64_t>(a);
   int64_t quotient = a / b, remainder = a % b;
@@ -61,50 +60,6 @@ static uint64_t divideSigned(BinaryOp op, int64_t a, int64_t b) {
   return op == BinaryOp::RemS ? remainder : quotient;
 }
 
-static uint64_t evaluateInteger(BinaryOp op, ElementType type, uint64_t a,
-                                uint64_t b) {
-  int64_t signedA = signExtend(type, a), signedB = signExtend(type, b);
-  switch (op) {
-  case BinaryOp::Add:
-    return a + b;
-  case BinaryOp::Sub:
-    return a - b;
-  case BinaryOp::Mul:
-    return a * b;
-  case BinaryOp::AddSaturated:
-  case BinaryOp::MulSaturated:
-    return saturate(op, type, signedA, signedB);
-  case BinaryOp::DivU:
-    return a / b;
-  case BinaryOp::RemU:
-    return a % b;
-  case BinaryOp::CeilDivU:
-    return a / b + (a % b != 0);
-  case BinaryOp::MinS:
-    return std::min(signedA, signedB);
-  case BinaryOp::MaxS:
-    return std::max(signedA, signedB);
-  case BinaryOp::MinU:
-    return std::min(a, b);
-  case BinaryOp::MaxU:
-    return std::max(a, b);
-  case BinaryOp::And:
-    return a & b;
-  case BinaryOp::Or:
-    return a | b;
-  case BinaryOp::Xor:
-    return a ^ b;
-  case BinaryOp::Shl:
-    return a << b % 64;
-  case BinaryOp::ShrS:
-    return signedA >> b % 64;
-  case BinaryOp::ShrU:
-    return a >> b % 64;
-  default:
-    return divideSigned(op, signedA, signedB);
-  }
-}
-
 bool evaluate(BinaryOp op, ElementType type, uint64_t lhs, uint64_t rhs,
               uint64_t &result) {
   if (isFloat(type)) {
@@ -112,12 +67,7 @@ bool evaluate(BinaryOp op, ElementType type, uint64_t lhs, uint64_t rhs,
                                              decodeFloat(type, rhs)));
     return true;
   }
-  lhs = truncateBits(type, lhs);
-  rhs = truncateBits(type, rhs);
-  if (rhs == 0 && op >= BinaryOp::DivS && op <= BinaryOp::FloorDivS)
-    return false;
-  result = truncateBits(type, evaluateInteger(op, type, lhs, rhs));
-  return true;
+  return evaluateOnIntegers(op, type, lhs, rhs, result);
 }
 
 template <typename T>

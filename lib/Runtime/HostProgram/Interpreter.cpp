@@ -53,26 +53,29 @@ public:
               QueueState &queue, Registers &registers)
       : kernel(kernel), loaded(*Handles::get(kernel)),
         program(*loaded.hostProgram), values(values), queue(queue),
-        scalars(registers.scalars), buffers(registers.buffers) {
-    scalars.assign(program.scalarRegisters, 0);
+        buffers(registers.buffers) {
+    registers.scalars.assign(program.scalarRegisters, 0);
+    scalars = registers.scalars.data();
     buffers.resize(program.bufferRegisters);
   }
   /// Returns the temporaries to the workspace.
   ~Interpreter() { buffers.clear(); }
 
   Result<void> run() {
-    while (next < program.instructions.size()) {
-      const Instruction &instruction = program.instructions[next++];
-      if (!tryPure(instruction))
+    std::span<const Instruction> code = program.instructions;
+    for (size_t next = 0; next < code.size();) {
+      const Instruction &instruction = code[next++];
+      if (!tryPure(instruction, next))
         MULTIRAMP_TRY(execute(instruction));
     }
     return {};
   }
 
 private:
-  /// Executes an instruction that cannot fail, or returns false.
-  bool tryPure(const Instruction &instruction) {
-    auto [a, b, c, d] = instruction.operands;
+  /// Executes an instruction that does not fail, or returns false.
+  [[gnu::always_inline]] bool tryPure(const Instruction &instruction,
+                                      size_t &next) {
+    const auto &[a, b, c, d] = instruction.operands;
     uint64_t n = instruction.immediate;
     switch (instruction.opcode) {
     case Opcode::Constant:
@@ -81,6 +84,10 @@ private:
     case Opcode::Move:
       scalars[a] = scalars[b];
       return true;
+    case Opcode::Binary:
+      return areInterchangeable(instruction.type, ElementType::Index) &&
+             evaluateOnIntegers(static_cast<BinaryOp>(n), ElementType::Index,
+                                scalars[b], scalars[c], scalars[a]);
     case Opcode::Compare:
       scalars[a] = compare(n, instruction.type, scalars[b], scalars[c]);
       return true;
@@ -146,7 +153,7 @@ private:
     }
   }
 
-  Result<void> execute(const Instruction &instruction) {
+  [[gnu::noinline]] Result<void> execute(const Instruction &instruction) {
     auto [a, b, c, d] = instruction.operands;
     uint64_t n = instruction.immediate;
     switch (instruction.opcode) {
@@ -265,10 +272,9 @@ private:
   const Program &program;
   std::span<const BoundValue> values;
   QueueState &queue;
-  std::vector<uint64_t> &scalars;
+  uint64_t *scalars;
   std::vector<BufferRegister> &buffers;
   BackendOptions noOptions;
-  size_t next = 0;
 };
 
 } // namespace

@@ -41,24 +41,26 @@ Result<std::unique_ptr<Frame>> Frame::create(Context &context) {
 // Recording
 //===----------------------------------------------------------------------===//
 
-Result<void> Frame::begin() {
+Result<void> Frame::reset() {
   const DeviceApi &api = context.api;
-  if (std::exchange(wasSubmitted, false)) {
-    MULTIRAMP_TRY(MULTIRAMP_VK(api, vkResetFences, context.device, 1, &*fence));
-    MULTIRAMP_TRY(
-        MULTIRAMP_VK(api, vkResetCommandPool, context.device, *commandPool, 0));
-  }
+  MULTIRAMP_TRY(MULTIRAMP_VK(api, vkResetFences, context.device, 1, &*fence));
+  MULTIRAMP_TRY(
+      MULTIRAMP_VK(api, vkResetCommandPool, context.device, *commandPool, 0));
   if (setsUsed > 0)
     MULTIRAMP_TRY(MULTIRAMP_VK(api, vkResetDescriptorPool, context.device,
                                *descriptorPool, 0));
   setsUsed = descriptorsUsed = arenaUsed = 0;
   faultWords.clear();
-  boundPipeline = VK_NULL_HANDLE;
+  bound = {};
+  return {};
+}
 
+Result<void> Frame::begin() {
   VkCommandBufferBeginInfo info{
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  MULTIRAMP_TRY(MULTIRAMP_VK(api, vkBeginCommandBuffer, commands, &info));
+  MULTIRAMP_TRY(
+      MULTIRAMP_VK(context.api, vkBeginCommandBuffer, commands, &info));
   // Submits may overlap. This orders the batch after those of all streams.
   barrier();
   return {};
@@ -207,13 +209,18 @@ Result<void> Frame::bindExternal(const Module &module,
 
 Result<void> Frame::dispatch(const backend::Dispatch &dispatch) {
   const auto &module = static_cast<const Module &>(dispatch.module);
-  MULTIRAMP_LET(pipeline,
-                module.getPipeline(dispatch.kernel, dispatch.groupSize));
+  Variant variant{&module, dispatch.kernel, dispatch.groupSize};
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  if (variant != bound) {
+    MULTIRAMP_LET(found,
+                  module.getPipeline(dispatch.kernel, dispatch.groupSize));
+    pipeline = found;
+  }
   // Nothing is recorded until nothing can fail, since only a dispatch that
   // succeeds keeps its module alive.
   MULTIRAMP_TRY(module.isExternal() ? bindExternal(module, dispatch)
                                     : pushArguments(module, dispatch));
-  if (std::exchange(boundPipeline, pipeline) != pipeline)
+  if (std::exchange(bound, variant) != variant)
     context.api.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                                   pipeline);
   const Size3 &count = dispatch.groupCount;
@@ -247,7 +254,6 @@ Result<void> Frame::submit(bool isTimed) {
   if (isTimed)
     MULTIRAMP_TRY(writeTimestamp());
   MULTIRAMP_TRY(MULTIRAMP_VK(context.api, vkEndCommandBuffer, commands));
-  wasSubmitted = true;
   Result<void> outcome = context.submit(commands, *fence);
   // A submit that loses the device may have started all the same.
   if (!outcome && context.api.isLost)

@@ -8,8 +8,8 @@
 
 namespace multiramp::vulkan {
 
-/// Its life is `begin`, commands, `submit`, `wait`, and then `begin` again.
-/// After a failure of any of those three it must not be reused.
+/// Its life is `begin`, commands, `submit`, `wait`, `reset`, and then `begin`
+/// again. After a failure of any of those four it must not be reused.
 class Frame {
 public:
   static Result<std::unique_ptr<Frame>> create(Context &context);
@@ -28,10 +28,21 @@ public:
   Result<void> checkFaults() const;
   /// After `wait`: when a timed batch ended, in the device's ticks.
   uint64_t getEndTicks() const { return endTicks; }
+  /// Frees the commands that have run.
+  Result<void> reset();
 
 private:
   static constexpr uint32_t kMaxSets = 64;
   static constexpr size_t kArenaBytes = 2 * kMaxBlockBytes;
+
+  /// What decides a pipeline. The batch keeps the module alive.
+  struct Variant {
+    const Module *module = nullptr;
+    size_t kernel = 0;
+    Size3 groupSize;
+
+    bool operator==(const Variant &) const = default;
+  };
 
   struct FaultWord {
     size_t offset;
@@ -52,8 +63,7 @@ private:
   Owned<VkCommandPool> commandPool;
   VkCommandBuffer commands = VK_NULL_HANDLE;
   Owned<VkFence> fence;
-  VkPipeline boundPipeline = VK_NULL_HANDLE;
-  bool wasSubmitted = false;
+  Variant bound;
 
   // The rest is made on first use.
 

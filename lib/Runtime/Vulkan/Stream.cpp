@@ -20,6 +20,10 @@ Result<std::unique_ptr<Frame>> FramePool::take() {
 }
 
 void FramePool::giveBack(std::unique_ptr<Frame> frame) {
+  // Now, so that an idle frame holds no commands, and the next dispatch does
+  // not wait for them to be freed.
+  if (!frame->reset())
+    return;
   std::lock_guard lock(mutex);
   if (idle.size() < kMaxIdleFrames)
     idle.push_back(std::move(frame));
