@@ -20,10 +20,6 @@ Result<std::unique_ptr<Frame>> FramePool::take() {
 }
 
 void FramePool::giveBack(std::unique_ptr<Frame> frame) {
-  // Now, so that an idle frame holds no commands, and the next dispatch does
-  // not wait for them to be freed.
-  if (!frame->reset())
-    return;
   std::lock_guard lock(mutex);
   if (idle.size() < kMaxIdleFrames)
     idle.push_back(std::move(frame));
@@ -44,7 +40,12 @@ public:
       if (outcome) {
         outcome = running->checkFaults();
         endTicks = running->getEndTicks();
-        frames.giveBack(std::move(running));
+        // Now, so that an idle frame holds no commands, and the next dispatch
+        // does not wait for them to be freed.
+        if (Result<void> emptied = running->reset())
+          frames.giveBack(std::move(running));
+        else if (outcome)
+          outcome = emptied;
       }
     }
     return outcome;
