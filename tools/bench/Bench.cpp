@@ -7,9 +7,11 @@
 #include "tools/bench/Ours.h"
 #include "tools/bench/Peers/Halide/Halide.h"
 #include "tools/bench/System.h"
+#include "tools/bench/Text.h"
 
 #include <cmath>
 #include <thread>
+#include <unistd.h>
 
 using namespace multiramp;
 using namespace multiramp::bench;
@@ -43,13 +45,23 @@ Result<Suite::Options> readOptions(const CommandLine &line) {
   return Suite::Options{line.files, line.has("--list"), patience};
 }
 
+std::string findProcessorName() {
+  if (Result<std::string> info = readFile("/proc/cpuinfo"))
+    for (const std::string &line : splitAt('\n', *info))
+      if (size_t at = line.find(": "); line.starts_with("model name"))
+        return line.substr(at + 2);
+  return "A processor";
+}
+
 Result<void> describeMachine(Suite &suite) {
-  MULTIRAMP_LET(device, Device::open("cpu"));
   MULTIRAMP_LET(source, readKernel("saxpy"));
   MULTIRAMP_LET(artifact, getJIT().compile(source, "host"));
-  suite.describe(fmt::format("{}, which LLVM calls {}, with {} threads",
-                             device.getInfo().name, artifact.target,
-                             std::thread::hardware_concurrency()));
+  suite.describe(fmt::format("{} ({}), {} threads, {} KiB of first-level and "
+                             "{} KiB of second-level cache a core",
+                             findProcessorName(), artifact.target,
+                             std::thread::hardware_concurrency(),
+                             sysconf(_SC_LEVEL1_DCACHE_SIZE) / 1024,
+                             sysconf(_SC_LEVEL2_CACHE_SIZE) / 1024));
   return {};
 }
 

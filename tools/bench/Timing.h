@@ -17,7 +17,7 @@ namespace multiramp::bench {
 using Action = std::function<Result<void>()>;
 
 template <typename Function>
-Action neverFails(Function function) {
+Action neverFails(const Function &function) {
   return [function]() -> Result<void> {
     function();
     return {};

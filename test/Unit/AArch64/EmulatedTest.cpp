@@ -56,7 +56,7 @@ class EmulatedProgram {
 public:
   explicit EmulatedProgram(const std::string &target)
       : target(target), stem(OUTPUT_FOLDER "/" + target + "/") {
-    llvm::sys::fs::create_directories(stem);
+    EXPECT_FALSE(llvm::sys::fs::create_directories(stem));
   }
 
   void add(const Sample &sample) {
@@ -69,10 +69,9 @@ public:
   }
 
   void link() const {
-    must(writeFile(stem + "main.c",
-                   fmt::format("#include \"driver.inc\"\n{}\n"
-                               "int main(void) {{\n{}}}\n",
-                               headers, statements)));
+    must(writeFile(stem + "main.c", fmt::format("#include \"driver.inc\"\n{}\n"
+                                                "int main(void) {{\n{}}}\n",
+                                                headers, statements)));
     // The compiler's own support library for AArch64 is not needed.
     std::vector<std::string> words = {CLANG,
                                       "--target=aarch64-linux-gnu",
@@ -167,7 +166,8 @@ private:
 /// that has what `target` has.
 void runKernels(const std::string &target, const std::string &cpu,
                 llvm::StringRef filter = "") {
-  llvm::ErrorOr<std::string> qemu = llvm::sys::findProgramByName("qemu-aarch64");
+  llvm::ErrorOr<std::string> qemu =
+      llvm::sys::findProgramByName("qemu-aarch64");
   if (!qemu || !llvm::sys::fs::exists(kSysroot + "/lib/Scrt1.o"))
     GTEST_SKIP() << "needs qemu-aarch64, and a C library in " << kSysroot;
   EmulatedProgram program(target);
@@ -178,7 +178,9 @@ void runKernels(const std::string &target, const std::string &cpu,
   program.runAndCompare(*qemu, cpu);
 }
 
-TEST(EmulatedTest, WithDotProducts) { runKernels("neoverse-n1", "neoverse-n1"); }
+TEST(EmulatedTest, WithDotProducts) {
+  runKernels("neoverse-n1", "neoverse-n1");
+}
 
 TEST(EmulatedTest, WithMixedDotProductsAndSVE) {
   runKernels("neoverse-v2", "max,sve128=on");
