@@ -18,6 +18,7 @@ void multiramp::addVectorPasses(OpPassManager &passes,
   passes.addPass(
       createVectorizeLoopsPass({.vectorBits = options.vectorBits,
                                 .vectorRegisters = options.vectorRegisters,
+                                .interleave = options.interleave,
                                 .explainAccesses = options.explainAccesses}));
   passes.addPass(createSimplifyPass());
   passes.addPass(createFlattenRampsPass({.vectorBits = options.vectorBits,

@@ -8,9 +8,11 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Lower.cpp
   RowBases.cpp
   SplitBlocks.cpp
+  Wrap/Divisions.cpp
   Wrap/Dot.cpp
   Wrap/Exits.cpp
   Wrap/LoadFences.cpp
+  Wrap/LoopExits.cpp
   Wrap/Masks.cpp
   Wrap/NarrowFloats.cpp
   Wrap/NeonShuffles.cpp

@@ -92,6 +92,8 @@ Result<std::string> generateCode(llvm::Module &module, Emitter &emitter,
     return Error{"the generated LLVM IR is invalid: " + text};
   llvm::TargetMachine &machine = emitter.getMachine();
   optimizeLLVMIR(module, machine);
+  simplifyLoopExits(module);
+  expandDivisions(module);
   expandNarrowFloats(module, target);
   legalizeMasks(module, machine);
   if (target.triple.isAArch64()) {

@@ -31,12 +31,16 @@ VectorOptions cpu::getVectorOptions(const Target &target) {
   VectorOptions options;
   options.vectorBits = getVectorBits(target);
   options.vectorRegisters = isX86 && options.vectorBits < 512 ? 16 : 32;
+  options.interleave = true;
   // The forms that Wrap/Dot.cpp has instructions for.
   if (isX86 || target.hasFeature("dotprod"))
     options.dots = {"u8s8x4", "s8s8x4", "u8u8x4"};
   if (isX86)
     options.dots.emplace_back("s16s16x2");
-  options.maskedStores = options.gathers = options.vectorBits == 512;
+  options.maskedStores = options.vectorBits == 512;
+  // AMD's gathers are microcode, and slower than loads of single lanes.
+  options.gathers =
+      options.vectorBits == 512 && !StringRef(target.cpu).starts_with("znver");
   return options;
 }
 

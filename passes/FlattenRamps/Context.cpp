@@ -2,6 +2,7 @@
 
 #include "passes/FlattenRamps/Elementwise.h"
 #include "passes/FlattenRamps/Loads.h"
+#include "passes/FlattenRamps/Ramps.h"
 #include "passes/FlattenRamps/Reductions.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -27,7 +28,12 @@ Context::Context(Operation *root, const Target &target,
     : target(target), emit(root->getContext()), addresses(shapes, passed),
       directions(shapes, addresses), groups(addresses, registers), order(root) {
   // Operands come before their users, and a body before its loop's results.
+  IndexAnalysis values(IndexAnalysis::Overflow::Wraps);
   root->walk([&](Operation *op) {
+    auto isAccess = llvm::IsaPred<AccessOpInterface>;
+    if (isRamp(op) && !llvm::all_of(op->getUsers(), isAccess) &&
+        Interval::ofSignedBits(63).contains(values.range(op->getResult(0))))
+      boundedRamps.insert(op);
     shapes.analyze(op);
     if (auto access = dyn_cast<AccessOpInterface>(op))
       addresses.analyze(access);

@@ -39,6 +39,11 @@ public:
   /// Whether the vector `value` gives way to pieces, lazy or carried.
   bool isReplaced(mlir::Value value) const;
 
+  /// Whether some lane of `ramp` may be near the ends of the 64-bit range.
+  bool mayWrap(mlir::Operation *ramp) const {
+    return !boundedRamps.contains(ramp);
+  }
+
   /// Emits what is needed, and returns for each of `refs` the lane of a scalar
   /// or 1-D vector that holds it. Holes stay holes.
   LaneRefs locate(llvm::ArrayRef<LaneRef> refs);
@@ -101,6 +106,7 @@ private:
   void cutOpaque(mlir::Value value);
 
   llvm::DenseMap<mlir::Operation *, Facts> facts;
+  llvm::DenseSet<mlir::Operation *> boundedRamps;
   llvm::DenseMap<mlir::Value, std::unique_ptr<Pieces>> pieces;
   std::map<std::tuple<const void *, int, int>, Layout> layouts;
 };

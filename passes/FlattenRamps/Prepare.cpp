@@ -9,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -242,6 +243,23 @@ static Value generalize(OpBuilder &builder, Operation *op) {
       .Default(Value());
 }
 
+/// LLVM has no flooring division, and does not see the shift in its expansion.
+static void shiftInsteadOfFlooring(arith::FloorDivSIOp division) {
+  APInt divisor;
+  if (!matchPattern(division.getRhs(), m_ConstantInt(&divisor)) ||
+      !divisor.isPowerOf2() || divisor.isNegative())
+    return;
+  IRRewriter rewriter(division);
+  Type type = division.getType();
+  TypedAttr shift =
+      rewriter.getIntegerAttr(getElementTypeOrSelf(type), divisor.logBase2());
+  if (auto lanes = dyn_cast<VectorType>(type))
+    shift = DenseElementsAttr::get(lanes, Attribute(shift));
+  rewriter.replaceOpWithNewOp<arith::ShRSIOp>(
+      division, division.getLhs(),
+      arith::ConstantOp::create(rewriter, division.getLoc(), shift));
+}
+
 /// Makes each operand of `op` that is arithmetic on ramps into one ramp, which
 /// a cast or a comparison can use without 64-bit lanes.
 static void foldIntoRamps(Operation *op, IndexAnalysis &analysis) {
@@ -285,6 +303,7 @@ void prepare(Operation *root, const Target &target) {
           else if (type.getElementType().isInteger(1))
             accessAsBytes(access, byteViews);
         })
+        .Case<arith::FloorDivSIOp>(shiftInsteadOfFlooring)
         .Case([&](DotOp dot) { fitDotToTarget(dot, target); })
         .Case<vector::ExtractOp, vector::InsertOp>(
             [&](auto shapeOp) { fixPosition(shapeOp, target); })

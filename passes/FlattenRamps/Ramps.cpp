@@ -25,6 +25,7 @@ struct RampTest {
   SmallVector<int64_t> offsets;
   int64_t span;
   Value bound;
+  bool mayWrap;
 };
 } // namespace
 
@@ -115,9 +116,12 @@ static std::optional<RampTest> matchTest(Context &context,
     return std::nullopt;
   for (int64_t &offset : described.offsets)
     offset -= least;
-  return RampTest{
-      predicate, emit.binary<arith::AddIOp>(described.base, emit.index(least)),
-      described.offsets, most - least + 1, context.assemble(bounds.front())};
+  return RampTest{predicate,
+                  emit.binary<arith::AddIOp>(described.base, emit.index(least)),
+                  described.offsets,
+                  most - least + 1,
+                  context.assemble(bounds.front()),
+                  context.mayWrap(ramp)};
 }
 
 /// Lanes that hold the offsets, and fill a register if they can.
@@ -177,20 +181,29 @@ static Value testInterval(Context &context, const RampTest &test) {
                       narrowed(emit, minus(length, sign), element, count));
 }
 
-static Value emitTest(Context &context, const RampTest &test) {
+/// A bound beyond the ramp's ends may as well be just beyond them.
+static Value testClamped(Context &context, const RampTest &test) {
   Emitter &emit = context.emit;
-  std::optional<int64_t> base = getConstantIntValue(test.base);
-  if (test.predicate != CmpIPredicate::slt || !base ||
-      *base > INT64_MAX - test.span)
-    return testInterval(context, test);
+  auto plus = [&](int64_t distance) {
+    return emit.binary<arith::AddIOp>(test.base, emit.index(distance));
+  };
+  bool isStrict = llvm::is_contained({CmpIPredicate::slt, CmpIPredicate::sge},
+                                     test.predicate);
   Value clamped = emit.binary<arith::MinSIOp>(
-      emit.binary<arith::MaxSIOp>(test.bound, test.base),
-      emit.index(*base + test.span));
+      emit.binary<arith::MaxSIOp>(test.bound, plus(isStrict ? 0 : -1)),
+      plus(test.span));
   Type element = offsetType(context, test);
-  return emit.compare(CmpIPredicate::slt, emit.integers(element, test.offsets),
+  return emit.compare(test.predicate, emit.integers(element, test.offsets),
                       narrowed(emit,
                                emit.binary<arith::SubIOp>(clamped, test.base),
                                element, test.offsets.size()));
+}
+
+static Value emitTest(Context &context, const RampTest &test) {
+  using enum CmpIPredicate;
+  bool isUnsigned = llvm::is_contained({ult, ule, ugt, uge}, test.predicate);
+  return test.mayWrap || isUnsigned ? testInterval(context, test)
+                                    : testClamped(context, test);
 }
 
 Value narrowRampUser(Context &context, Operation *op, ArrayRef<Lane> lanes) {

@@ -1,5 +1,6 @@
 #include "passes/PlanLaunches/CPUPlanner.h"
 
+#include "lib/Analysis/IndexAnalysis.h"
 #include "lib/IR/Remarks.h"
 #include "lib/IR/Requests.h"
 #include "multiramp/IR/LaunchOps.h"
@@ -42,9 +43,12 @@ public:
   CPULaunch(scf::ParallelOp loop, SymbolTable &symbols)
       : loop(loop), symbols(symbols), b(loop.getLoc(), loop), launch(b, loop),
         order(chooseOrder(launch)), work(estimateCycles(launch)),
-        mapping(countTiles(), work) {}
+        mapping(countTiles(), work), mostTiles(boundTiles()) {}
 
   void replaceLoop() {
+    if (!launch.combiner.hasIdentity() && !hasLanesInRows())
+      declineRequest(loop, RemarkTag::CarriedDependence,
+                     "a combiner has no known identity");
     Index boxes = mapping.getBoxes();
     if (boxes.is(1) && launch.combiner.hasIdentity()) {
       emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
@@ -69,11 +73,34 @@ private:
     });
   }
 
+  /// Whether the request is for the innermost dimension and no loop inside.
+  bool hasLanesInRows() const {
+    auto isRequest = [](Operation *op) {
+      return hasRequest(op) ? WalkResult::interrupt() : WalkResult::advance();
+    };
+    return launch.request[order.back()] > 1 &&
+           !launch.getBody()->walk(isRequest).wasInterrupted();
+  }
+
+  SmallVector<int64_t> boundTiles() {
+    IndexAnalysis analysis;
+    SmallVector<int64_t> most;
+    for (auto [extent, lanes] : llvm::zip_equal(launch.extents, launch.request))
+      most.push_back(llvm::divideCeilSigned(
+          std::max<int64_t>(analysis.range(extent.getValue(b)).max, 0), lanes));
+    return most;
+  }
+
   Values emitBox(const Index &box, ValueRange accumulator) const {
     SmallVector<Side> sides;
-    for (auto [k, range] : llvm::zip_equal(order, mapping.locate(box)))
-      sides.push_back(
-          launch.sideOfTiles(k, range.begin, range.end, launch.request[k]));
+    for (auto [k, range] : llvm::zip_equal(order, mapping.locate(box))) {
+      // This changes nothing, but shows later passes that no index wraps.
+      auto bounded = [&, most = mostTiles[k]](const Index &tile) {
+        return clamp(tile, 0, most);
+      };
+      sides.push_back(launch.sideOfTiles(
+          k, bounded(range.begin), bounded(range.end), launch.request[k]));
+    }
     return launch.emitBox(sides, accumulator);
   }
 
@@ -136,6 +163,8 @@ private:
   SmallVector<unsigned> order;
   Index work;
   BoxMapping mapping;
+  /// Along each dimension of the launch, at any shape.
+  SmallVector<int64_t> mostTiles;
 };
 } // namespace
 
@@ -152,9 +181,6 @@ LogicalResult plan::planForCPU(func::FuncOp function, SymbolTable &symbols) {
     hoistInvariants(loop);
     if (failed(verifyCombiners(loop)))
       return failure();
-    if (!Combiner(loop).hasIdentity())
-      declineRequest(loop, RemarkTag::CarriedDependence,
-                     "a combiner has no known identity");
     CPULaunch(loop, symbols).replaceLoop();
   }
   return success();

@@ -102,7 +102,10 @@ SmallVector<Side> Launch::fixPoints(ArrayRef<Side> sides,
 Values Launch::emitSerialBox(ArrayRef<Side> sides,
                              ValueRange accumulator) const {
   IRMapping mapping;
-  return emitSerial(fixPoints(sides, mapping), accumulator, mapping);
+  SmallVector<Side> ranges = fixPoints(sides, mapping);
+  for (Side &side : ranges)
+    side.lanes = 1;
+  return emitSerial(ranges, accumulator, mapping);
 }
 
 Values Launch::emitBox(ArrayRef<Side> sides, ValueRange accumulator) const {
@@ -149,11 +152,26 @@ Values Launch::emitSerial(ArrayRef<Side> ranges, ValueRange accumulator,
     return combiner.accumulate(b, accumulator, values);
   }
   const Side &side = ranges.front();
+  if (ranges.size() == 1 && side.lanes > 1 && hasRequest(body->getParentOp()))
+    return emitRow(side, accumulator, mapping);
   auto turn = [&](const Index &point, ValueRange carried) {
     mapping.map(body->getArgument(side.dimension), point.getValue(b));
     return emitSerial(ranges.drop_front(), carried, mapping);
   };
   return emitFor(b, side.begin, *side.end, 1, accumulator, turn).getResults();
+}
+
+/// An `scf.parallel` needs a start value, which the last point gives.
+Values Launch::emitRow(Side side, ValueRange accumulator,
+                       IRMapping &mapping) const {
+  side.end = *side.end - 1;
+  // A region that is copied twice with one mapping loses its arguments.
+  IRMapping atLast = mapping;
+  atLast.map(body->getArgument(side.dimension), side.end->getValue(b));
+  Values next = emitSerial({}, accumulator, atLast);
+  Values total = emitParallel(side, combiner.valuesOf(next), mapping);
+  llvm::copy(total, next.begin());
+  return next;
 }
 
 /// The turns of an inner loop; a guess if its bounds are not known.

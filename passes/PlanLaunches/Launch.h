@@ -33,7 +33,8 @@ public:
 
   /// Copies the body for the points of a box, whose sides come outermost first,
   /// and gives the accumulator after them. The copy carries the request,
-  /// with the lanes of the sides, if the combiner has an identity.
+  /// with the lanes of the sides. If the combiner has no identity, only the
+  /// last side has lanes, and it must not be empty.
   Values emitBox(llvm::ArrayRef<Side> sides,
                  mlir::ValueRange accumulator) const;
   /// The same as serial loops, without the request.
@@ -60,6 +61,8 @@ private:
                                     mlir::IRMapping &mapping) const;
   Values emitParallel(llvm::ArrayRef<Side> ranges, mlir::ValueRange accumulator,
                       mlir::IRMapping &mapping) const;
+  Values emitRow(Side side, mlir::ValueRange accumulator,
+                 mlir::IRMapping &mapping) const;
   Values emitSerial(llvm::ArrayRef<Side> ranges, mlir::ValueRange accumulator,
                     mlir::IRMapping &mapping) const;
 

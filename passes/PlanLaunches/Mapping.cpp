@@ -82,8 +82,7 @@ SmallVector<BoxMapping::Range> BoxMapping::locate(const Index &box) const {
       ranges.push_back({0, count});
       continue;
     }
-    // The maximum changes nothing, but shows later passes the sign.
-    Index begin = max(digit * side, 0);
+    Index begin = digit * side;
     ranges.push_back({begin, min(begin + side, count)});
   }
   return ranges;

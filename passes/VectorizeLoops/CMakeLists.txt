@@ -3,18 +3,24 @@ multiramp_pass(VectorizeLoops
   DelayReductions.cpp
   EmitAccesses.cpp
   EmitBranches.cpp
+  EmitInterior.cpp
+  EmitLaneWise.cpp
   EmitLoops.cpp
   Emitter.cpp
   FindInteriors.cpp
   Forwarding.cpp
+  LaneWise.cpp
   Lanes.cpp
   Nest.cpp
   NormalizeBody.cpp
+  NormalizeCarried.cpp
   NormalizeLoops.cpp
   Plan.cpp
   Reduction.cpp
   Report.cpp
   ShapeTiles.cpp
+  SplitClamps.cpp
+  Unrolling.cpp
   Updates.cpp
   Variation.cpp
   VectorizeLoops.cpp

@@ -147,6 +147,6 @@ void Emitter::emitAccess(Operation *access) {
   } else {
     result = emitWrite(access);
   }
-  if (context.lanes.all() != 0)
+  if (context.lanes.all() != 0 && !plan.borderLoads.contains(access))
     accesses.try_emplace(access, result);
 }

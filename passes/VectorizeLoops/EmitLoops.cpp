@@ -69,8 +69,10 @@ Emitter::Values Emitter::emitTile(scf::ForOp loop, Value first, int64_t lanes,
   Values next(carried);
   for (auto [sum, running, reduction] :
        llvm::zip_equal(next, loop.getRegionIterArgs(), vector->reductions)) {
-    if (!reduction)
+    if (!reduction) {
+      sum = get(loop.getTiedLoopYieldedValue(running)->get(), dimsOf(running));
       continue;
+    }
     DimSet dims = dimsOf(running) | dim;
     Value part = get(reduction->contribution(), dims);
     if (runs.value)
@@ -121,75 +123,26 @@ Emitter::Values Emitter::emitRagged(scf::ForOp loop, ValueRange carried) {
                    });
 }
 
-Value Emitter::emitInteriorTest(scf::ForOp loop, Value first) {
+Value Emitter::countFullTiles(scf::ForOp loop, Value trips) {
   Location loc = loop.getLoc();
-  tileStarts.map(loop.getInductionVar(), first);
-  auto inTile = [&](const Symbol &variable) -> Polynomial {
-    Value source = plan.values.sourceOf(variable);
-    if (!isDefinedInside(source, plan.scope))
-      return variable;
-    Value start = tileStarts.lookupOrNull(source);
-    return plan.values.polynomial(start ? start : emitted.lookup(source));
-  };
-  auto compare = [&](bool allowsEqual, const Polynomial &lhs,
-                     const Polynomial &rhs) -> Value {
-    Polynomial low = lhs.substitute(inTile), high = rhs.substitute(inTile);
-    if (!low.isValid() || !high.isValid() || low == high)
-      return arith::ConstantIntOp::create(builder, loc,
-                                          low == high && allowsEqual, 1);
-    Value left = plan.values.materialize(builder, loc, low);
-    return builder.createOrFold<arith::CmpIOp>(
-        loc, allowsEqual ? CmpIPredicate::sle : CmpIPredicate::slt, left,
-        plan.values.materialize(builder, loc, high));
-  };
-
-  Value all = arith::ConstantIntOp::create(builder, loc, 1, 1);
-  auto require = [&](Value holds) {
-    all = builder.createOrFold<arith::AndIOp>(loc, holds, all);
-  };
-  for (const Interior::Condition &condition :
-       plan.vectorLoop(loop)->interior.conditions) {
-    // A side whose ends are out of order has wrapped within the tile.
-    for (const SymbolicRange *side : {&condition.low, &condition.high})
-      if (!side->first.range().isBounded() || !side->last.range().isBounded())
-        require(compare(true, side->first, side->last));
-    Value ordered = compare(condition.allowsEqual, condition.low.last,
-                            condition.high.first);
-    if (condition.eitherWay)
-      ordered = builder.createOrFold<arith::OrIOp>(
-          loc, ordered,
-          compare(condition.allowsEqual, condition.high.last,
-                  condition.low.first));
-    require(ordered);
-  }
-  return all;
+  if (plan.values.range(loop.getUpperBound()).min < 0)
+    trips = builder.createOrFold<arith::MaxSIOp>(loc, trips, index(loc, 0));
+  return builder.createOrFold<arith::DivUIOp>(
+      loc, trips, index(loc, plan.vectorLoop(loop)->lanes));
 }
 
-/// Each tile is either full and in the interior, or is walked as an edge.
-Emitter::Values Emitter::emitInteriorAndBorders(scf::ForOp loop, Value trips,
-                                                ValueRange carried) {
+/// The loop counts tiles, so that a quotient of an iteration's number is linear
+/// in its counter.
+Emitter::Values Emitter::emitFullTiles(scf::ForOp loop, Value fromTile,
+                                       Value toTile, ValueRange carried) {
   Location loc = loop.getLoc();
-  const LoopPlan &vector = *plan.vectorLoop(loop);
+  LoopPlan *vector = plan.vectorLoop(loop);
+  int64_t lanes = vector ? vector->lanes : 1;
   return emitSteps(
-      loc, index(loc, 0), trips, vector.lanes, carried,
-      [&](Value first, ValueRange running) {
-        Value end = builder.createOrFold<arith::AddIOp>(
-            loc, first, index(loc, vector.lanes));
-        Value isFull = builder.createOrFold<arith::CmpIOp>(
-            loc, CmpIPredicate::sle, end, trips);
-        Value isInside = builder.createOrFold<arith::AndIOp>(
-            loc, emitInteriorTest(loop, first), isFull);
-        return emitUniformIf(
-            loc, isInside, running.getTypes(), [&](bool inside) {
-              if (!inside)
-                return emitEdge(
-                    loop, first,
-                    builder.createOrFold<arith::MinSIOp>(loc, end, trips),
-                    running);
-              llvm::SaveAndRestore restore(context);
-              context.interiors.push_back(&vector.interior);
-              return emitTile(loop, first, vector.lanes, running);
-            });
+      loc, fromTile, toTile, 1, carried, [&](Value tile, ValueRange running) {
+        Value first =
+            builder.createOrFold<arith::MulIOp>(loc, tile, index(loc, lanes));
+        return emitTile(loop, first, lanes, running);
       });
 }
 
@@ -201,30 +154,34 @@ Emitter::Values Emitter::emitFor(scf::ForOp loop) {
 
   Value zero = index(loc, 0), trips = lanesOf(loop.getUpperBound()).value;
   LoopPlan *vector = plan.vectorLoop(loop);
-  int64_t lanes = vector ? vector->lanes : 1;
-  auto emitFullTiles = [&](Value end) {
-    return emitSteps(loc, zero, end, lanes, carried,
-                     [&](Value first, ValueRange running) {
-                       return emitTile(loop, first, lanes, running);
-                     });
-  };
+  if (int64_t copies = plan.unrolled.lookup(loop);
+      copies > 0 && context.splitsLeft == maxSplits) {
+    for (int64_t iteration : llvm::seq(copies))
+      carried = emitTile(loop, index(loc, iteration), 1, carried);
+    return carried;
+  }
   if (!vector)
-    return emitFullTiles(trips);
+    return emitFullTiles(loop, zero, trips, carried);
 
+  if (vector->isLaneWise())
+    return emitLaneWise(loop, trips, carried);
+
+  int64_t lanes = vector->lanes;
   bool maySplit = context.splitsLeft > 0 &&
                   (!context.isInMaskedEdge || vector->edgeLanes == 1);
   if (maySplit && !vector->interior.conditions.empty())
     return emitInteriorAndBorders(loop, trips, carried);
   Polynomial count = plan.values.polynomial(loop.getUpperBound());
-  if (count.mod(lanes) == 0 && !plan.values.mayWrap(loop.getUpperBound()))
-    return emitFullTiles(trips);
-  if (!maySplit)
+  bool isExact =
+      count.mod(lanes) == 0 && !plan.values.mayWrap(loop.getUpperBound());
+  if (!maySplit && !isExact)
     return emitEdge(loop, zero, trips, carried);
 
-  Value full = trips, width = index(loc, lanes);
-  if (plan.values.range(loop.getUpperBound()).min < 0)
-    full = builder.createOrFold<arith::MaxSIOp>(loc, full, zero);
-  full = builder.createOrFold<arith::MulIOp>(
-      loc, builder.createOrFold<arith::DivUIOp>(loc, full, width), width);
-  return emitEdge(loop, full, trips, emitFullTiles(full));
+  Value tiles = countFullTiles(loop, trips);
+  carried = emitFullTiles(loop, zero, tiles, carried);
+  if (isExact)
+    return carried;
+  Value done =
+      builder.createOrFold<arith::MulIOp>(loc, tiles, index(loc, lanes));
+  return emitEdge(loop, done, trips, carried);
 }

@@ -86,7 +86,9 @@ void Emitter::emitOp(Operation *op) {
       return emitted.map(op->getResult(0),
                          get(replacement, dimsOf(op->getResults())));
 
-  if (auto loop = dyn_cast<scf::ForOp>(op))
+  if (isContributionMark(op))
+    emitted.map(op->getResults(), getLike(op->getOperand(1), op->getResults()));
+  else if (auto loop = dyn_cast<scf::ForOp>(op))
     emitted.map(op->getResults(), emitFor(loop));
   else if (auto loop = dyn_cast<scf::WhileOp>(op))
     emitted.map(op->getResults(), emitWhile(loop));

@@ -25,12 +25,14 @@ public:
 private:
   using Values = llvm::SmallVector<mlir::Value>;
 
+  static constexpr unsigned maxSplits = 2;
+
   /// What changes on the way into a loop or a branch.
   struct Context {
     Lanes lanes;
     /// How many more loops may get a full body beside their edge. Edges use
     /// these up, so that code does not double with each level of the nest.
-    unsigned splitsLeft = 2;
+    unsigned splitsLeft = maxSplits;
     bool isInMaskedEdge = false;
     llvm::SmallVector<const Interior *, 2> interiors = {};
   };
@@ -87,10 +89,31 @@ private:
   Values emitEdge(mlir::scf::ForOp loop, mlir::Value from, mlir::Value to,
                   mlir::ValueRange carried);
   Values emitRagged(mlir::scf::ForOp loop, mlir::ValueRange carried);
+  mlir::Value countFullTiles(mlir::scf::ForOp loop, mlir::Value trips);
+  Values emitFullTiles(mlir::scf::ForOp loop, mlir::Value fromTile,
+                       mlir::Value toTile, mlir::ValueRange carried);
+  Values emitFor(mlir::scf::ForOp loop);
+
+  // EmitLaneWise.cpp
+  using Merge = llvm::function_ref<Values(mlir::ValueRange, mlir::ValueRange)>;
+  Values mergeLanes(const LoopPlan &vector, Values values, DimSet dims,
+                    Merge merge);
+  void mergeSelection(mlir::scf::ForOp loop, const Selection &selection,
+                      mlir::Value iterations, Values &carried);
+  mlir::Value mergeOwnReduction(mlir::scf::ForOp loop, const OwnReduction &own,
+                                mlir::Value start, mlir::Value partials);
+  Values emitLaneWiseTile(mlir::scf::ForOp loop, mlir::Value tile,
+                          mlir::ValueRange running);
+  Values emitLaneWiseTiles(mlir::scf::ForOp loop, mlir::Value tiles,
+                           mlir::ValueRange carried);
+  Values emitLaneWise(mlir::scf::ForOp loop, mlir::Value trips,
+                      mlir::ValueRange carried);
+
+  // EmitInterior.cpp
+  Values emitRun(mlir::scf::ForOp loop, mlir::Value tile, mlir::Value trips,
+                 mlir::ValueRange carried, bool isOnlyTile);
   Values emitInteriorAndBorders(mlir::scf::ForOp loop, mlir::Value trips,
                                 mlir::ValueRange carried);
-  mlir::Value emitInteriorTest(mlir::scf::ForOp loop, mlir::Value first);
-  Values emitFor(mlir::scf::ForOp loop);
 
   Plan &plan;
   mlir::OpBuilder &builder;

@@ -302,7 +302,8 @@ void vectorize::findInteriors(Plan &plan) {
 
   for (auto &[op, loop] : plan.loops) {
     auto counted = cast<scf::ForOp>(op);
-    if (!loop.isVector() || plan.variation.of(counted.getUpperBound()) != 0)
+    if (!loop.isVector() || loop.isLaneWise() ||
+        plan.variation.of(counted.getUpperBound()) != 0)
       continue;
     SmallVector<Operation *> candidates;
     walkNest(op, [&, dim = loop.dim](Operation *inner) {

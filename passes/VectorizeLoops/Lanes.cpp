@@ -80,6 +80,25 @@ Value Lanes::spread(LaneValue value, DimSet set) const {
                                                     source);
 }
 
+Value Lanes::slice(LaneValue value, DimSet dim, int64_t first,
+                   int64_t size) const {
+  Location loc = value.value.getLoc();
+  SmallVector<DimSet> bits = split(value.dims);
+  if (bits.size() == 1 && size == 1)
+    return vector::ExtractOp::create(*builder, loc, value.value, first);
+  size_t position = llvm::find(bits, dim) - bits.begin();
+  Shape offsets(bits.size(), 0), sizes = shapeOf(value.dims);
+  offsets[position] = first;
+  sizes[position] = size;
+  Value part = vector::ExtractStridedSliceOp::create(
+      *builder, loc, value.value, offsets, sizes, Shape(bits.size(), 1));
+  if (size > 1)
+    return part;
+  sizes.erase(sizes.begin() + position);
+  return vector::ShapeCastOp::create(
+      *builder, loc, VectorType::get(sizes, getElementTypeOrSelf(part)), part);
+}
+
 Value Lanes::reduce(CombiningKind kind, LaneValue value, LaneValue start,
                     arith::FastMathFlags flags) const {
   Location loc = value.value.getLoc();

@@ -40,6 +40,9 @@ public:
   LaneValue count(mlir::Value first, DimSet dim) const;
   /// Repeats `value` along the rest of `dims`.
   mlir::Value spread(LaneValue value, DimSet dims) const;
+  /// `size` lanes along `dim`. A single one loses the dimension.
+  mlir::Value slice(LaneValue value, DimSet dim, int64_t first,
+                    int64_t size) const;
   /// Combines `value` onto `start`, along the dimensions that `start` lacks.
   mlir::Value reduce(CombiningKind kind, LaneValue value, LaneValue start,
                      mlir::arith::FastMathFlags flags = {}) const;

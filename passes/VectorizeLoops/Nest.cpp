@@ -57,6 +57,37 @@ bool vectorize::isSafeToSpeculate(Operation *op) {
   return op->getNumRegions() == 0 && isPure(op) && !mayTrap(op);
 }
 
+Operation *vectorize::guardByTripCounts(Operation *op,
+                                        ArrayRef<Value> tripCounts) {
+  OpBuilder builder(op);
+  Location loc = op->getLoc();
+  Value zero = arith::ConstantIndexOp::create(builder, loc, 0), runs;
+  for (Value trips : tripCounts) {
+    if (getConstantIntValue(trips).value_or(0) > 0)
+      continue;
+    Value positive = arith::CmpIOp::create(
+        builder, loc, arith::CmpIPredicate::sgt, trips, zero);
+    runs =
+        runs ? arith::AndIOp::create(builder, loc, runs, positive) : positive;
+  }
+  if (!runs)
+    return op;
+  bool hasResult = op->getNumResults() == 1;
+  auto guard =
+      scf::IfOp::create(builder, loc, op->getResultTypes(), runs, hasResult);
+  op->replaceAllUsesWith(guard);
+  op->moveBefore(guard.thenBlock(), guard.thenBlock()->begin());
+  if (!hasResult)
+    return guard;
+  builder.setInsertionPointAfter(op);
+  scf::YieldOp::create(builder, loc, op->getResults());
+  builder.setInsertionPointToStart(guard.elseBlock());
+  Value unused = arith::ConstantOp::create(
+      builder, loc, builder.getZeroAttr(guard.getType(0)));
+  scf::YieldOp::create(builder, loc, unused);
+  return guard;
+}
+
 FailureOr<Nest> vectorize::isolateNest(Operation *root) {
   OpBuilder builder(root);
   Nest nest{scf::ExecuteRegionOp::create(builder, root->getLoc(),
@@ -70,5 +101,7 @@ FailureOr<Nest> vectorize::isolateNest(Operation *root) {
   if (failed(normalizeLoops(nest)))
     return failure();
   normalizeBody(nest.scope);
+  if (normalizeCarried(nest.scope))
+    normalizeBody(nest.scope);
   return nest;
 }

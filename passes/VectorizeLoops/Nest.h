@@ -52,6 +52,11 @@ bool mayTrap(mlir::Operation *op);
 /// Whether `op` may run where the scalar program would not have run it.
 bool isSafeToSpeculate(mlir::Operation *op);
 
+/// Runs `op`, a load or a store, only if all of `tripCounts` are positive, and
+/// gives the op that then stands in its place.
+mlir::Operation *guardByTripCounts(mlir::Operation *op,
+                                   llvm::ArrayRef<mlir::Value> tripCounts);
+
 /// Whether lanes can hold values of `type`.
 inline bool isElementType(mlir::Type type) {
   return type.isSignlessIntOrIndexOrFloat();

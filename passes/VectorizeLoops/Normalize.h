@@ -16,6 +16,17 @@ mlir::LogicalResult normalizeLoops(Nest &nest);
 /// turns a compare and select into a minimum or maximum.
 void normalizeBody(mlir::Operation *scope);
 
+/// Carries stores to the loads of the next iteration, and then replaces carried
+/// values by functions of the counter. True if that changed anything.
+bool normalizeCarried(mlir::Operation *scope);
+
+/// The accesses that a carried value stands for.
+struct ForwardedStore {
+  mlir::Location load, store;
+};
+/// Of the carried value that starts as `start`.
+std::optional<ForwardedStore> forwardedStoreOf(mlir::Value start);
+
 } // namespace multiramp::vectorize
 
 #endif // MULTIRAMP_PASSES_VECTORIZELOOPS_NORMALIZE_H

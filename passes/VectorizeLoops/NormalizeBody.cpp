@@ -1,6 +1,7 @@
 #include "passes/VectorizeLoops/Normalize.h"
 
 #include "lib/Analysis/MemoryAccess.h"
+#include "passes/VectorizeLoops/LaneWise.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -16,7 +17,8 @@ static SmallVector<Operation *> opsOf(Operation *scope) {
 
 static void hoistInvariants(Operation *scope) {
   for (Operation *op : opsOf(scope)) {
-    if (!isSafeToSpeculate(op) || op->hasTrait<OpTrait::IsTerminator>())
+    if (!isSafeToSpeculate(op) || op->hasTrait<OpTrait::IsTerminator>() ||
+        isContributionMark(op))
       continue;
     Operation *outermost = nullptr;
     for (Operation *around = op; around != scope;) {
@@ -119,7 +121,44 @@ static void recogniseExtremum(arith::SelectOp select) {
                                            arith::FastMathFlags::none));
 }
 
+/// Turns a branch on a carried value into selects, if it only chooses values:
+/// the form in which a search for the best is recognised.
+static void selectInsteadOfBranching(scf::IfOp branch) {
+  Operation *compare = branch.getCondition().getDefiningOp();
+  auto isCarried = [&](Value value) {
+    auto loop = dyn_cast<scf::ForOp>(branch->getParentOp());
+    return loop && llvm::is_contained(loop.getRegionIterArgs(), value);
+  };
+  auto onlyComputes = [](Region &side) {
+    return llvm::all_of(side.front().without_terminator(),
+                        [](Operation &op) { return isSafeToSpeculate(&op); });
+  };
+  if (branch.getNumResults() == 0 ||
+      !isa_and_present<arith::CmpIOp, arith::CmpFOp>(compare) ||
+      llvm::none_of(compare->getOperands(), isCarried) ||
+      !llvm::all_of(branch.getResultTypes(), isElementType) ||
+      !llvm::all_of(branch->getRegions(), onlyComputes))
+    return;
+  IRRewriter rewriter(branch);
+  for (Region &side : branch->getRegions())
+    for (Operation &op :
+         llvm::make_early_inc_range(side.front().without_terminator()))
+      op.moveBefore(branch);
+  SmallVector<Value> chosen;
+  for (auto [first, second] : llvm::zip_equal(branch.thenYield().getOperands(),
+                                              branch.elseYield().getOperands()))
+    chosen.push_back(arith::SelectOp::create(
+        rewriter, branch.getLoc(), branch.getCondition(), first, second));
+  rewriter.replaceOp(branch, chosen);
+}
+
 void vectorize::normalizeBody(Operation *scope) {
+  SmallVector<scf::IfOp> branches;
+  walkNest(scope, [&](Operation *op) {
+    if (auto branch = dyn_cast<scf::IfOp>(op))
+      branches.push_back(branch);
+  });
+  llvm::for_each(llvm::reverse(branches), selectInsteadOfBranching);
   hoistInvariants(scope);
   IndexAnalysis analysis;
   for (Operation *op : opsOf(scope)) {

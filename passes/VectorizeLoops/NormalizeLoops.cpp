@@ -2,6 +2,7 @@
 
 #include "lib/Analysis/MemoryAccess.h"
 #include "lib/IR/Requests.h"
+#include "passes/VectorizeLoops/LaneWise.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
@@ -90,88 +91,21 @@ static void countFromZero(scf::ForOp loop) {
     use->set(original);
 }
 
-/// A carried integer that grows by the same amount each time is a function of
-/// the counter, so what reads it does not wait for the iteration before.
-static void closeInductions(scf::ForOp loop) {
-  for (BlockArgument running : loop.getRegionIterArgs()) {
-    OpOperand *yielded = loop.getTiedLoopYieldedValue(running);
-    auto add = yielded->get().getDefiningOp<arith::AddIOp>();
-    if (!add || !llvm::is_contained(add->getOperands(), running) ||
-        !isElementType(running.getType()) ||
-        (running.hasOneUse() && add->hasOneUse()))
-      continue;
-    Value increment = add.getLhs() == running ? add.getRhs() : add.getLhs();
-    if (isDefinedInside(increment, loop))
-      continue;
-    auto builder = OpBuilder::atBlockBegin(loop.getBody());
-    Location loc = add.getLoc();
-    Value count =
-        fromIndex(builder, loop.getInductionVar(), running.getType(), false);
-    running.replaceAllUsesWith(arith::AddIOp::create(
-        builder, loc, loop.getTiedLoopInit(running)->get(),
-        arith::MulIOp::create(builder, loc, count, increment)));
-    builder.setInsertionPoint(yielded->getOwner());
-    yielded->set(arith::AddIOp::create(builder, loc, running, increment));
-  }
-}
-
-/// A carried value that no iteration reads ends as that of the last one. That
-/// is a reduction: the `or` of its bits with zeros from all the others.
-static void reduceLastValues(scf::ForOp loop) {
-  for (BlockArgument running : loop.getRegionIterArgs()) {
-    Type type = running.getType();
-    if (!running.use_empty() || !isElementType(type))
-      continue;
-    OpOperand &start = *loop.getTiedLoopInit(running),
-              &next = *loop.getTiedLoopYieldedValue(running);
-    Value result = loop.getTiedLoopResult(running),
-          trips = loop.getUpperBound();
-    Location loc = next.get().getLoc();
-    OpBuilder builder(loop);
-    Type bits = isa<FloatType>(type)
-                    ? builder.getIntegerType(type.getIntOrFloatBitWidth())
-                    : type;
-    Value zero = createIdentity(builder, loc, CombiningKind::OR, bits);
-    auto onlyIf = [&](arith::CmpIPredicate predicate, Value lhs, Value rhs,
-                      Value value) {
-      if (bits != type)
-        value = arith::BitcastOp::create(builder, loc, bits, value);
-      return arith::SelectOp::create(
-          builder, loc,
-          arith::CmpIOp::create(builder, loc, predicate, lhs, rhs), value,
-          zero);
-    };
-    start.set(
-        onlyIf(arith::CmpIPredicate::slt, trips, loop.getStep(), start.get()));
-    running.setType(bits);
-    result.setType(bits);
-
-    builder.setInsertionPoint(next.getOwner());
-    Value count = arith::AddIOp::create(builder, loc, loop.getInductionVar(),
-                                        loop.getStep());
-    next.set(arith::OrIOp::create(
-        builder, loc, running,
-        onlyIf(arith::CmpIPredicate::eq, count, trips, next.get())));
-    if (bits == type)
-      continue;
-    builder.setInsertionPointAfter(loop);
-    auto restored = arith::BitcastOp::create(builder, loc, type, result);
-    result.replaceAllUsesExcept(restored, restored);
-  }
-}
-
 /// Inlines the combiners. A parallel loop asserts that they may be reordered.
 static SmallVector<Value>
 inlineCombiners(OpBuilder &builder, scf::ReduceOp reduce, ValueRange running) {
   SmallVector<Value> combined;
   for (auto [region, sofar, next] :
        llvm::zip_equal(reduce.getReductions(), running, reduce.getOperands())) {
-    IRMapping copies;
-    copies.map(region.getArguments(), ValueRange{sofar, next});
     Block &body = region.front();
+    bool isKnown = llvm::hasNItems(body, 2) && combiningKindOf(&body.front());
+    IRMapping copies;
+    copies.map(
+        region.getArguments(),
+        ValueRange{sofar, isKnown ? next : markContribution(builder, next)});
     for (Operation &op : body.without_terminator()) {
       Operation *copy = builder.clone(op, copies);
-      if (isa<arith::AddFOp, arith::MulFOp>(op) && llvm::hasNItems(body, 2))
+      if (isKnown && isa<arith::AddFOp, arith::MulFOp>(op))
         copy->setAttr("fastmath",
                       arith::FastMathFlagsAttr::get(
                           op.getContext(),
@@ -256,9 +190,6 @@ static LogicalResult normalizeLoop(Nest &nest, Operation *op) {
                  : SmallVector{cast<scf::ForOp>(op)};
   for (auto [dim, loop] : llvm::enumerate(loops)) {
     countFromZero(loop);
-    closeInductions(loop);
-    if (lanes[dim] > 1)
-      reduceLastValues(loop);
     if (isRequested)
       RequestedDim{nest.requests.size() - 1, dim, lanes[dim], isParallel}
           .attachTo(loop);

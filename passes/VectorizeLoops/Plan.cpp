@@ -1,6 +1,7 @@
 #include "passes/VectorizeLoops/Plan.h"
 
 #include "lib/Analysis/Dependence.h"
+#include "passes/VectorizeLoops/Normalize.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -24,10 +25,24 @@ SmallVector<LoopPlan *> Plan::loopsAround(Operation *op, DimSet dims) {
 }
 
 void Plan::updateVariation() {
-  variation = Variation(scope, [&](Operation *op) {
+  SmallVector<Variation::Tie> ties;
+  for (auto &[op, loop] : loops) {
+    if (!loop.isVector())
+      continue;
+    auto carried = cast<scf::ForOp>(op).getRegionIterArgs();
+    for (const OwnReduction &own : loop.ownReductions)
+      ties.push_back({{carried[own.position], own.contribution}, loop.dim});
+    for (const Selection &selection : loop.selections) {
+      ties.push_back({{}, loop.dim});
+      for (unsigned position : selection.positions)
+        ties.back().values.push_back(carried[position]);
+    }
+  }
+  auto dimOf = [&](Operation *op) {
     LoopPlan *loop = vectorLoop(op);
     return loop ? loop->dim : 0;
-  });
+  };
+  variation = Variation(scope, dimOf, ties);
 }
 
 DenseSet<Value> vectorize::arithmeticBehind(ArrayRef<Value> roots,
@@ -60,32 +75,73 @@ static std::string describe(const MemoryAccess &access) {
   return describe(kind, access.op->getLoc());
 }
 
+static std::string describeConflict(StringRef later, StringRef does,
+                                    StringRef earlier, StringRef did) {
+  return llvm::formatv(
+      "{0} {1} an element that {2} {3} in an earlier iteration", later, does,
+      earlier, did);
+}
+
 static void refuse(LoopPlan &loop, RemarkTag cause, std::string reason) {
   loop.lanes = loop.edgeLanes = 1;
   loop.isWhole = false;
   loop.refusal = {cause, std::move(reason)};
 }
 
+static void refuseCarriedValue(scf::ForOp loop, unsigned position,
+                               NotAReduction why, LoopPlan &plan) {
+  Location loc = loop.getYieldedValues()[position].getLoc();
+  if (std::optional<ForwardedStore> forwarded =
+          forwardedStoreOf(loop.getInitArgs()[position]))
+    refuse(plan, RemarkTag::MemoryDependence,
+           describeConflict(describe("load", forwarded->load), "reads",
+                            describe("store", forwarded->store), "writes"));
+  else if (why == NotAReduction::KeepsOrder)
+    refuse(plan, RemarkTag::FloatOrder,
+           describe("float reduction", loc) +
+               " lacks fastmath<reassoc>, so it keeps its order");
+  else
+    refuse(plan, RemarkTag::CarriedDependence,
+           describe("value", loc) +
+               " is carried to the next iteration, and is no reduction");
+}
+
 static void planCarriedValues(scf::ForOp loop, LoopPlan &plan) {
+  unsigned count = loop.getNumResults();
+  llvm::BitVector isSelected(count);
+  for (unsigned key : llvm::seq(count)) {
+    if (std::optional<Selection> selection = Selection::match(loop, key)) {
+      for (unsigned position : selection->positions)
+        isSelected.set(position);
+      plan.selections.push_back(*selection);
+    }
+  }
+  plan.reductions.resize(count);
   for (auto [position, running] : llvm::enumerate(loop.getRegionIterArgs())) {
     OpOperand &updated = *loop.getTiedLoopYieldedValue(running);
-    if (updated.get() == running) {
-      plan.reductions.emplace_back();
+    if (updated.get() == running || isSelected[position])
       continue;
-    }
-    Location loc = updated.get().getLoc();
     auto outcome = isolateReduction(running, updated);
     if (auto *reduction = std::get_if<Reduction>(&outcome))
-      plan.reductions.emplace_back(*reduction);
-    else if (std::get<NotAReduction>(outcome) == NotAReduction::KeepsOrder)
-      return refuse(plan, RemarkTag::FloatOrder,
-                    describe("float reduction", loc) +
-                        " lacks fastmath<reassoc>, so it keeps its order");
+      plan.reductions[position] = *reduction;
+    else if (auto own = OwnReduction::match(loop, position))
+      plan.ownReductions.push_back(*own);
     else
-      return refuse(
-          plan, RemarkTag::CarriedDependence,
-          describe("value", loc) +
-              " is carried to the next iteration, and is no reduction");
+      return refuseCarriedValue(loop, position,
+                                std::get<NotAReduction>(outcome), plan);
+  }
+}
+
+/// Lanes that carry values of their own must all run the same tiles.
+static void refuseRaggedLaneWiseLoops(Plan &plan) {
+  for (auto &[op, loop] : plan.loops) {
+    if (!loop.isVector() || !loop.isLaneWise() ||
+        plan.variation.of(cast<scf::ForOp>(op).getUpperBound()) == 0)
+      continue;
+    refuse(loop, RemarkTag::CarriedDependence,
+           "its values are no plain reductions, and its trip count differs "
+           "from lane to lane");
+    plan.updateVariation();
   }
 }
 
@@ -179,41 +235,86 @@ static void refuseConflict(Plan &plan, LoopPlan &loop,
   refuse(loop,
          conflict.isCertain ? RemarkTag::MemoryDependence
                             : RemarkTag::UndecidableDependence,
-         llvm::formatv(
-             "{0} {1} an element that {2} {3} in an earlier iteration",
-             describe(second),
-             conflict.isCertain ? (second.writes ? "writes" : "reads")
-                                : (second.writes ? "may write" : "may read"),
-             describe(first), first.writes ? "writes" : "reads"));
+         describeConflict(describe(second),
+                          conflict.isCertain
+                              ? (second.writes ? "writes" : "reads")
+                              : (second.writes ? "may write" : "may read"),
+                          describe(first), first.writes ? "writes" : "reads"));
 }
 
-static void checkDependences(Plan &plan, ArrayRef<MemoryAccess> accesses,
-                             bool allowsTests) {
-  DependenceAnalysis dependences(plan.subscripts, plan.scope, accesses);
-  auto tilingOf = [&](Operation *op) {
-    LoopPlan *loop = plan.vectorLoop(op);
-    return loop ? Tiling{loop->lanes, loop->isWhole} : Tiling();
-  };
-  for (auto &[op, loop] : llvm::reverse(plan.loops)) {
-    if (!loop.isVector() || loop.requested.isParallel)
-      continue;
-    RuntimeTest needed;
-    if (std::optional<Conflict> conflict = dependences.findReordered(
-            cast<scf::ForOp>(op), tilingOf, allowsTests ? &needed : nullptr)) {
-      refuseConflict(plan, loop, *conflict);
-      continue;
+namespace {
+/// Holds the lanes of a plan to the order of its accesses.
+class DependenceCheck {
+public:
+  DependenceCheck(Plan &plan, ArrayRef<MemoryAccess> accesses, bool allowsTests)
+      : plan(plan), accesses(accesses), allowsTests(allowsTests),
+        dependences(plan.subscripts, plan.scope, accesses) {}
+
+  void refuseUnsafeLoops() {
+    for (auto &[op, loop] : llvm::reverse(plan.loops)) {
+      RuntimeTest needed;
+      if (std::optional<Conflict> conflict = findConflict(op, needed)) {
+        refuseConflict(plan, loop, *conflict);
+        continue;
+      }
+      loop.isTested = !needed.empty();
+      plan.test.require(needed);
     }
-    loop.isTested = !needed.empty();
+  }
+
+  /// Widens the tile of `op`, unless that would make the run-time test harder
+  /// to pass, or put the verdict on a loop round it in doubt.
+  void interleave(Operation *op, int64_t factor) {
+    auto isParallel = [](LoopPlan *outer) {
+      return outer->requested.isParallel;
+    };
+    if (factor == 1 ||
+        !llvm::all_of(plan.loopsAround(op->getParentOp()), isParallel))
+      return;
+    LoopPlan &loop = plan.loops[op];
+    loop.lanes *= factor;
+    RuntimeTest needed;
+    if (findConflict(op, needed) || needed.testsDistances() ||
+        (needed.testsOverlap() && !loop.isTested)) {
+      loop.lanes /= factor;
+      return;
+    }
+    loop.interleaving = factor;
     plan.test.require(needed);
   }
 
-  for (const MemoryAccess &access : accesses)
-    for (auto &[op, loop] : plan.loops)
-      if (access.writes && loop.isVector() && op->isAncestor(access.op) &&
-          !loop.requested.isParallel && !plan.colliding.contains(access.op) &&
-          dependences.lanesMayCollide(access, cast<scf::ForOp>(op), tilingOf))
-        plan.colliding.insert(access.op);
-}
+  void findCollisions() {
+    for (const MemoryAccess &access : accesses)
+      for (auto &[op, loop] : plan.loops)
+        if (access.writes && loop.isVector() && op->isAncestor(access.op) &&
+            !loop.requested.isParallel && !plan.colliding.contains(access.op) &&
+            dependences.lanesMayCollide(
+                access, cast<scf::ForOp>(op),
+                [&](Operation *each) { return tilingOf(each); }))
+          plan.colliding.insert(access.op);
+  }
+
+private:
+  Tiling tilingOf(Operation *op) {
+    LoopPlan *loop = plan.vectorLoop(op);
+    return loop ? Tiling{loop->lanes, loop->isWhole} : Tiling();
+  }
+
+  std::optional<Conflict> findConflict(Operation *op, RuntimeTest &needed) {
+    LoopPlan *loop = plan.vectorLoop(op);
+    if (!loop || loop->requested.isParallel)
+      return std::nullopt;
+    return dependences.findReordered(
+        cast<scf::ForOp>(op), [&](Operation *each) { return tilingOf(each); },
+        allowsTests ? &needed : nullptr);
+  }
+
+  Plan &plan;
+  ArrayRef<MemoryAccess> accesses;
+  bool allowsTests;
+  DependenceAnalysis dependences;
+};
+} // namespace
 
 static void findAddressing(Plan &plan) {
   SmallVector<Value> subscripts;
@@ -236,12 +337,21 @@ Plan vectorize::planNest(scf::ExecuteRegionOp scope, RegisterFile registers,
     if (loop.isVector())
       planCarriedValues(cast<scf::ForOp>(op), loop);
   refuseUnsupportedOps(plan);
+  refuseRaggedLaneWiseLoops(plan);
+  splitClampedLoads(plan);
 
   SmallVector<MemoryAccess, 0> accesses = recogniseAccesses(plan);
   shapeTiles(plan, accesses, registers);
-  checkDependences(plan, accesses, allowsTests);
+  DependenceCheck check(plan, accesses, allowsTests);
+  check.refuseUnsafeLoops();
   plan.updateVariation();
   findAddressing(plan);
+  unrollShortLoops(plan, registers);
+  for (auto &[op, loop] : plan.loops)
+    if (registers.interleaves && loop.isVector())
+      check.interleave(
+          op, chooseInterleaving(plan, cast<scf::ForOp>(op), registers));
+  check.findCollisions();
   findInteriors(plan);
   plan.updateVariation();
   return plan;

@@ -4,6 +4,7 @@
 #define MULTIRAMP_PASSES_VECTORIZELOOPS_PLAN_H
 
 #include "lib/IR/Remarks.h"
+#include "passes/VectorizeLoops/LaneWise.h"
 #include "passes/VectorizeLoops/Nest.h"
 #include "passes/VectorizeLoops/Updates.h"
 #include "passes/VectorizeLoops/Variation.h"
@@ -14,6 +15,8 @@ struct RegisterFile {
   int64_t bits;
   /// 0 for no limit.
   int64_t count;
+  /// Whether a tile may be wider than was asked, to keep them busy.
+  bool interleaves;
 
   int64_t needed(int64_t lanes, int64_t elementBits) const {
     return llvm::divideCeilSigned(lanes * elementBits, bits);
@@ -48,6 +51,10 @@ struct LoopPlan {
   DimSet dim = 0;
   /// The lanes of a full tile, and of one step over an edge. 1 is serial.
   int64_t lanes = 1, edgeLanes = 1;
+  /// How many tiles of the requested lanes run as one, which has `lanes`.
+  int64_t interleaving = 1;
+  /// Of the narrowest element that is dense along the loop; 0 if none is.
+  int64_t denseBits = 0;
   /// The trip count is `lanes`.
   bool isWhole = false;
   /// In a vector's shape, dimensions stand in the order of this.
@@ -58,11 +65,16 @@ struct LoopPlan {
   std::optional<Refusal> refusal;
   /// The lanes are safe only under the plan's run-time test.
   bool isTested = false;
-  /// For each carried value; nothing for one that never changes.
+  /// For each carried value that is a plain reduction.
   llvm::SmallVector<std::optional<Reduction>, 1> reductions;
+  llvm::SmallVector<Selection, 0> selections;
+  llvm::SmallVector<OwnReduction, 0> ownReductions;
   Interior interior;
 
   bool isVector() const { return lanes > 1; }
+  bool isLaneWise() const {
+    return !selections.empty() || !ownReductions.empty();
+  }
 };
 
 struct Plan {
@@ -74,6 +86,10 @@ struct Plan {
   llvm::DenseSet<mlir::Operation *> colliding;
   /// The values that some subscript is computed from.
   llvm::DenseSet<mlir::Value> addressing;
+  /// The loads that stand for the ends of a clamped one.
+  llvm::DenseSet<mlir::Operation *> borderLoads;
+  /// The serial loops that full tiles write out, with their trip counts.
+  llvm::DenseMap<mlir::Operation *, int64_t> unrolled;
   Variation variation;
 
   /// The plan is right only where this holds.
@@ -100,6 +116,13 @@ Plan planNest(mlir::scf::ExecuteRegionOp scope, RegisterFile registers,
 /// Orders the dimensions, and settles the lanes of tiles and edges.
 void shapeTiles(Plan &plan, llvm::ArrayRef<MemoryAccess> accesses,
                 RegisterFile registers);
+/// Rewrites each load whose dense subscript is clamped as a choice of loads.
+void splitClampedLoads(Plan &plan);
+/// Fills `plan.unrolled`.
+void unrollShortLoops(Plan &plan, RegisterFile registers);
+/// How many tiles of `loop` are best run as one, dependences aside.
+int64_t chooseInterleaving(Plan &plan, mlir::scf::ForOp loop,
+                           RegisterFile registers);
 /// Finds the interior of each vector loop, and builds the replacements.
 void findInteriors(Plan &plan);
 

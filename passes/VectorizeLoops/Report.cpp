@@ -26,9 +26,11 @@ static void reportRequest(const Request &request,
   Shape lanes;
   const LoopPlan *refused = nullptr;
   SetVector<StringRef> reasons;
+  int64_t interleaving = 1;
   bool isTested = false, hasInterior = false;
   for (const LoopPlan *loop : loops) {
-    lanes.push_back(loop->lanes);
+    lanes.push_back(loop->lanes / loop->interleaving);
+    interleaving *= loop->interleaving;
     isTested |= loop->isTested;
     hasInterior |= !loop->interior.conditions.empty();
     if (loop->refusal)
@@ -49,6 +51,8 @@ static void reportRequest(const Request &request,
   if (!reasons.empty())
     remark << ", narrowed from " << spell(request.lanes) << " "
            << llvm::join(reasons, " and ");
+  if (interleaving > 1)
+    remark << ", " << interleaving << " tiles at a time";
   if (isTested)
     remark << ", under a run-time test " << describe(plan.test);
   if (hasInterior)

@@ -280,12 +280,14 @@ void vectorize::shapeTiles(Plan &plan, ArrayRef<MemoryAccess> accesses,
       return densities.contains(&other.second) &&
              (other.first->isAncestor(op) || op->isAncestor(other.first));
     });
-    if (dense != densities.end())
+    if (dense != densities.end()) {
+      loop.denseBits = dense->second.bits;
       loop.edgeLanes =
-          std::min(loop.lanes, lanesPerRegister(registers, dense->second.bits));
-    else
+          std::min(loop.lanes, lanesPerRegister(registers, loop.denseBits));
+    } else {
       loop.edgeLanes =
           repeatsRows ? 1
                       : std::min(loop.lanes, lanesPerRegister(registers, 32));
+    }
   }
 }

@@ -116,36 +116,6 @@ static SmallVector<scf::ForOp> loopsToLeave(UpdateFinder &finder,
   return loops;
 }
 
-/// Runs `op` only if all of `tripCounts` are positive.
-static void guardByTripCounts(Operation *op, ArrayRef<Value> tripCounts) {
-  OpBuilder builder(op);
-  Location loc = op->getLoc();
-  Value zero = arith::ConstantIndexOp::create(builder, loc, 0), runs;
-  for (Value trips : tripCounts) {
-    if (getConstantIntValue(trips).value_or(0) > 0)
-      continue;
-    Value positive = arith::CmpIOp::create(
-        builder, loc, arith::CmpIPredicate::sgt, trips, zero);
-    runs =
-        runs ? arith::AndIOp::create(builder, loc, runs, positive) : positive;
-  }
-  if (!runs)
-    return;
-  bool hasResult = op->getNumResults() == 1;
-  auto guard =
-      scf::IfOp::create(builder, loc, op->getResultTypes(), runs, hasResult);
-  op->replaceAllUsesWith(guard);
-  op->moveBefore(guard.thenBlock(), guard.thenBlock()->begin());
-  if (!hasResult)
-    return;
-  builder.setInsertionPointAfter(op);
-  scf::YieldOp::create(builder, loc, op->getResults());
-  builder.setInsertionPointToStart(guard.elseBlock());
-  Value unused = arith::ConstantOp::create(
-      builder, loc, builder.getZeroAttr(guard.getType(0)));
-  scf::YieldOp::create(builder, loc, unused);
-}
-
 /// Makes `loops`, outermost first, carry `start` in place of the element.
 static Value carryThrough(ArrayRef<scf::ForOp> loops, Value start,
                           Update &update) {

@@ -15,8 +15,8 @@ DimSet Variation::of(ValueRange values) const {
   return all;
 }
 
-Variation::Variation(Operation *scope,
-                     function_ref<DimSet(Operation *)> dimOf) {
+Variation::Variation(Operation *scope, function_ref<DimSet(Operation *)> dimOf,
+                     ArrayRef<Tie> ties) {
   bool changed = true;
   auto add = [&](ValueRange values, DimSet more) {
     for (Value value : values)
@@ -47,6 +47,9 @@ Variation::Variation(Operation *scope,
            around = around->getParentOp())
         add(op->getResults(), dimOf(around));
   };
-  while (std::exchange(changed, false))
+  while (std::exchange(changed, false)) {
+    for (const Tie &tie : ties)
+      add(tie.values, of(tie.values) | tie.dim);
     walkNest(scope, visit);
+  }
 }

@@ -15,9 +15,15 @@ using DimSet = uint32_t;
 class Variation {
 public:
   Variation() = default;
+  /// Values that all vary alike, and along `dim` besides.
+  struct Tie {
+    llvm::SmallVector<mlir::Value> values;
+    DimSet dim;
+  };
   /// `dimOf` gives a loop's bit, or 0 for a serial loop and for any other op.
   Variation(mlir::Operation *scope,
-            llvm::function_ref<DimSet(mlir::Operation *)> dimOf);
+            llvm::function_ref<DimSet(mlir::Operation *)> dimOf,
+            llvm::ArrayRef<Tie> ties);
 
   DimSet of(mlir::Value value) const { return dims.lookup(value); }
   DimSet of(mlir::ValueRange values) const;

@@ -43,7 +43,9 @@ public:
   }
 
 private:
-  RegisterFile registers() const { return {vectorBits, vectorRegisters}; }
+  RegisterFile registers() const {
+    return {vectorBits, vectorRegisters, interleave};
+  }
 
   LogicalResult run(Operation *root) {
     if (vectorBits < 8 || vectorBits > 65536 || vectorRegisters < 0)

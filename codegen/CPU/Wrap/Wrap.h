@@ -24,6 +24,13 @@ void wrapForRuntime(llvm::Module &module, const Inventory &inventory,
 /// library, which a process may not have. It runs after optimization.
 void expandNarrowFloats(llvm::Module &module, const Target &target);
 
+/// Divides vectors of integers as floats, since no processor divides them as
+/// they are. It runs after optimization, which finds the constant divisors.
+void expandDivisions(llvm::Module &module);
+
+/// Makes counted loops end on equality. It runs after optimization.
+void simplifyLoopExits(llvm::Module &module);
+
 /// Replaces the wide masked accesses that `machine` has no instruction for, and
 /// the masks in loops that it has no register for. It runs after optimization.
 void legalizeMasks(llvm::Module &module, const llvm::TargetMachine &machine);

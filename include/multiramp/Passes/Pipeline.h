@@ -11,6 +11,8 @@ struct VectorOptions {
   int64_t vectorBits = 256;
   /// How many there are. With 0, no tile is narrowed to fit them.
   int64_t vectorRegisters = 0;
+  /// Whether several small tiles may run as one.
+  bool interleave = false;
   /// The most lanes that a 1-D vector may have. With 0, there is no cap.
   int64_t maxLanes = 0;
   /// The forms of `mr.dot` that the target lowers itself, such as "u8s8x4".

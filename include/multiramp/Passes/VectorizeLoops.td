@@ -13,6 +13,9 @@ def VectorizeLoopsPass : Pass<"mr-vectorize-loops"> {
     Option<"vectorRegisters", "vector-registers", "int64_t", "0",
            "Narrow a tile until its accumulators fit this many registers; "
            "0 for no limit">,
+    Option<"interleave", "interleave", "bool", "false",
+           "Run several tiles as one, where one would leave a register part "
+           "empty or wait for its own sums">,
     Option<"explainAccesses", "explain-accesses", "bool", "false",
            "Also emit a remark on the form of each access">
   ];

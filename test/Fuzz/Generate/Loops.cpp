@@ -172,13 +172,27 @@ Values NestGenerator::recurrenceLoop() {
   };
   auto argmax = [&](const Values &carried) {
     Value value = leaf(first.type);
-    Value wins = writer.compare(isFloat(first.type)
-                                    ? random.oneOf({"ogt", "oge", "ult"})
-                                    : random.oneOf({"sgt", "sge", "ult"}),
-                                value, carried[0]);
-    return Values{
-        writer.select(wins, value, carried[0]),
-        writer.select(wins, indexValue(scope.variables.back()), carried[1])};
+    const char *predicate = isFloat(first.type)
+                                ? random.oneOf({"ogt", "oge", "olt", "ole",
+                                                "ugt", "uge", "ult", "ule"})
+                                : random.oneOf({"sgt", "sge", "slt", "sle",
+                                                "ugt", "uge", "ult", "ule"});
+    Value test = random.percent(70)
+                     ? writer.compare(predicate, value, carried[0])
+                     : writer.compare(predicate, carried[0], value);
+    bool replacesIf = random.percent(70);
+    auto replace = [&](const Value &old, const Value &by) {
+      return replacesIf != random.percent(5) ? writer.select(test, by, old)
+                                             : writer.select(test, old, by);
+    };
+    return Values{replace(carried[0], value),
+                  replace(carried[1], indexValue(scope.variables.back()))};
+  };
+  auto window = [&](const Values &carried) {
+    Value newest = expression(first.type, random.between(0, 1));
+    llvm::append_range(scope.values, carried);
+    body();
+    return Values{newest, carried[0]};
   };
   int64_t outerIterations = scope.iterations;
   auto counter = [&](const Values &carried) {
@@ -195,7 +209,8 @@ Values NestGenerator::recurrenceLoop() {
   return random.choose<Values>({
       {3, [&] { return serialLoop({first}, general); }},
       {2, [&] { return serialLoop({first}, lastMatch); }},
-      {2, [&] { return serialLoop({first, indexValue(-1)}, argmax); }},
+      {4, [&] { return serialLoop({first, indexValue(-1)}, argmax); }},
+      {2, [&] { return serialLoop({first, first}, window); }},
       {3, [&] { return serialLoop({indexValue(0)}, counter); }},
   });
 }

@@ -20,7 +20,8 @@ std::vector<Pass> choosePasses(Random &random) {
   std::string bits = text("vector-bits=", random.oneOf({128, 256, 256, 512}));
   passes.push_back(
       {"mr-vectorize-loops",
-       text(bits, " vector-registers=", random.oneOf({0, 0, 4, 16, 32}))});
+       text(bits, " vector-registers=", random.oneOf({0, 0, 4, 16, 32}),
+            random.percent(50) ? " interleave=true" : "")});
   passes.push_back({"mr-simplify"});
   if (random.percent(50))
     flattening += " masked-stores=false";

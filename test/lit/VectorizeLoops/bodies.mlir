@@ -63,10 +63,10 @@ func.func @atomics(%a: memref<64xi32>, %out: memref<i32>) {
 // CHECK: %[[START:.*]] = mr.load %arg1
 // CHECK: %[[SUM:.*]] = scf.for {{.*}} iter_args(%{{.*}} = %[[START]])
 // CHECK: mr.store %[[SUM]], %arg1
-func.func @ordered_sum_in_registers(%a: memref<9x8xf32> {llvm.noalias}, %out: memref<8xf32>) {
+func.func @ordered_sum_in_registers(%a: memref<99x8xf32> {llvm.noalias}, %out: memref<8xf32>) {
   affine.for %x = 0 to 8 {
-    affine.for %y = 0 to 9 {
-      %0 = affine.load %a[%y, %x] : memref<9x8xf32>
+    affine.for %y = 0 to 99 {
+      %0 = affine.load %a[%y, %x] : memref<99x8xf32>
       %1 = affine.load %out[%x] : memref<8xf32>
       %2 = arith.addf %1, %0 : f32
       affine.store %2, %out[%x] : memref<8xf32>

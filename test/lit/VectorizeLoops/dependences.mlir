@@ -36,7 +36,8 @@ func.func @each_dimension_alone(%a: memref<?x?xi32>, %n: index) {
     // expected-remark @below {{left scalar}}
     affine.for %x = 1 to %n {
       %0 = affine.load %a[%y, %x - 1] : memref<?x?xi32>
-      affine.store %0, %a[%y, %x] : memref<?x?xi32>
+      %1 = arith.muli %0, %0 : i32
+      affine.store %1, %a[%y, %x] : memref<?x?xi32>
     } {mr.vectorize = 8}
   } {mr.vectorize = 4}
   return
