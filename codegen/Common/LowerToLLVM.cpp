@@ -21,6 +21,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -79,9 +80,43 @@ void addSharedPatterns(const LLVMTypeConverter &converter,
   addVectorAccessesToLLVMPatterns(converter, patterns);
 }
 
+/// Lowering a branch or a loop moves the rest of its block to a new one. In the
+/// conversion's order, from the first to the last, that takes quadratic time
+/// and memory. So functions with many are lowered here, from the last to the
+/// first.
+void lowerManyBranches(ModuleOp module) {
+  constexpr size_t many = 64;
+  auto isStructured = [](Operation &op) {
+    return isa<scf::IfOp, scf::ForOp, scf::WhileOp, scf::ParallelOp,
+               scf::IndexSwitchOp>(op);
+  };
+  size_t count = 0;
+  module.walk([&](Operation *op) { count += isStructured(*op); });
+  if (count < many)
+    return;
+
+  RewritePatternSet patterns(module.getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  PatternApplicator applicator(frozen);
+  applicator.applyDefaultCostModel();
+  PatternRewriter rewriter(module.getContext());
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    // Each round brings one more level of nesting into the function's blocks.
+    for (bool changed = true; std::exchange(changed, false);) {
+      auto ops =
+          llvm::to_vector(llvm::make_pointer_range(llvm::make_filter_range(
+              function.getFunctionBody().getOps(), isStructured)));
+      for (Operation *op : llvm::reverse(ops))
+        changed |= succeeded(applicator.matchAndRewrite(op, rewriter));
+    }
+  }
+}
+
 LogicalResult convertToLLVMDialect(ModuleOp module,
                                    const llvm::DataLayout &layout,
                                    AddTargetPatterns addPatterns) {
+  lowerManyBranches(module);
   MLIRContext *context = module.getContext();
   LowerToLLVMOptions options(context);
   options.dataLayout = layout;

@@ -124,6 +124,14 @@ TEST(LimitsDeathTest, Inlining) {
                 "nests regions deeper than the limit of 256");
 }
 
+TEST(LimitsDeathTest, ManyBranchesInOneBlock) {
+  expectCompiled(makeProgram(repeat(
+      2000, "%p{0} = arith.constant {0} : index "
+            "%v{0} = memref.load %x[%p{0}] : $X "
+            "%t{0} = arith.cmpi eq, %v{0}, %one : i32 "
+            "scf.if %t{0} {{ memref.store %one, %a[%n, %p{0}] : $A }}\n")));
+}
+
 TEST(LimitsDeathTest, LanesTimesStatements) {
   auto loop = [](int lanes, int statements) {
     return makeProgram(

@@ -2,6 +2,7 @@
 // are supported give the interpreter's results.
 
 #include "test/Unit/BadInput/Programs.h"
+#include "test/Unit/Template.h"
 
 using namespace multiramp;
 using namespace multiramp::test;
@@ -127,6 +128,34 @@ TEST_P(OddPrograms, CarryOfAnIndex) {
       "%r = arith.extui %c : i1 to i32 memref.store %r, %x[%s] : $X");
   EXPECT_TRUE(agrees(source, *device, 0, -2));
   EXPECT_TRUE(agrees(source, *device, 0, 2));
+}
+
+TEST_P(OddPrograms, ManyLoopsAndBranches) {
+  std::string body;
+  for (int n = 0; n < 16; ++n)
+    body += fill(R"(
+      %s$N = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %one) -> i32 {
+        %v = memref.load %x[%i] : $X
+        %odd = arith.trunci %v : i32 to i1
+        %w = scf.if %odd -> i32 { scf.yield %v : i32 } else {
+          %half = scf.while (%u = %v) : (i32) -> i32 {
+            %big = arith.cmpi ugt, %u, %sum : i32
+            scf.condition(%big) %u : i32
+          } do { ^next(%u: i32):
+            %less = arith.shrui %u, %one : i32
+            scf.yield %less : i32
+          }
+          scf.yield %half : i32
+        }
+        scf.parallel (%j) = (%c0) to (%c2) step (%c1) {
+          memref.store %w, %a[%j, %i] : $A
+        }
+        %next = arith.addi %sum, %w : i32
+        scf.yield %next : i32
+      }
+      memref.store %s$N, %x[%k] : $X)",
+                 {{"$N", std::to_string(n)}});
+  EXPECT_TRUE(agrees(makeProgram(body), *device, 6, 2));
 }
 
 TEST_P(OddPrograms, AttributesOfAFrontEnd) {
