@@ -80,7 +80,8 @@ struct Call : Context {
     Error error = makeCheckError(message, {values, static_cast<size_t>(count)});
     // The checks of a call come before any write, and name no place. Those of
     // checked mode name one, and may come at any time.
-    bool isRefusal = get(self).dispatches == 0 && error.location.file.empty();
+    bool isRefusal =
+        get(self).dispatches == 0 && error.location == SourceLocation();
     get(self).failure.report(std::move(error), isRefusal);
   }
 

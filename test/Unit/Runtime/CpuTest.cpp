@@ -134,6 +134,21 @@ TEST(Cpu, ARefusalLosesNothingButOtherFailuresSpoilOutputs) {
   must(call(increment));
 }
 
+TEST(Cpu, ACheckThatNamesAPlaceSpoilsOutputs) {
+  Device device = must(Device::open("cpu"));
+  Queue queue = must(device.createQueue());
+  Buffer x = must(device.upload(iota(3)));
+  int64_t result;
+  // A source need not have a name.
+  cpu::Entry entry = [](cpu::Context *context, const void *) {
+    context->refuse(context, ":4:2: out of bounds", nullptr, 0);
+    return 1;
+  };
+  EXPECT_ERROR(queue.call(loadFunction(device, entry), {x}, {&result}),
+               "out of bounds");
+  EXPECT_ERROR(x.read<int32_t>(), "the work that produces a buffer failed");
+}
+
 TEST(Cpu, BarriersHoldEveryWorkItemOfAGroup) {
   // Passes each element one work-item along, five times.
   auto rotate = [](const void *block, cpu::WorkItems *items) {
