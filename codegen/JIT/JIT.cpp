@@ -14,6 +14,8 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
+#include <cstdlib>
+
 using namespace multiramp;
 
 struct JIT::State {
@@ -113,7 +115,9 @@ Result<Artifact> JIT::compile(const Source &source, std::string_view target,
   MULTIRAMP_LET(artifact, state->findOrBuild(source, machine, options));
   if (options.strict)
     MULTIRAMP_TRY(requireVectorized(artifact.remarks));
-  if (const char *folder = std::getenv("MULTIRAMP_DUMP_DIR"); folder && *folder)
+  // A set-user-id program must not write where its caller says.
+  if (const char *folder = ::secure_getenv("MULTIRAMP_DUMP_DIR");
+      folder && *folder)
     MULTIRAMP_TRY(dumpStages(*this, source, target, options, artifact, folder));
   return std::move(artifact);
 }
