@@ -224,6 +224,12 @@ spreadFailures(const Batch &batch, const std::optional<Error> &failure) {
   return first;
 }
 
+/// Frees the list's memory too, which `clear` and `= {}` keep.
+template <typename T>
+static void release(std::vector<T> &list) {
+  list = std::vector<T>();
+}
+
 void Timeline::settleOldest(const Result<void> &outcome) {
   std::shared_ptr<Batch> batch = std::move(inFlight.front());
   inFlight.pop_front();
@@ -244,9 +250,9 @@ void Timeline::settleOldest(const Result<void> &outcome) {
   }
   // An event may hold the batch for long.
   batch->timeline = nullptr;
-  batch->touches = {};
-  batch->parked = {};
-  batch->dependencies = {};
+  release(batch->touches);
+  release(batch->parked);
+  release(batch->dependencies);
 }
 
 static Result<void> waitForSubmission(const Batch &batch) {
