@@ -48,39 +48,27 @@ static Result<uint64_t> encodeReal(double number, ScalarType type) {
   if (!holdsFloat(type))
     return makeError("the literal {:#} is a float, and does not fit {}", number,
                      nameOf(type));
-  uint64_t bits = encodeFloat(storageOf(type), number);
-  double rounded = decodeFloat(storageOf(type), bits);
-  if (std::isinf(rounded) != std::isinf(number) ||
-      (rounded == 0 && number != 0))
+  std::optional<uint64_t> bits = fitFloat(storageOf(type), number);
+  if (!bits || (decodeFloat(storageOf(type), *bits) == 0 && number != 0))
     return makeError("the literal {} does not fit {}", number, nameOf(type));
-  return bits;
+  return *bits;
 }
 
-static bool holdsExactly(ScalarType type, uint64_t magnitude, bool isNegative) {
-  if (holdsFloat(type)) {
-    ElementType storage = storageOf(type);
-    double rounded =
-        decodeFloat(storage, encodeIntegerAsFloat(storage, magnitude, false));
-    return rounded < 0x1p64 && static_cast<uint64_t>(rounded) == magnitude;
-  }
-  uint64_t largest = truncateBits(storageOf(type), UINT64_MAX);
-  if (!isSignedInteger(type))
-    return !isNegative && magnitude <= largest;
-  return magnitude <= largest / 2 + isNegative;
+static bool readsAsNegative(ScalarType type, uint64_t bits) {
+  return isSignedInteger(type) && signExtend(storageOf(type), bits) < 0;
 }
 
 Result<uint64_t> recording::encodeLiteral(Literal literal, ScalarType type) {
   if (holdsFloat(literal.type))
     return encodeReal(std::bit_cast<double>(literal.bits), type);
-  bool isNegative =
-      isSignedInteger(literal.type) && static_cast<int64_t>(literal.bits) < 0;
-  uint64_t magnitude = isNegative ? -literal.bits : literal.bits;
-  if (!holdsExactly(type, magnitude, isNegative))
-    return makeError("the literal {}{} does not fit {}", isNegative ? "-" : "",
-                     magnitude, nameOf(type));
-  if (holdsFloat(type))
-    return encodeIntegerAsFloat(storageOf(type), literal.bits, isNegative);
-  return truncateBits(storageOf(type), literal.bits);
+  bool isNegative = readsAsNegative(literal.type, literal.bits);
+  std::optional<uint64_t> bits =
+      fitInteger(storageOf(type), literal.bits, isNegative);
+  // Unlike its storage, an integer type has only one of the two ranges.
+  if (bits && (holdsFloat(type) || readsAsNegative(type, *bits) == isNegative))
+    return *bits;
+  return makeError("the literal {}{} does not fit {}", isNegative ? "-" : "",
+                   isNegative ? -literal.bits : literal.bits, nameOf(type));
 }
 
 std::string recording::spellConstant(ScalarType type, uint64_t bits) {

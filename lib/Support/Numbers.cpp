@@ -73,4 +73,28 @@ uint64_t encodeIntegerAsFloat(ElementType type, uint64_t bits, bool isSigned) {
   return encodeFloat(type, isNegative ? -value : value);
 }
 
+std::optional<uint64_t> fitInteger(ElementType type, uint64_t bits,
+                                   bool isSigned) {
+  auto value = static_cast<int64_t>(bits);
+  bool isNegative = isSigned && value < 0;
+  if (isFloat(type)) {
+    uint64_t rounded = encodeIntegerAsFloat(type, bits, isSigned);
+    double magnitude = std::fabs(decodeFloat(type, rounded));
+    if (magnitude < 0x1p64 &&
+        static_cast<uint64_t>(magnitude) == (isNegative ? -bits : bits))
+      return rounded;
+  } else if (isNegative ? signExtend(type, bits) == value
+                        : truncateBits(type, bits) == bits) {
+    return truncateBits(type, bits);
+  }
+  return std::nullopt;
+}
+
+std::optional<uint64_t> fitFloat(ElementType type, double value) {
+  uint64_t bits = encodeFloat(type, value);
+  if (std::isfinite(value) && std::isinf(decodeFloat(type, bits)))
+    return std::nullopt;
+  return bits;
+}
+
 } // namespace multiramp

@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 namespace multiramp {
 
@@ -36,6 +37,14 @@ uint64_t encodeFloat(ElementType type, double value);
 
 /// The float of `type` nearest to an integer, rounded once.
 uint64_t encodeIntegerAsFloat(ElementType type, uint64_t bits, bool isSigned);
+
+/// An integer as a `type`, if that holds it exactly. An integer type takes both
+/// its signed and its unsigned range.
+std::optional<uint64_t> fitInteger(ElementType type, uint64_t bits,
+                                   bool isSigned);
+
+/// As `encodeFloat`, unless that rounds a finite `value` to infinity.
+std::optional<uint64_t> fitFloat(ElementType type, double value);
 
 /// `value` must not be negative, nor the result overflow.
 constexpr int64_t roundUp(int64_t value, int64_t multiple) {

@@ -61,11 +61,11 @@ Result<Array> parseFloat(const std::string &word, ElementType type) {
   double value = std::strtod(word.c_str(), &end);
   if (word.empty() || *end != '\0')
     return makeError("'{}' is not a number", word);
-  bool isFinite = std::isfinite(value) || errno == ERANGE;
-  uint64_t bits = encodeFloat(type, value);
-  if (isFinite && std::isinf(decodeFloat(type, bits)))
+  bool overflowsDouble = std::isinf(value) && errno == ERANGE;
+  std::optional<uint64_t> bits = fitFloat(type, value);
+  if (overflowsDouble || !bits)
     return makeError("{} does not fit in {}", word, toString(type));
-  return Array::scalar(type, bits);
+  return Array::scalar(type, *bits);
 }
 
 Result<std::vector<int64_t>> parseShape(StringRef shape) {

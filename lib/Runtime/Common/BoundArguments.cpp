@@ -29,20 +29,11 @@ namespace runtime {
 
 static Result<uint64_t> convertInteger(uint64_t bits, bool isSigned,
                                        ElementType type) {
-  auto value = static_cast<int64_t>(bits);
-  bool isNegative = isSigned && value < 0;
-  if (isFloat(type)) {
-    uint64_t rounded = encodeIntegerAsFloat(type, bits, isSigned);
-    double magnitude = std::fabs(decodeFloat(type, rounded));
-    if (magnitude < 0x1p64 &&
-        static_cast<uint64_t>(magnitude) == (isNegative ? -bits : bits))
-      return rounded;
-  } else if (isNegative ? signExtend(type, bits) == value
-                        : truncateBits(type, bits) == bits) {
-    return truncateBits(type, bits);
-  }
+  if (std::optional<uint64_t> fitted = fitInteger(type, bits, isSigned))
+    return *fitted;
   return makeError("is {}, which does not fit in {}",
-                   isNegative ? std::to_string(value) : std::to_string(bits),
+                   isSigned ? std::to_string(static_cast<int64_t>(bits))
+                            : std::to_string(bits),
                    toString(type));
 }
 
@@ -50,10 +41,9 @@ static Result<uint64_t> convertReal(double value, ElementType type) {
   if (!isFloat(type))
     return makeError("is a floating-point number, but must be {}",
                      toString(type));
-  uint64_t bits = encodeFloat(type, value);
-  if (std::isfinite(value) && std::isinf(decodeFloat(type, bits)))
-    return makeError("is {}, which does not fit in {}", value, toString(type));
-  return bits;
+  if (std::optional<uint64_t> fitted = fitFloat(type, value))
+    return *fitted;
+  return makeError("is {}, which does not fit in {}", value, toString(type));
 }
 
 Result<uint64_t> BoundArguments::convertScalar(const Argument &argument,
