@@ -29,6 +29,7 @@ multiramp_library(MultiRampRuntime
   Common/QueueState.cpp
   Common/Shape.cpp
   Common/Timeline.cpp
+  Common/UsualArguments.cpp
   Common/Workspace.cpp
   CPU/Driver.cpp
   CPU/Fibers.cpp

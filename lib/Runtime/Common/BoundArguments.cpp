@@ -6,8 +6,6 @@
 #include "lib/Support/Errors.h"
 #include "lib/Support/Numbers.h"
 
-#include <array>
-#include <cmath>
 #include <cstring>
 
 namespace multiramp {
@@ -71,8 +69,6 @@ Result<uint64_t> BoundArguments::convertScalar(const Argument &argument,
 // Arrays
 //===----------------------------------------------------------------------===//
 
-static constexpr int64_t unitStride[] = {1};
-
 Result<void> BoundArguments::locateArray(size_t index,
                                          const Argument &argument) {
   using Kind = Argument::Kind;
@@ -92,7 +88,7 @@ Result<void> BoundArguments::locateArray(size_t index,
 
   value.host = static_cast<std::byte *>(argument.data);
   if (argument.kind == Kind::Vector) {
-    value.shape = {argument.type, {&argument.length, 1}, unitStride};
+    value.shape = {argument.type, {&argument.length, 1}, kUnitStride};
   } else if (argument.kind == Kind::Array) {
     value.shape = {argument.type, argument.sizes, argument.strides};
   } else if (argument.kind == Kind::DLPack) {
@@ -190,132 +186,6 @@ Result<void> BoundArguments::checkAliasing() const {
 }
 
 //===----------------------------------------------------------------------===//
-// The usual arguments
-//===----------------------------------------------------------------------===//
-
-[[gnu::always_inline]] inline bool
-BoundArguments::bindUsualScalar(const Argument &argument, ElementType type,
-                                BoundValue &value) {
-  using Kind = Argument::Kind;
-  value.isArray = false;
-  value.access = Access::None;
-  value.storage = nullptr;
-  value.host = nullptr;
-  value.scalarBits = argument.bits;
-  if (argument.kind == Kind::Real && type == ElementType::F32) {
-    auto real = std::bit_cast<double>(argument.bits);
-    if (!(std::fabs(real) <= std::numeric_limits<float>::max()))
-      return false;
-    value.scalarBits = std::bit_cast<uint32_t>(static_cast<float>(real));
-    return true;
-  }
-  if (argument.kind == Kind::Real)
-    return type == ElementType::F64;
-  return (argument.kind == Kind::Signed || argument.kind == Kind::Unsigned) &&
-         !isFloat(type) && truncateBits(type, argument.bits) == argument.bits;
-}
-
-/// The bytes of a row-major array that suits `parameter`; else 0.
-[[gnu::always_inline]] static inline int64_t
-measureDense(const Shape &shape, const Parameter &parameter) {
-  size_t rank = parameter.sizes.size();
-  if (!areInterchangeable(shape.type, parameter.type) ||
-      shape.sizes.size() != rank || shape.strides.size() != rank ||
-      !parameter.strides.empty())
-    return 0;
-  int64_t count = 1;
-  for (size_t k = rank; k-- > 0;) {
-    int64_t size = shape.sizes[k];
-    if (size < 1 || shape.strides[k] != count ||
-        (parameter.sizes[k] != kDynamic && parameter.sizes[k] != size) ||
-        __builtin_mul_overflow(count, size, &count))
-      return 0;
-  }
-  return multiplyWithinLimit(count, byteSize(shape.type)) ? count : 0;
-}
-
-[[gnu::always_inline]] inline bool
-BoundArguments::bindUsual(const Argument &argument, const Parameter &parameter,
-                          BoundValue &value) const {
-  using Kind = Argument::Kind;
-  if (!parameter.isBuffer)
-    return bindUsualScalar(argument, parameter.type, value);
-  if (argument.kind == Kind::Buffer) {
-    const BufferView *view = Handles::get(*argument.buffer).get();
-    if (!view || view->device != kernel->device)
-      return false;
-    value.shape = view->layout;
-    value.host = nullptr;
-    value.storage = view->storage.get();
-    value.offset = view->offset;
-  } else {
-    if (argument.kind == Kind::Array)
-      value.shape = {argument.type, argument.sizes, argument.strides};
-    else if (argument.kind == Kind::Vector)
-      value.shape = {argument.type, {&argument.length, 1}, unitStride};
-    else
-      return false;
-    auto address = reinterpret_cast<uintptr_t>(argument.data);
-    if (address == 0 || (address & (byteSize(parameter.type) - 1)) != 0 ||
-        (argument.isConst && isWritten(parameter.access)))
-      return false;
-    value.host = static_cast<std::byte *>(argument.data);
-    value.storage = nullptr;
-    value.offset = 0;
-  }
-  value.isArray = true;
-  value.noalias = parameter.noalias;
-  value.access = parameter.access;
-  int64_t bytes = measureDense(value.shape, parameter);
-  value.span = {0, bytes};
-  return bytes != 0;
-}
-
-bool BoundArguments::packUsual(const LoadedKernel &loaded, Arguments arguments,
-                               Arguments results, ArgumentBlock &block) {
-  struct Extent {
-    uint64_t begin, end;
-    bool isWritten, noalias;
-  };
-  std::array<Extent, 32> extents;
-  const Signature &signature = loaded.artifact.signature;
-  size_t count = arguments.size(), arrays = 0;
-  if (count != signature.parameters.size() ||
-      results.size() != signature.results.size() ||
-      count + results.size() > extents.size())
-    return false;
-  kernel = &loaded;
-  block.clear();
-  FieldWriter fields = block.extend(loaded.maxFields);
-  for (size_t n = 0; n < count + results.size(); ++n) {
-    const Parameter &parameter =
-        n < count ? signature.parameters[n] : describeResult(n - count);
-    BoundValue value;
-    if (!bindUsual(n < count ? arguments[n] : results[n - count], parameter,
-                   value))
-      return false;
-    if (!value.isArray) {
-      fields.add(parameter.type, value.scalarBits);
-      continue;
-    }
-    if (value.storage && value.storage->hasFailure)
-      return false;
-    uint64_t address = value.getAddress();
-    Extent own{address, address + value.span.end, isWritten(value.access),
-               value.noalias};
-    for (const Extent &other : std::span(extents).first(arrays))
-      if (own.begin < other.end && other.begin < own.end &&
-          (own.noalias || other.noalias) && (own.isWritten || other.isWritten))
-        return false;
-    extents[arrays++] = own;
-    addBuffer(fields, EntryKind::Function, parameter, address,
-              value.shape.sizes, value.shape.strides);
-  }
-  block.commit(fields);
-  return true;
-}
-
-//===----------------------------------------------------------------------===//
 // The whole list
 //===----------------------------------------------------------------------===//
 
@@ -328,9 +198,8 @@ std::string BoundArguments::describe(size_t index) const {
   return fmt::format("argument {} ('{}')", index, parameters[index].name);
 }
 
-[[gnu::noinline]] Result<void>
-BoundArguments::bindAny(size_t index, const Argument &argument,
-                        const Parameter &parameter) {
+Result<void> BoundArguments::bindAny(size_t index, const Argument &argument,
+                                     const Parameter &parameter) {
   if (Result<void> bound = bindValue(index, argument, parameter); !bound)
     return makeError("{} {}", describe(index), bound.error().message);
   return {};
@@ -351,9 +220,9 @@ Result<void> BoundArguments::bind(const LoadedKernel &loaded,
                      results.size());
 
   values.resize(count + results.size());
-  for (size_t n = 0; n < count; ++n)
-    if (!bindUsual(arguments[n], signature.parameters[n], values[n]))
-      MULTIRAMP_TRY(bindAny(n, arguments[n], signature.parameters[n]));
+  for (size_t n = bindUsualFrom(0, arguments); n < count;
+       n = bindUsualFrom(n + 1, arguments))
+    MULTIRAMP_TRY(bindAny(n, arguments[n], signature.parameters[n]));
   for (size_t n = 0; n < results.size(); ++n)
     MULTIRAMP_TRY(bindAny(count + n, results[n], describeResult(n)));
   return checkAliasing();

@@ -49,12 +49,16 @@ public:
                  Arguments results, ArgumentBlock &block);
 
 private:
-  /// Binds the usual arguments in few steps: a number that fits plainly, and a
-  /// dense array with elements. If it returns false, `bindAny` decides.
+  static constexpr int64_t kUnitStride[] = {1};
+
+  /// Binds arguments by the fast path, and gives the index of the first that
+  /// needs `bindAny`, or their number.
+  size_t bindUsualFrom(size_t index, Arguments arguments);
   bool bindUsual(const Argument &argument, const Parameter &parameter,
                  BoundValue &value) const;
   static bool bindUsualScalar(const Argument &argument, ElementType type,
                               BoundValue &value);
+
   Result<void> bindAny(size_t index, const Argument &argument,
                        const Parameter &parameter);
   Result<void> bindValue(size_t index, const Argument &argument,
