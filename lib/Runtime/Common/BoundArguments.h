@@ -4,7 +4,7 @@
 #define MULTIRAMP_LIB_RUNTIME_COMMON_BOUNDARGUMENTS_H
 
 #include "lib/Runtime/Artifact/ArgumentBlock.h"
-#include "lib/Runtime/Common/DeviceState.h"
+#include "lib/Runtime/Common/Handles.h"
 #include "multiramp/Argument.h"
 
 namespace multiramp::runtime {

@@ -1,6 +1,6 @@
 #include "multiramp/Buffer.h"
 
-#include "lib/Runtime/Common/DeviceState.h"
+#include "lib/Runtime/Common/Handles.h"
 #include "lib/Support/Errors.h"
 
 #include <cstring>

@@ -1,8 +1,8 @@
 #include "multiramp/Device.h"
 
 #include "lib/Runtime/Common/DLPack.h"
-#include "lib/Runtime/Common/DeviceState.h"
 #include "lib/Runtime/Common/Grid.h"
+#include "lib/Runtime/Common/Handles.h"
 #include "lib/Runtime/Common/QueueState.h"
 #include "lib/Support/Errors.h"
 

@@ -1,11 +1,10 @@
-// What the handles of one device share, and what each of them points to.
+// What the handles of one device share.
 
 #ifndef MULTIRAMP_LIB_RUNTIME_COMMON_DEVICESTATE_H
 #define MULTIRAMP_LIB_RUNTIME_COMMON_DEVICESTATE_H
 
 #include "lib/Runtime/Common/MemoryPool.h"
 #include "lib/Runtime/Common/Timeline.h"
-#include "lib/Runtime/HostProgram/Program.h"
 #include "multiramp/Device.h"
 
 namespace multiramp::runtime {
@@ -63,62 +62,6 @@ private:
   /// Staged transfers have a queue of their own, so that they flush only the
   /// batches that they conflict with.
   std::shared_ptr<Timeline> transfers;
-};
-
-struct BufferView {
-  Region getRegion(Access access) const {
-    return {storage.get(), span.shift(offset), access};
-  }
-
-  std::shared_ptr<DeviceState> device;
-  std::shared_ptr<Storage> storage;
-  /// Of the first element, in bytes.
-  int64_t offset = 0;
-  Layout layout;
-  /// As `Shape::measure` gives it.
-  Interval span;
-};
-
-struct LoadedKernel {
-  std::shared_ptr<DeviceState> device;
-  Artifact artifact;
-  std::unique_ptr<backend::Module> module;
-  /// For each of `artifact.kernels`.
-  std::vector<int64_t> maxGroupItems;
-  /// At least as many as the arguments and results of a call make.
-  size_t maxFields = 0;
-  std::optional<host::Program> hostProgram;
-  std::vector<std::shared_ptr<Storage>> globals;
-};
-
-struct EventState {
-  std::shared_ptr<DeviceState> device;
-  /// Null on an immediate device.
-  std::shared_ptr<Batch> batch;
-  /// When the work was seen to end, if the device has no timer.
-  std::optional<std::chrono::steady_clock::time_point> hostTime;
-};
-
-/// The runtime's way into the public handles.
-struct Handles {
-  template <typename Handle>
-  static const auto &get(const Handle &handle) {
-    return handle.state;
-  }
-  template <typename Handle, typename State>
-  static Handle make(State state) {
-    Handle handle;
-    handle.state = std::make_shared<const State>(std::move(state));
-    return handle;
-  }
-  static Kernel makeKernel(std::shared_ptr<const LoadedKernel> state) {
-    Kernel kernel;
-    kernel.state = std::move(state);
-    return kernel;
-  }
-  static Device makeDevice(std::shared_ptr<DeviceState> state) {
-    return Device(std::move(state));
-  }
 };
 
 /// The error for `what`, which belongs to `owner`, on a queue of `device`.

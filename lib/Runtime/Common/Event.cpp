@@ -1,6 +1,6 @@
 #include "multiramp/Event.h"
 
-#include "lib/Runtime/Common/DeviceState.h"
+#include "lib/Runtime/Common/Handles.h"
 #include "lib/Support/Errors.h"
 
 namespace multiramp {

@@ -1,7 +1,7 @@
 #include "multiramp/Kernel.h"
 
-#include "lib/Runtime/Common/DeviceState.h"
 #include "lib/Runtime/Common/Grid.h"
+#include "lib/Runtime/Common/Handles.h"
 #include "lib/Support/Errors.h"
 
 namespace multiramp {

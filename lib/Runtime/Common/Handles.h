@@ -1,0 +1,69 @@
+// What each of the public handles points to.
+
+#ifndef MULTIRAMP_LIB_RUNTIME_COMMON_HANDLES_H
+#define MULTIRAMP_LIB_RUNTIME_COMMON_HANDLES_H
+
+#include "lib/Runtime/Common/DeviceState.h"
+#include "lib/Runtime/HostProgram/Program.h"
+
+namespace multiramp::runtime {
+
+struct BufferView {
+  Region getRegion(Access access) const {
+    return {storage.get(), span.shift(offset), access};
+  }
+
+  std::shared_ptr<DeviceState> device;
+  std::shared_ptr<Storage> storage;
+  /// Of the first element, in bytes.
+  int64_t offset = 0;
+  Layout layout;
+  /// As `Shape::measure` gives it.
+  Interval span;
+};
+
+struct LoadedKernel {
+  std::shared_ptr<DeviceState> device;
+  Artifact artifact;
+  std::unique_ptr<backend::Module> module;
+  /// For each of `artifact.kernels`.
+  std::vector<int64_t> maxGroupItems;
+  /// At least as many as the arguments and results of a call make.
+  size_t maxFields = 0;
+  std::optional<host::Program> hostProgram;
+  std::vector<std::shared_ptr<Storage>> globals;
+};
+
+struct EventState {
+  std::shared_ptr<DeviceState> device;
+  /// Null on an immediate device.
+  std::shared_ptr<Batch> batch;
+  /// When the work was seen to end, if the device has no timer.
+  std::optional<std::chrono::steady_clock::time_point> hostTime;
+};
+
+/// The runtime's way into the public handles.
+struct Handles {
+  template <typename Handle>
+  static const auto &get(const Handle &handle) {
+    return handle.state;
+  }
+  template <typename Handle, typename State>
+  static Handle make(State state) {
+    Handle handle;
+    handle.state = std::make_shared<const State>(std::move(state));
+    return handle;
+  }
+  static Kernel makeKernel(std::shared_ptr<const LoadedKernel> state) {
+    Kernel kernel;
+    kernel.state = std::move(state);
+    return kernel;
+  }
+  static Device makeDevice(std::shared_ptr<DeviceState> state) {
+    return Device(std::move(state));
+  }
+};
+
+} // namespace multiramp::runtime
+
+#endif // MULTIRAMP_LIB_RUNTIME_COMMON_HANDLES_H
