@@ -1,6 +1,7 @@
 #include "codegen/CAPI/Arguments.h"
 
 #include "codegen/CAPI/Handles.h"
+#include "lib/Runtime/Common/Shape.h"
 
 #include <bit>
 
@@ -66,16 +67,6 @@ MrArgument mrArgumentFromDLPack(const void *tensor) {
   return pack({.kind = Contents::Tensor, .pointer = tensor});
 }
 
-/// The product wraps, since the call refuses such sizes anyway.
-static const int64_t *fillRowMajor(std::vector<int64_t> &strides,
-                                   std::span<const int64_t> sizes) {
-  strides.resize(sizes.size());
-  uint64_t stride = 1;
-  for (size_t k = sizes.size(); k-- > 0; stride *= sizes[k])
-    strides[k] = static_cast<int64_t>(stride);
-  return strides.data();
-}
-
 Result<Argument> ArgumentList::readOne(const MrArgument &given,
                                        size_t position) {
   auto [kind, bits, pointer, layout] = std::bit_cast<Contents>(given);
@@ -99,9 +90,11 @@ Result<Argument> ArgumentList::readOne(const MrArgument &given,
   case Contents::ConstArray: {
     MULTIRAMP_LET(type, readType(layout.type));
     MULTIRAMP_LET(sizes, readArray(layout.sizes, layout.rank, "sizes"));
-    std::span steps(layout.strides ? layout.strides
-                                   : fillRowMajor(strides[position], sizes),
-                    layout.rank);
+    if (!layout.strides) {
+      runtime::fillRowMajorStrides(sizes, strides[position]);
+      layout.strides = strides[position].data();
+    }
+    std::span steps(layout.strides, layout.rank);
     return kind == Contents::Array
                ? Argument(const_cast<void *>(pointer), type, sizes, steps)
                : Argument(pointer, type, sizes, steps);
