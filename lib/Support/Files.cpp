@@ -20,24 +20,29 @@ static Error fileError(std::string_view verb, const std::string &path,
                    std::generic_category().message(code));
 }
 
-Result<std::string> readFile(const std::string &path) {
+Result<std::string> readToEnd(int file, const std::string &name,
+                              uint64_t maxBytes) {
+  std::string contents;
+  char chunk[1 << 14];
+  while (ssize_t count = ::read(file, chunk, sizeof chunk)) {
+    if (count < 0 && errno == EINTR)
+      continue;
+    if (count < 0)
+      return fileError("read", name, errno);
+    if (contents.size() + count > maxBytes)
+      return makeError("'{}' is longer than the limit of {} bytes", name,
+                       maxBytes);
+    contents.append(chunk, count);
+  }
+  return contents;
+}
+
+Result<std::string> readFile(const std::string &path, uint64_t maxBytes) {
   int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return fileError("read", path, errno);
-  std::string contents;
-  char chunk[1 << 14];
-  int code = 0;
-  while (ssize_t count = ::read(file, chunk, sizeof chunk)) {
-    if (count > 0) {
-      contents.append(chunk, count);
-    } else if (errno != EINTR) {
-      code = errno;
-      break;
-    }
-  }
+  Result<std::string> contents = readToEnd(file, path, maxBytes);
   ::close(file);
-  if (code != 0)
-    return fileError("read", path, code);
   return contents;
 }
 

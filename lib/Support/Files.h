@@ -5,12 +5,19 @@
 
 #include "multiramp/Result.h"
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace multiramp {
 
-Result<std::string> readFile(const std::string &path);
+/// `maxBytes` is for a device or a pipe that may never end.
+Result<std::string> readFile(const std::string &path,
+                             uint64_t maxBytes = UINT64_MAX);
+
+/// The same for an open file, which errors call `name`.
+Result<std::string> readToEnd(int file, const std::string &name,
+                              uint64_t maxBytes);
 
 /// Replaces the file at `path` in one step, or leaves it as it was. A symbolic
 /// link is followed, and a device or a pipe is written in place.

@@ -2,6 +2,7 @@
 
 #include "codegen/Common/Limits.h"
 #include "lib/Support/Errors.h"
+#include "lib/Support/Files.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -9,8 +10,9 @@
 #include <cstdio>
 #include <cstring>
 #include <iostream>
-#include <memory>
 #include <new>
+
+#include <unistd.h>
 
 using namespace multiramp;
 using namespace multiramp::tools;
@@ -97,21 +99,10 @@ Result<Source> CommandLine::readSource() const {
 
 Result<Source> tools::readSource(const std::string &path) {
   bool isPiped = path == "-";
-  Source source = {"", isPiped ? "<stdin>" : path};
-  std::unique_ptr<FILE, int (*)(FILE *)> opened(
-      isPiped ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
-  FILE *file = isPiped ? stdin : opened.get();
-  // It may be a device or a pipe that never ends.
-  for (char chunk[1 << 16]; file && !std::feof(file) && !std::ferror(file);) {
-    size_t count = std::fread(chunk, 1, sizeof chunk, file);
-    if (source.bytes.size() + count > maxSourceBytes)
-      return makeError("'{}' is longer than the limit of {} bytes", source.name,
-                       maxSourceBytes);
-    source.bytes.append(chunk, count);
-  }
-  if (!file || std::ferror(file))
-    return makeError("cannot read '{}': {}", source.name, std::strerror(errno));
-  return source;
+  std::string name = isPiped ? "<stdin>" : path;
+  MULTIRAMP_LET(bytes, isPiped ? readToEnd(STDIN_FILENO, name, maxSourceBytes)
+                               : readFile(path, maxSourceBytes));
+  return Source{std::move(bytes), std::move(name)};
 }
 
 void tools::print(std::string_view bytes) {
