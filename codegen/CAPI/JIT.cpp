@@ -100,7 +100,7 @@ MrError *mrJitGetCacheStatistics(const MrJit *jit,
                                  MrCacheStatistics *statistics) {
   return guard([&]() -> Result<void> {
     MULTIRAMP_REQUIRE(jit, statistics);
-    auto counts = unwrap(jit).getCacheStats();
+    auto counts = unwrap(jit).getCacheStatistics();
     return writeStruct(statistics, {.memoryHits = counts.memoryHits,
                                     .diskHits = counts.diskHits,
                                     .misses = counts.misses});

@@ -97,8 +97,8 @@ JIT::JIT(const JITOptions &options) : state(std::make_shared<State>()) {
     state->cache.emplace(options);
 }
 
-CacheStats JIT::getCacheStats() const {
-  return state->cache ? state->cache->getStats() : CacheStats();
+CacheStatistics JIT::getCacheStatistics() const {
+  return state->cache ? state->cache->getStatistics() : CacheStatistics();
 }
 
 Result<Kernel> JIT::compile(const Source &source, const Device &device,

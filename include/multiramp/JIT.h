@@ -28,12 +28,12 @@ struct JITOptions {
 };
 
 /// How often a `JIT` has looked for an artifact. All 0 if its cache is off.
-struct CacheStats {
+struct CacheStatistics {
   uint64_t memoryHits = 0;
   uint64_t diskHits = 0;
   uint64_t misses = 0;
 
-  bool operator==(const CacheStats &) const = default;
+  bool operator==(const CacheStatistics &) const = default;
 };
 
 /// A shared handle, which several threads may use at once. What it makes does
@@ -64,7 +64,7 @@ public:
                            OutputForm form,
                            const CompileOptions &options = {}) const;
 
-  CacheStats getCacheStats() const;
+  CacheStatistics getCacheStatistics() const;
 
 private:
   struct State;

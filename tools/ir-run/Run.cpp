@@ -22,7 +22,7 @@ namespace {
 struct Outcome {
   std::vector<Output> outputs;
   std::chrono::duration<double, std::milli> compileTime;
-  CacheStats cache;
+  CacheStatistics cache;
   std::chrono::nanoseconds runTime = std::chrono::nanoseconds::max();
   QueueStatistics statistics;
 };
@@ -131,7 +131,7 @@ Result<Outcome> runOnDevice(const RunOptions &options) {
   JIT jit({.cache = options.cache});
   MULTIRAMP_LET(kernel, obtainKernel(options, jit, device));
   outcome.compileTime = Clock::now() - start;
-  outcome.cache = jit.getCacheStats();
+  outcome.cache = jit.getCacheStatistics();
   MULTIRAMP_TRY(reportRemarks(options, kernel.getArtifact().remarks));
   if (kernel.getArtifact().kind != EntryKind::Function)
     return refuseKernel();
@@ -171,8 +171,8 @@ Result<Outcome> runInInterpreter(const RunOptions &options) {
   return outcome;
 }
 
-std::string_view describe(const CacheStats &cache) {
-  if (cache == CacheStats())
+std::string_view describe(const CacheStatistics &cache) {
+  if (cache == CacheStatistics())
     return "off";
   return cache.misses ? "miss" : "hit";
 }

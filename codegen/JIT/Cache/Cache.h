@@ -19,7 +19,9 @@ public:
 
   std::optional<Artifact> find(const std::string &key);
   void add(const std::string &key, const Artifact &artifact);
-  CacheStats getStats() const { return {memoryHits, diskHits, misses}; }
+  CacheStatistics getStatistics() const {
+    return {memoryHits, diskHits, misses};
+  }
 
 private:
   MemoryStore memory;

@@ -12,17 +12,17 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr CacheStats miss = {.misses = 1};
-constexpr CacheStats diskHit = {.diskHits = 1};
+constexpr CacheStatistics miss = {.misses = 1};
+constexpr CacheStatistics diskHit = {.diskHits = 1};
 
 class CacheTest : public InFolder {
 protected:
   /// What a JIT that has compiled nothing yet finds, as in a new process.
-  CacheStats compileAfresh(int value = 1) {
+  CacheStatistics compileAfresh(int value = 1) {
     JIT jit({.cacheFolder = folder});
     EXPECT_EQ(call(device, jit.compile(addConstant(value), device), {10}),
               10 + value);
-    return jit.getCacheStats();
+    return jit.getCacheStatistics();
   }
 
   Device device = *Device::open("cpu");
@@ -63,10 +63,10 @@ TEST_F(CacheTest, HitsGiveTheSameArtifactWithItsRemarks) {
     ASSERT_EQ(errorOf(built), "");
     EXPECT_FALSE(built->remarks.empty());
     EXPECT_TRUE(*first.compile(recurrence, target) == *built);
-    EXPECT_EQ(first.getCacheStats(), (CacheStats{1, 0, 1}));
+    EXPECT_EQ(first.getCacheStatistics(), (CacheStatistics{1, 0, 1}));
     EXPECT_TRUE(*second.compile(recurrence, target) == *built);
     EXPECT_TRUE(*second.compile(recurrence, target) == *built);
-    EXPECT_EQ(second.getCacheStats(), (CacheStats{1, 1, 0}));
+    EXPECT_EQ(second.getCacheStatistics(), (CacheStatistics{1, 1, 0}));
   }
 }
 
@@ -99,8 +99,8 @@ TEST_F(CacheTest, AllThatDecidesTheArtifactIsInTheKey) {
   for (const Source &other :
        {Source{source.bytes, "other"}, Source{source.bytes + " "}})
     EXPECT_EQ(errorOf(jit.compile(other, "host", variants[0])), "");
-  EXPECT_EQ(jit.getCacheStats(),
-            (CacheStats{.misses = std::size(variants) + 4}));
+  EXPECT_EQ(jit.getCacheStatistics(),
+            (CacheStatistics{.misses = std::size(variants) + 4}));
 }
 
 TEST_F(CacheTest, ErrorOfASourceComesBeforeAHit) {
@@ -120,12 +120,13 @@ TEST_F(CacheTest, EachLevelCanBeOff) {
     JIT jit(options);
     for (int round = 0; round < 2; ++round)
       EXPECT_EQ(errorOf(jit.compile(addConstant(1), "host")), "");
-    return jit.getCacheStats();
+    return jit.getCacheStatistics();
   };
-  EXPECT_EQ(compileTwice({.cache = false}), CacheStats());
-  EXPECT_EQ(compileTwice({.maxDiskCacheBytes = 0}), (CacheStats{1, 0, 1}));
+  EXPECT_EQ(compileTwice({.cache = false}), CacheStatistics());
+  EXPECT_EQ(compileTwice({.maxDiskCacheBytes = 0}), (CacheStatistics{1, 0, 1}));
   EXPECT_FALSE(fs::exists(folder));
-  EXPECT_EQ(compileTwice({.maxMemoryCacheBytes = 0}), (CacheStats{0, 1, 1}));
+  EXPECT_EQ(compileTwice({.maxMemoryCacheBytes = 0}),
+            (CacheStatistics{0, 1, 1}));
 }
 
 TEST_F(CacheTest, DamagedEntryIsReplaced) {
@@ -178,7 +179,7 @@ TEST_F(CacheTest, WriteThatDoesNotFitLeavesNothing) {
   ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &old), 0);
   rlimit small = {100, old.rlim_max};
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
-  CacheStats found = compileAfresh();
+  CacheStatistics found = compileAfresh();
   setrlimit(RLIMIT_FSIZE, &old);
   EXPECT_EQ(found, miss);
   EXPECT_TRUE(fs::is_empty(folder));

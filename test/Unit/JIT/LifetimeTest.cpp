@@ -53,7 +53,7 @@ TEST_F(LifetimeTest, ThreadsCompileAndLaunchAtOnce) {
       for (int round = 0; round < 12; ++round)
         compileAndLaunch(jit, device, (thread + round) % 6);
     });
-    auto [memoryHits, diskHits, misses] = jit.getCacheStats();
+    auto [memoryHits, diskHits, misses] = jit.getCacheStatistics();
     EXPECT_EQ(memoryHits + diskHits + misses, 48U);
     EXPECT_LE(misses, 24U);
   }

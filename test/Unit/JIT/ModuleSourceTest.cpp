@@ -77,7 +77,7 @@ TEST_F(ModuleSourceTest, RunsWithItsLocationsAndLeavesTheModuleAlone) {
 TEST_F(ModuleSourceTest, EqualModulesShareACacheEntry) {
   for (int round = 0; round < 2; ++round)
     EXPECT_EQ(errorOf(jit.compile(toSource(*parse(fill)), device)), "");
-  EXPECT_EQ(jit.getCacheStats().memoryHits, 1U);
+  EXPECT_EQ(jit.getCacheStatistics().memoryHits, 1U);
 }
 
 TEST_F(ModuleSourceTest, ErrorsHaveTheEmbeddersLocations) {
