@@ -80,9 +80,9 @@ MrError *mrJitEmit(const MrJit *jit, const MrSource *source, const char *target,
                    MrBytes **output) {
   return create(output, [&]() -> Made<MrBytes> {
     MULTIRAMP_REQUIRE(jit, source, target);
-    MULTIRAMP_LET(last, readEnum(form, OutputForm::Header, "an output form"));
+    MULTIRAMP_LET(wanted, readEnum(form, OutputForm::Header, "an output form"));
     MULTIRAMP_LET(chosen, readOptions(options));
-    return unwrap(jit).emit(unwrap(source), target, last, chosen);
+    return unwrap(jit).emit(unwrap(source), target, wanted, chosen);
   });
 }
 

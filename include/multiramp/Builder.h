@@ -3,8 +3,10 @@
 //   mr::Builder b("saxpy");
 //   mr::Value a = b.scalar<float>();
 //   mr::Array x = b.input<float>(1), y = b.output<float>(1);
-//   b.parallel(y.dim(0), mr::lanes(16), [&](mr::Value i) { y(i) += a * x(i);
-//   }); auto kernel = jit.compile(b.finish(), device);
+//   b.parallel(y.dim(0), mr::lanes(16), [&](mr::Value i) {
+//     y(i) += a * x(i);
+//   });
+//   auto kernel = jit.compile(b.finish(), device);
 
 #ifndef MULTIRAMP_BUILDER_H
 #define MULTIRAMP_BUILDER_H

@@ -28,9 +28,10 @@ struct Interval {
   }
 };
 
-/// Fails at a limit that keeps sums of a few offsets and addresses from
-/// overflowing.
+/// Keeps sums of a few offsets and addresses from overflowing.
 inline constexpr int64_t kMaxBytes = int64_t{1} << 60;
+
+/// Returns false if the product reaches `kMaxBytes`, in either direction.
 inline bool multiplyWithinLimit(int64_t &value, int64_t factor) {
   return !__builtin_mul_overflow(value, factor, &value) && value < kMaxBytes &&
          value > -kMaxBytes;

@@ -9,7 +9,7 @@
 namespace multiramp::vulkan {
 
 /// Its life is `begin`, commands, `submit`, `wait`, `reset`, and then `begin`
-/// again. After a failure of any of those four it must not be reused.
+/// again. After a failure of anything but a command it must not be reused.
 class Frame {
 public:
   static Result<std::unique_ptr<Frame>> create(Context &context);
