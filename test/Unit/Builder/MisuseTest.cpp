@@ -219,13 +219,8 @@ TEST(Misuse, Handles) {
 }
 
 TEST(Misuse, HandScheduledKernels) {
-  auto kernel = [](Builder &b) {
-    b = Builder::handScheduled("kernel");
-    b.setLocation({"f.dsl", 3, 7});
-  };
-  auto errorOf = [&](auto misuse) {
-    Builder b("function");
-    kernel(b);
+  auto errorOf = [](auto misuse) {
+    Builder b = Builder::handScheduled("kernel");
     misuse(b);
     return b.getError().value_or(Error()).message;
   };

@@ -9,6 +9,7 @@ multiramp_unit_test(RuntimeTests
   DLPackTest.cpp
   GeometryTest.cpp
   HostProgramTest.cpp
+  NumbersTest.cpp
   LINK MultiRampLazyDriver)
 
 # Apart, since it replaces operator new.
