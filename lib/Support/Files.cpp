@@ -3,9 +3,8 @@
 #include "lib/Support/Errors.h"
 
 #include <cerrno>
-#include <climits>
 #include <cstdio>
-#include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 #include <fcntl.h>
@@ -61,8 +60,9 @@ static int writeAndClose(int file, std::string_view contents) {
   return code;
 }
 
-static int writeInPlace(const std::string &path, std::string_view contents) {
-  int file = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+static int writeInPlace(const std::string &path, std::string_view contents,
+                        int flags = 0) {
+  int file = ::open(path.c_str(), O_WRONLY | flags | O_CLOEXEC);
   return file < 0 ? errno : writeAndClose(file, contents);
 }
 
@@ -90,14 +90,37 @@ static int writeAndRename(const std::string &path, std::string_view contents,
   }
 }
 
+/// A file that is open already, as a shell's `>>` leaves it, must stay the same
+/// file.
+static bool namesOpenFile(std::string_view path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" ||
+         path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
+/// Where `path` leads, which need not exist yet.
+static std::string followLinks(std::filesystem::path path) {
+  constexpr int mostLinks = 40;
+  for (int followed = 0; followed < mostLinks; ++followed) {
+    std::error_code isNoLink;
+    std::filesystem::path next = std::filesystem::read_symlink(path, isNoLink);
+    if (isNoLink)
+      break;
+    path = path.parent_path() / next;
+  }
+  return path.string();
+}
+
 Result<void> writeFile(const std::string &path, std::string_view contents) {
   struct stat old;
-  char resolved[PATH_MAX];
   int code;
-  if (::stat(path.c_str(), &old) != 0)
-    code = writeAndRename(path, contents, nullptr);
-  else if (S_ISREG(old.st_mode) && ::realpath(path.c_str(), resolved))
-    code = writeAndRename(resolved, contents, &old);
+  if (namesOpenFile(path))
+    code = writeInPlace(path, contents, O_APPEND);
+  else if (::stat(path.c_str(), &old) != 0)
+    code = errno == ENOENT
+               ? writeAndRename(followLinks(path), contents, nullptr)
+               : errno;
+  else if (S_ISREG(old.st_mode))
+    code = writeAndRename(followLinks(path), contents, &old);
   else
     code = writeInPlace(path, contents);
   if (code != 0)

@@ -20,7 +20,7 @@ Result<std::string> readToEnd(int file, const std::string &name,
                               uint64_t maxBytes);
 
 /// Replaces the file at `path` in one step, or leaves it as it was. A symbolic
-/// link is followed, and a device or a pipe is written in place.
+/// link is followed. A device, a pipe or /dev/stdout is written in place.
 Result<void> writeFile(const std::string &path, std::string_view contents);
 
 } // namespace multiramp
