@@ -50,9 +50,11 @@ Result<Kernel> obtainKernel(const RunOptions &options, const JIT &jit,
                             const Device &device) {
   if (!Artifact::hasMagic(options.source.bytes))
     return jit.compile(options.source, device, getCompileOptions(options));
-  if (options.check || options.runtimeChecks)
+  if (options.check || options.runtimeChecks || options.requestLanes)
     return makeError("{} needs the source of a program, not an artifact",
-                     options.check ? "--check" : "--runtime-checks");
+                     options.check           ? "--check"
+                     : options.runtimeChecks ? "--runtime-checks"
+                                             : "--request-lanes");
   MULTIRAMP_LET(artifact, Artifact::deserialize(options.source.bytes));
   if (!options.entry.empty() && artifact.entry != options.entry &&
       artifact.entry != cpu::getEntrySymbol(options.entry))
