@@ -9,10 +9,14 @@ def MR_Dialect : Dialect {
   let summary = "Memory accesses and reductions over multi-dimensional ramps";
   let description = [{
     Values are builtin n-D vectors, whose lanes are in row-major order. The
-    dialect adds only what `arith`, `math` and `vector` lack.
+    dialect adds only what `arith`, `math`, `vector` and `gpu` lack, and its ops
+    may be written by hand.
 
-    The attribute `mr.vectorize` on a loop requests lanes: a count, or on a
-    parallel loop a list with one count for each induction variable.
+    | Attribute | On | Meaning |
+    |---|---|---|
+    | `mr.vectorize` | A loop | Requests lanes: a count, or on a parallel loop a list with one for each induction variable. |
+    | `mr.alignment` | A kernel's memref argument | Promises what `mr.is_aligned` tests. |
+    | `mr.variant` | A function | Set by `--mr-plan-launches`: this one repeats the requests of another, which gives the remarks. |
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",

@@ -13,11 +13,15 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 def MR_CheckOp : MR_Op<"check"> {
   let summary = "Refuses the call unless a condition holds";
   let description = [{
-    Each `{}` in the message stands for the next of up to four `values`, and
-    `{{` for a brace.
+    Each `{}` in the message stands for the next of up to four values, and `{{`
+    for a brace.
 
     ```mlir
-    mr.check %fits, "size {} is less than {}"(%size, %needed)
+    func.func @check(%size: index, %needed: index) {
+      %fits = arith.cmpi sge, %size, %needed : index
+      mr.check %fits, "size {} is less than {}"(%size, %needed)
+      return
+    }
     ```
   }];
   let arguments = (ins I1:$condition, StrAttr:$message, Variadic<Index>:$values);
@@ -32,13 +36,20 @@ def MR_LaunchOp
     : MR_Op<"launch", [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Runs a function over a range of tiles, on any CPU threads";
   let description = [{
-    Calls `body(captures..., first, last)` for disjoint ranges that cover
-    `[0, tiles)`, and waits for all of them. The result does not depend on the
-    split. Each tile is worth a task of its own; `work` estimates the cycles
-    that all take together.
+    Calls `body(captures..., first, end)` for disjoint ranges `[first, end)`
+    that cover `[0, tiles)`, and waits for all of them. The result does not
+    depend on the split. Each tile is worth a task of its own; `work` estimates
+    the cycles that all take together.
 
     ```mlir
-    mr.launch @body(%x : memref<?xf32>) tiles(%n) work(%cycles)
+    func.func private @body(%x: memref<?xf32>, %first: index, %end: index) {
+      return
+    }
+
+    func.func @launch(%x: memref<?xf32>, %n: index, %cycles: index) {
+      mr.launch @body(%x : memref<?xf32>) tiles(%n) work(%cycles)
+      return
+    }
     ```
   }];
   let arguments = (ins FlatSymbolRefAttr:$body, Index:$tiles, Index:$work,
@@ -52,8 +63,14 @@ def MR_LaunchOp
 def MR_MaxGroupsOp : MR_Op<"max_groups", [Pure]> {
   let summary = "The most groups that the device takes on each grid axis";
   let description = [{
+    Host code asks this of the device that runs it, so one artifact fits its
+    grids to any device.
+
     ```mlir
-    %x, %y, %z = mr.max_groups
+    func.func @max_groups() {
+      %x, %y, %z = mr.max_groups
+      return
+    }
     ```
   }];
   let results = (outs Index:$x, Index:$y, Index:$z);
@@ -63,12 +80,16 @@ def MR_MaxGroupsOp : MR_Op<"max_groups", [Pure]> {
 def MR_IsAlignedOp : MR_Op<"is_aligned", [Pure]> {
   let summary = "Whether every row of a buffer starts at an aligned address";
   let description = [{
-    True if the address of the first element is a multiple of `bytes`, and so is
-    each stride, in bytes, that the type does not fix at one element. A kernel
-    states the same of an argument with the attribute `mr.alignment`.
+    True if the address of the first element is a multiple of the given number
+    of bytes, a power of two, and so is each stride, in bytes, that the type
+    does not fix at one element. A kernel states the same of an argument with
+    the attribute `mr.alignment`.
 
     ```mlir
-    %wide = mr.is_aligned %A, 16 : memref<?x?xf32>
+    func.func @is_aligned(%A: memref<?x?xf32>) {
+      %wide = mr.is_aligned %A, 16 : memref<?x?xf32>
+      return
+    }
     ```
   }];
   let arguments = (ins AnyStridedMemRef:$memref,
@@ -86,6 +107,15 @@ def MR_SubgroupBarrierOp : MR_Op<"subgroup_barrier"> {
   let description = [{
     Every work-item of the sub-group must reach it. It orders local and global
     memory.
+
+    ```mlir
+    gpu.module @kernels {
+      gpu.func @subgroup_barrier() kernel {
+        mr.subgroup_barrier
+        gpu.return
+      }
+    }
+    ```
   }];
   let assemblyFormat = "attr-dict";
 }
@@ -96,7 +126,12 @@ def MR_SubgroupItemsOp : MR_Op<"subgroup_items", [Pure]> {
     It is `gpu.subgroup_size`, except in a last sub-group that is partial.
 
     ```mlir
-    %n = mr.subgroup_items : index
+    gpu.module @kernels {
+      gpu.func @subgroup_items() kernel {
+        %n = mr.subgroup_items : index
+        gpu.return
+      }
+    }
     ```
   }];
   let results = (outs Index:$result);
@@ -111,10 +146,14 @@ def MR_CompareAndSwapOp : MR_Op<"compare_and_swap", [
     MR_IsElement<"expected">, MR_IsElement<"desired">, MR_IsElement<"result">]> {
   let summary = "Atomically replaces an element if it has the expected bits";
   let description = [{
-    Gives the element as it was before. Floats are compared by their bits.
+    Gives the element as it was before. It is an `i32`, `i64`, `f32` or `f64`,
+    and floats are compared by their bits.
 
     ```mlir
-    %old = mr.compare_and_swap %A[%i], %expected, %desired : memref<?xi32>
+    func.func @swap(%A: memref<?xi32>, %i: index, %expected: i32, %desired: i32) {
+      %old = mr.compare_and_swap %A[%i], %expected, %desired : memref<?xi32>
+      return
+    }
     ```
   }];
   let arguments = (ins

@@ -18,11 +18,15 @@ def MR_RampOp : MR_Op<"ramp", [Pure]> {
   let summary = "An index vector that is linear in its coordinates";
   let description = [{
     The lane at coordinate `c` holds `base + Σ c[k] * strides[k]`, wrapping at
-    64 bits. There is one stride for each dimension, outermost first.
+    64 bits. There is one stride for each dimension, outermost first, and each
+    is a number or a value.
 
     ```mlir
-    // [[b, b + 1, b + 2], [b + n, b + n + 1, b + n + 2]]
-    %r = mr.ramp %b [%n, 1] : vector<2x3xindex>
+    func.func @ramp(%b: index, %n: index) {
+      // [[b, b + 1, b + 2], [b + n, b + n + 1, b + n + 2]]
+      %r = mr.ramp %b [%n, 1] : vector<2x3xindex>
+      return
+    }
     ```
   }];
   let arguments = (ins Index:$base, Variadic<Index>:$dynamicStrides,
@@ -67,11 +71,17 @@ def MR_LoadOp : MR_AccessOp<"load"> {
   let description = [{
     There is one subscript for each dimension of the memref: an index vector of
     the result's shape, or a scalar that all lanes share. A subscript that is no
-    ramp makes a gather. An inactive lane reads nothing and gives zero.
+    ramp makes a gather. The mask is optional, and has that shape too. An
+    inactive lane reads nothing and gives zero.
 
     ```mlir
-    %v = mr.load %A[%i, %columns] mask %m
-        : memref<?x?xf32>[index, vector<8xindex>], vector<8xf32>
+    func.func @load(%A: memref<?x?xf32>, %i: index, %j: index, %m: vector<8xi1>) {
+      // A[i, j], A[i, j + 2], ..., A[i, j + 14]
+      %columns = mr.ramp %j [2] : vector<8xindex>
+      %v = mr.load %A[%i, %columns] mask %m
+          : memref<?x?xf32>[index, vector<8xindex>], vector<8xf32>
+      return
+    }
     ```
   }];
   let arguments = (ins Arg<AnyMemRef, "", [MemRead]>:$memref,
@@ -95,7 +105,12 @@ def MR_StoreOp : MR_AccessOp<"store"> {
     where active lanes share an address the last one wins.
 
     ```mlir
-    mr.store %v, %A[%r] : memref<?xf32>[vector<8xindex>], vector<8xf32>
+    func.func @store(%A: memref<?xf32>, %i: index, %v: vector<8xf32>) {
+      // A[i] = v[0], A[i - 1] = v[1], ...
+      %backward = mr.ramp %i [-1] : vector<8xindex>
+      mr.store %v, %A[%backward] : memref<?xf32>[vector<8xindex>], vector<8xf32>
+      return
+    }
     ```
   }];
   let arguments = (ins MR_Vector:$value,
@@ -116,13 +131,25 @@ def MR_AccumulateOp : MR_AccessOp<"accumulate"> {
   let summary = "Combines each lane into its element";
   let description = [{
     Each active lane does `memref[subscripts] = memref[subscripts] kind value`.
-    Lanes may share an address, and all of them count. Float sums and products
-    go in lane order, unless `fastmath` has `reassoc`. With `atomic`, each
-    update of memory is atomic. An element with no active lane is not touched.
+    Lanes may share an address, and all of them count. An element with no active
+    lane is not touched. Subscripts and mask are those of `mr.load`.
+
+    The kinds are `add`, `mul`, `minsi`, `minui`, `maxsi`, `maxui`, `and`, `or`,
+    `xor`, `minnumf`, `maxnumf`, `minimumf` and `maximumf`. Float sums and
+    products go in lane order, unless the optional `fastmath` has `reassoc`.
+    With `atomic`, each update of memory is atomic.
 
     ```mlir
-    mr.accumulate <add> %v, %A[%r] fastmath<reassoc>
-        : memref<?xf32>[vector<4x8xindex>], vector<4x8xf32>
+    func.func @accumulate(%A: memref<?xf32>, %i: index, %v: vector<4x8xf32>,
+                          %m: vector<4x8xi1>) {
+      // A[i + y + x] += v[y, x]
+      %r = mr.ramp %i [1, 1] : vector<4x8xindex>
+      mr.accumulate <add> %v, %A[%r] fastmath<reassoc>
+          : memref<?xf32>[vector<4x8xindex>], vector<4x8xf32>
+      mr.accumulate atomic <add> %v, %A[%r] mask %m
+          : memref<?xf32>[vector<4x8xindex>], vector<4x8xf32>
+      return
+    }
     ```
   }];
   let arguments = (ins Vector_CombiningKindAttr:$kind, MR_Vector:$value,
@@ -146,12 +173,18 @@ def MR_ReduceOp : MR_Op<"reduce", [Pure, AllTypesMatch<["acc", "result"]>]> {
   let description = [{
     Combines `value` along `dims`, which are listed in increasing order, onto
     `acc`. The result has the other dimensions, and is a scalar if there are
-    none. Float sums and products start from `acc` and go in lane order, unless
-    `fastmath` has `reassoc`. (`vector.multi_reduction` has no order and no
-    flags, so it could neither keep a rounding nor allow an FMA.)
+    none. The kinds are those of `mr.accumulate`. Float sums and products start
+    from `acc` and go in lane order, unless `fastmath` has `reassoc`.
 
     ```mlir
-    %s = mr.reduce <add> %v, %acc [0] : vector<4x8xi32> into vector<8xi32>
+    func.func @reduce(%value: vector<4x8xf32>, %row: vector<8xf32>, %one: f32) {
+      // row[x] + value[0, x] + value[1, x] + value[2, x] + value[3, x]
+      %columns = mr.reduce <add> %value, %row [0]
+          : vector<4x8xf32> into vector<8xf32>
+      %all = mr.reduce <add> %value, %one [0, 1] fastmath<reassoc>
+          : vector<4x8xf32> into f32
+      return
+    }
     ```
   }];
   let arguments = (ins Vector_CombiningKindAttr:$kind, MR_Vector:$value,
@@ -182,7 +215,11 @@ def MR_DotOp : MR_Op<"dot", [Pure, AllTypesMatch<["lhs", "rhs"]>,
     are added to one lane of `acc`. The sum wraps; nothing saturates.
 
     ```mlir
-    %d = mr.dot unsigned %a, %b, %acc [0] : vector<32xi8> into vector<8xi32>
+    func.func @dot(%lhs: vector<32xi8>, %rhs: vector<32xi8>, %acc: vector<8xi32>) {
+      // acc[x] + lhs[4x] * rhs[4x] + ... + lhs[4x + 3] * rhs[4x + 3]
+      %d = mr.dot unsigned %lhs, %rhs, %acc [0] : vector<32xi8> into vector<8xi32>
+      return
+    }
     ```
   }];
   let arguments = (ins FixedVectorOfNonZeroRankOf<[AnySignlessInteger]>:$lhs,

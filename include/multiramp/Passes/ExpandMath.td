@@ -11,9 +11,11 @@ def ExpandMathPass : Pass<"mr-expand-math"> {
   }];
   let options = [
     Option<"hasFma", "has-fma", "bool", "true",
-           "The target has a math.fma that rounds once">,
+           "The target has a math.fma that rounds once; if not, none is left "
+           "or emitted">,
     Option<"hasRounding", "has-rounding", "bool", "true",
-           "The target has math.floor, ceil, trunc and roundeven">
+           "The target has math.floor, ceil, trunc and roundeven; if not, they "
+           "are expanded too">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",

@@ -14,9 +14,10 @@ def PlanLaunchesPass : Pass<"mr-plan-launches", "::mlir::ModuleOp"> {
     Option<"groupSize", "group-size", "int64_t", "128",
            "The work-items in a group; a power of two">,
     Option<"warpSize", "warp-size", "int64_t", "32",
-           "The work-items that access memory together; a power of two">,
+           "The work-items whose accesses are coalesced; a power of two">,
     Option<"shuffles", "shuffles", "bool", "false",
-           "Consecutive work-items form warps that can shuffle">
+           "Reduce within a warp of consecutive work-items by shuffles, not "
+           "through local memory">
   ];
   let dependentDialects = [
     "::multiramp::MRDialect",

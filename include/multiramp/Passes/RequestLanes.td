@@ -14,7 +14,7 @@ def RequestLanesPass : Pass<"mr-request-lanes"> {
     Option<"vectorBits", "vector-bits", "int64_t", "256",
            "The width of a vector register">,
     Option<"lanes", "lanes", "int64_t", "0",
-           "Request this many lanes, of one loop in each nest; 0 to choose">
+           "Request this many lanes, of the densest loop alone; 0 to choose">
   ];
   let dependentDialects = [
     "::multiramp::MRDialect",

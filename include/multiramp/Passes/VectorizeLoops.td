@@ -5,11 +5,12 @@ def VectorizeLoopsPass : Pass<"mr-vectorize-loops"> {
   let description = [{
     Each requested loop becomes one dimension of n-D vectors. A dimension that
     cannot be proved safe is tested at run time or left scalar, alone. Every
-    request ends in one remark that says what happened and why.
+    request ends in one remark that says what happened and why. Full tiles run
+    with no mask, and what is left over runs as a masked edge.
   }];
   let options = [
     Option<"vectorBits", "vector-bits", "int64_t", "256",
-           "The width of a vector register">,
+           "The width of a vector register, and so of an edge">,
     Option<"vectorRegisters", "vector-registers", "int64_t", "0",
            "Narrow a tile until its accumulators fit this many registers; "
            "0 for no limit">,
