@@ -23,4 +23,9 @@ add_test(NAME DocsGeneratedSeesDrift
 set_tests_properties(DocsGeneratedSeesDrift PROPERTIES PASS_REGULAR_EXPRESSION
   "dialect.md is out of date.*passes.md is out of date")
 
+# A test that matches a pattern ignores the exit status.
+add_test(NAME DocsCheckFails COMMAND ${check} ${drifted}/README.md)
+add_test(NAME DocsGeneratedFails COMMAND ${generate} --check --docs ${drifted}/docs)
+set_tests_properties(DocsCheckFails DocsGeneratedFails PROPERTIES WILL_FAIL ON)
+
 multiramp_unit_test(DocsSnippets Snippets.cpp LINK MultiRampJIT)
