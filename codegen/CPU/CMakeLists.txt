@@ -11,6 +11,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Wrap/Divisions.cpp
   Wrap/Dot.cpp
   Wrap/Exits.cpp
+  Wrap/Extrema.cpp
   Wrap/LoadFences.cpp
   Wrap/LoopExits.cpp
   Wrap/Masks.cpp

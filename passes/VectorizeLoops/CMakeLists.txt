@@ -6,6 +6,7 @@ multiramp_pass(VectorizeLoops
   EmitInterior.cpp
   EmitLaneWise.cpp
   EmitLoops.cpp
+  EmitSheared.cpp
   Emitter.cpp
   FindInteriors.cpp
   Forwarding.cpp
@@ -19,6 +20,7 @@ multiramp_pass(VectorizeLoops
   Reduction.cpp
   Report.cpp
   ShapeTiles.cpp
+  Shear.cpp
   SplitClamps.cpp
   Unrolling.cpp
   Updates.cpp

@@ -42,7 +42,9 @@ Emitter::Values Emitter::emitTile(scf::ForOp loop, Value first, int64_t lanes,
   if (dim != 0)
     context.lanes = context.lanes.with(dim, lanes, vector->rank);
   tileStarts.map(loop.getInductionVar(), first);
-  emitted.map(loop.getInductionVar(), context.lanes.count(first, dim).value);
+  emitted.map(loop.getInductionVar(),
+              context.lanes.spread(context.lanes.count(first, dim),
+                                   dimsOf(loop.getInductionVar())));
   emitted.map(loop.getRegionIterArgs(), carried);
 
   LaneValue runs{nullptr, limit.dims | dim};
@@ -165,6 +167,13 @@ Emitter::Values Emitter::emitFor(scf::ForOp loop) {
 
   if (vector->isLaneWise())
     return emitLaneWise(loop, trips, carried);
+
+  // Under a mask, a step over an end might have no active lane.
+  if ((vector->shear.rows & context.lanes.all()) && !context.lanes.isMasked() &&
+      context.splitsLeft > 0) {
+    emitSheared(loop, trips);
+    return {};
+  }
 
   int64_t lanes = vector->lanes;
   bool maySplit = context.splitsLeft > 0 &&

@@ -109,6 +109,12 @@ private:
   Values emitLaneWise(mlir::scf::ForOp loop, mlir::Value trips,
                       mlir::ValueRange carried);
 
+  // EmitSheared.cpp
+  int64_t reachOf(const Shear &shear) const;
+  void emitShearedTile(mlir::scf::ForOp loop, mlir::Value position,
+                       int64_t lanes, mlir::Value trips);
+  void emitSheared(mlir::scf::ForOp loop, mlir::Value trips);
+
   // EmitInterior.cpp
   Values emitRun(mlir::scf::ForOp loop, mlir::Value tile, mlir::Value trips,
                  mlir::ValueRange carried, bool isOnlyTile);

@@ -54,11 +54,11 @@ Shape Lanes::loopOrder(DimSet set) const {
   return order;
 }
 
-LaneValue Lanes::count(Value first, DimSet dim) const {
+LaneValue Lanes::count(Value first, DimSet dim, int64_t step) const {
   if (!(dim & all()))
     return {first};
   return {RampOp::create(*builder, first.getLoc(), shapeOf(dim), first,
-                         OpFoldResult(builder->getIndexAttr(1))),
+                         OpFoldResult(builder->getIndexAttr(step))),
           dim};
 }
 

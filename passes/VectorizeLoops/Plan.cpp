@@ -30,6 +30,9 @@ void Plan::updateVariation() {
     if (!loop.isVector())
       continue;
     auto carried = cast<scf::ForOp>(op).getRegionIterArgs();
+    if (loop.shear.rows != 0)
+      ties.push_back(
+          {{cast<scf::ForOp>(op).getInductionVar()}, loop.shear.rows});
     for (const OwnReduction &own : loop.ownReductions)
       ties.push_back({{carried[own.position], own.contribution}, loop.dim});
     for (const Selection &selection : loop.selections) {
@@ -262,20 +265,22 @@ public:
     }
   }
 
-  /// Widens the tile of `op`, unless that would make the run-time test harder
-  /// to pass, or put the verdict on a loop round it in doubt.
+  /// Widens the tile of `op`, unless it or a loop round it would then be unsafe
+  /// or need a test that is harder to pass.
   void interleave(Operation *op, int64_t factor) {
-    auto isParallel = [](LoopPlan *outer) {
-      return outer->requested.isParallel;
-    };
-    if (factor == 1 ||
-        !llvm::all_of(plan.loopsAround(op->getParentOp()), isParallel))
+    if (factor == 1)
       return;
     LoopPlan &loop = plan.loops[op];
     loop.lanes *= factor;
     RuntimeTest needed;
-    if (findConflict(op, needed) || needed.testsDistances() ||
-        (needed.testsOverlap() && !loop.isTested)) {
+    bool isSafe = true, isTested = false;
+    for (Operation *at = op; isSafe && at != plan.scope;
+         at = at->getParentOp()) {
+      isSafe = !findConflict(at, needed);
+      isTested |= plan.vectorLoop(at) && plan.vectorLoop(at)->isTested;
+    }
+    if (!isSafe || needed.testsDistances() ||
+        (needed.testsOverlap() && !isTested)) {
       loop.lanes /= factor;
       return;
     }
@@ -347,12 +352,14 @@ Plan vectorize::planNest(scf::ExecuteRegionOp scope, RegisterFile registers,
   plan.updateVariation();
   findAddressing(plan);
   unrollShortLoops(plan, registers);
-  for (auto &[op, loop] : plan.loops)
+  for (auto &[op, loop] : llvm::reverse(plan.loops))
     if (registers.interleaves && loop.isVector())
       check.interleave(
           op, chooseInterleaving(plan, cast<scf::ForOp>(op), registers));
   check.findCollisions();
   findInteriors(plan);
+  plan.updateVariation();
+  shearTiles(plan, accesses);
   plan.updateVariation();
   return plan;
 }

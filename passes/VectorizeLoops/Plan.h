@@ -45,6 +45,13 @@ struct Interior {
   llvm::DenseMap<mlir::Operation *, mlir::Value> replacements;
 };
 
+/// Each lane along `rows` runs the loop `delay` iterations behind the one before.
+struct Shear {
+  /// 0 if tiles are rectangles.
+  DimSet rows = 0;
+  int64_t delay = 0;
+};
+
 struct LoopPlan {
   RequestedDim requested;
   /// The bit of this loop's dimension.
@@ -70,6 +77,7 @@ struct LoopPlan {
   llvm::SmallVector<Selection, 0> selections;
   llvm::SmallVector<OwnReduction, 0> ownReductions;
   Interior interior;
+  Shear shear;
 
   bool isVector() const { return lanes > 1; }
   bool isLaneWise() const {
@@ -125,6 +133,8 @@ int64_t chooseInterleaving(Plan &plan, mlir::scf::ForOp loop,
                            RegisterFile registers);
 /// Finds the interior of each vector loop, and builds the replacements.
 void findInteriors(Plan &plan);
+/// Shears the tiles of the loops whose accumulation overlaps itself.
+void shearTiles(Plan &plan, llvm::ArrayRef<MemoryAccess> accesses);
 
 /// `roots`, and the values in `scope` that arithmetic computes them from.
 llvm::DenseSet<mlir::Value> arithmeticBehind(llvm::ArrayRef<mlir::Value> roots,

@@ -27,12 +27,13 @@ static void reportRequest(const Request &request,
   const LoopPlan *refused = nullptr;
   SetVector<StringRef> reasons;
   int64_t interleaving = 1;
-  bool isTested = false, hasInterior = false;
+  bool isTested = false, hasInterior = false, isSheared = false;
   for (const LoopPlan *loop : loops) {
     lanes.push_back(loop->lanes / loop->interleaving);
     interleaving *= loop->interleaving;
     isTested |= loop->isTested;
     hasInterior |= !loop->interior.conditions.empty();
+    isSheared |= loop->shear.rows != 0;
     if (loop->refusal)
       refused = refused ? refused : loop;
     else if (loop->lanes < loop->requested.lanes)
@@ -53,6 +54,8 @@ static void reportRequest(const Request &request,
            << llvm::join(reasons, " and ");
   if (interleaving > 1)
     remark << ", " << interleaving << " tiles at a time";
+  if (isSheared)
+    remark << ", in sheared tiles";
   if (isTested)
     remark << ", under a run-time test " << describe(plan.test);
   if (hasInterior)

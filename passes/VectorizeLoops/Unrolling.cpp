@@ -12,6 +12,8 @@ using namespace multiramp::vectorize;
 
 /// In instructions, as `countInstructions` guesses them.
 static constexpr int64_t maxUnrolled = 128, maxInterleaved = 24;
+/// A shorter turn of a loop is mostly the cost of the turn.
+static constexpr int64_t minInTurn = 8;
 static constexpr int64_t maxUnrolledTrips = 16;
 /// Enough independent sums to hide the latency of an addition.
 static constexpr int64_t wantedAccumulators = 4;
@@ -82,7 +84,7 @@ int64_t vectorize::chooseInterleaving(Plan &plan, scf::ForOp loop,
   bool isLast = llvm::all_of(plan.loopsAround(loop), [&](LoopPlan *other) {
     return other->rank <= own.rank;
   });
-  if (!instructions || !isLast || own.denseBits == 0 || own.isWhole ||
+  if (!isLast || own.denseBits == 0 || own.isWhole ||
       own.lanes != own.requested.lanes)
     return 1;
 
@@ -92,7 +94,12 @@ int64_t vectorize::chooseInterleaving(Plan &plan, scf::ForOp loop,
       accumulators +=
           countRegisters(plan, loop, plan.variation.of(running) | own.dim,
                          running.getType(), registers);
+  bool mayWiden = true;
   walkNest(loop, [&](Operation *op) {
+    LoopPlan *inner = plan.vectorLoop(op);
+    // Scratch memory and idle lanes would both grow with the tile.
+    mayWiden &= !isa<memref::AllocOp, memref::AllocaOp, scf::WhileOp>(op) &&
+                !(inner && inner->rank > own.rank);
     for (Value result : op->getResults())
       if (isElementType(result.getType()) && !result.getType().isIndex())
         widestBits = std::max(widestBits, bitsOf(result.getType()));
@@ -100,20 +107,28 @@ int64_t vectorize::chooseInterleaving(Plan &plan, scf::ForOp loop,
 
   int64_t factor = 1;
   auto gains = [&] {
-    bool fillsRegister = factor * own.lanes * own.denseBits >= registers.bits;
-    return !fillsRegister ||
-           (accumulators > 0 && factor * accumulators < wantedAccumulators &&
-            2 * factor * *instructions <= maxInterleaved);
+    if (factor * own.lanes * own.denseBits < registers.bits)
+      return true;
+    if (!instructions)
+      return false;
+    if (accumulators == 0)
+      return factor * *instructions < minInTurn;
+    return factor * accumulators < wantedAccumulators &&
+           2 * factor * *instructions <= maxInterleaved;
   };
-  // The wider tile must not leave more to the edge than a long loop makes up.
+  // The wider tile must not leave more to the edge than a long loop makes up,
+  // unless that edge needs no mask.
   Value trips = loop.getUpperBound();
   auto suitsTrips = [&](int64_t lanes) {
+    int64_t count = getConstantIntValue(trips).value_or(-1);
     return plan.subscripts.range(trips).max / 8 >= lanes ||
-           getConstantIntValue(trips).value_or(1) % lanes == 0;
+           count % lanes == 0 ||
+           (count > 2 * lanes && count % own.edgeLanes == 0);
   };
-  while (gains() && suitsTrips(2 * factor * own.lanes) &&
-         registers.needed(2 * factor * own.lanes, widestBits) <=
-             maxRegistersInValue)
+  // Round an inner loop, whose accumulators fit, no value takes more registers.
+  int64_t maxRegisters = instructions ? maxRegistersInValue : 1;
+  while (mayWiden && gains() && suitsTrips(2 * factor * own.lanes) &&
+         registers.needed(2 * factor * own.lanes, widestBits) <= maxRegisters)
     factor *= 2;
   return factor;
 }

@@ -28,6 +28,10 @@ void expandNarrowFloats(llvm::Module &module, const Target &target);
 /// they are. It runs after optimization, which finds the constant divisors.
 void expandDivisions(llvm::Module &module);
 
+/// Shortens the minima and maxima of floats that pass NaN on. It runs after
+/// optimization, for x86.
+void expandFloatExtrema(llvm::Module &module);
+
 /// Makes counted loops end on equality. It runs after optimization.
 void simplifyLoopExits(llvm::Module &module);
 

@@ -157,7 +157,8 @@ TEST(CAPIJit, PassesOnItsOptions) {
 func.func @shift(%x: memref<64xi32>) {
   affine.for %i = 1 to 64 {
     %0 = affine.load %x[%i - 1] : memref<64xi32>
-    affine.store %0, %x[%i] : memref<64xi32>
+    %1 = arith.muli %0, %0 : i32
+    affine.store %1, %x[%i] : memref<64xi32>
   } {mr.vectorize = 4}
   return
 })"),
