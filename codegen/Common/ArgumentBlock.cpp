@@ -1,6 +1,6 @@
 #include "codegen/Common/ArgumentBlock.h"
 
-#include "codegen/Common/Signature.h"
+#include "lib/IR/Elements.h"
 
 using namespace llvm;
 using namespace multiramp;
@@ -14,7 +14,7 @@ enum DescriptorField { Owner, Base, Offset, FirstSize };
 
 Value *advance(IRBuilder<> &b, MemRefType type, Value *address,
                Value *elements) {
-  unsigned bits = 8 * byteSize(*toElementType(type.getElementType()));
+  unsigned bits = 8 * elementByteSize(type);
   return b.CreateGEP(b.getIntNTy(bits), address, elements);
 }
 

@@ -1,6 +1,6 @@
 #include "codegen/Common/ArgumentLayout.h"
 
-#include "codegen/Common/Signature.h"
+#include "lib/IR/Elements.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -22,7 +22,7 @@ ArgumentLayout multiramp::layOutArguments(TypeRange parameters) {
     Type type = parameters[parameter];
     auto memref = dyn_cast<MemRefType>(type);
     if (!memref) {
-      add(ArgumentField::Scalar, 0, byteSize(*toElementType(type)));
+      add(ArgumentField::Scalar, 0, elementByteSize(type));
       continue;
     }
     add(ArgumentField::Address, 0, sizeof(uint64_t));

@@ -1,5 +1,7 @@
 #include "codegen/Common/Constants.h"
 
+#include "lib/IR/Elements.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringExtras.h"
@@ -64,7 +66,7 @@ TypedAttr roundTo(FloatType type, const FixedArgument::Number &number) {
 
 /// Null unless `number` is an integer that fits, as signed or as unsigned.
 TypedAttr fitInto(Type type, const FixedArgument::Number &number) {
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  unsigned width = elementBitWidth(type);
   auto convert = [&]<typename T>(T given) -> TypedAttr {
     if constexpr (std::is_integral_v<T>)
       if (std::cmp_less(given, 0) ? llvm::isIntN(width, given)

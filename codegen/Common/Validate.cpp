@@ -2,6 +2,7 @@
 
 #include "codegen/Common/Limits.h"
 #include "codegen/Common/Signature.h"
+#include "lib/IR/Elements.h"
 #include "lib/IR/Requests.h"
 #include "multiramp/IR/LaunchOps.h"
 
@@ -227,8 +228,7 @@ private:
     if (auto global = dyn_cast<memref::GlobalOp>(op)) {
       MemRefType type = global.getType();
       globalBytes = llvm::SaturatingMultiplyAdd<uint64_t>(
-          countElements(type), byteSize(*toElementType(type.getElementType())),
-          globalBytes);
+          countElements(type), elementByteSize(type), globalBytes);
       return atMost(globalBytes, maxGlobalBytes,
                     "bytes, with the other globals");
     }

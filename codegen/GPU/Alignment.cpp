@@ -1,6 +1,6 @@
 #include "codegen/GPU/Alignment.h"
 
-#include "codegen/Common/Signature.h"
+#include "lib/IR/Elements.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -18,10 +18,6 @@ static constexpr int64_t maxFactor = 16;
 static int64_t factorOf(int64_t number) {
   int64_t bits = number | maxFactor;
   return bits & -bits;
-}
-
-static int64_t elementBytes(Value buffer) {
-  return byteSize(*toElementType(getElementTypeOrSelf(buffer)));
 }
 
 namespace {
@@ -51,8 +47,9 @@ private:
       return 1;
     auto bytes = kernel.getArgAttrOfType<IntegerAttr>(argument.getArgNumber(),
                                                       alignmentAttrName);
-    return bytes ? std::max<int64_t>(
-                       factorOf(bytes.getInt()) / elementBytes(buffer), 1)
+    return bytes ? std::max<int64_t>(factorOf(bytes.getInt()) /
+                                         elementByteSize(buffer.getType()),
+                                     1)
                  : 1;
   }
 
@@ -159,7 +156,7 @@ void multiramp::markAlignedAccesses(gpu::GPUFuncOp kernel) {
   Factors factors(kernel);
   auto mark = [&](auto access) {
     int64_t elements = factors.ofElement(access.getBase(), access.getIndices());
-    uint64_t bytes = elements * elementBytes(access.getBase());
+    uint64_t bytes = elements * elementByteSize(access.getVectorType());
     if (elements > 1 && bytes > access.getAlignment().value_or(0))
       access.setAlignment(bytes);
   };

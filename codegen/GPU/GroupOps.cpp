@@ -1,8 +1,8 @@
 // Queries, barriers, shuffles and dot products, on a target's few instructions.
 // A sub-group is `warpSize` consecutive work-items, counted with x fastest.
 
-#include "codegen/Common/Signature.h"
 #include "codegen/GPU/LLVMBackend.h"
+#include "lib/IR/Elements.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
@@ -207,8 +207,7 @@ private:
 
   SmallVector<Value, 2> lowerShuffle(gpu::ShuffleOp op) {
     Value value = op.getValue();
-    description.features.add(
-        shuffleFeature(byteSize(*toElementType(getElementTypeOrSelf(value)))));
+    description.features.add(shuffleFeature(elementByteSize(value.getType())));
     Value lane = byWarp<arith::RemUIOp>(flatId());
     Value width = byWarp<arith::MinUIOp>(op.getWidth());
     Value source = sourceLane(op, lane);
@@ -244,7 +243,7 @@ private:
     if (!isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp, CompareAndSwapOp>(
             op))
       return;
-    bool isWide = byteSize(*toElementType(op->getResult(0).getType())) == 8;
+    bool isWide = elementByteSize(op->getResult(0).getType()) == 8;
     description.features.add(isWide ? Feature::Atomics64 : Feature::Atomics32);
   }
 

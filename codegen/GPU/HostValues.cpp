@@ -2,6 +2,7 @@
 
 #include "codegen/Common/Signature.h"
 #include "codegen/GPU/HostArithmetic.h"
+#include "lib/IR/Elements.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -13,10 +14,6 @@ using host::Scalar;
 
 static MemRefType typeOf(Value buffer) {
   return cast<MemRefType>(buffer.getType());
-}
-
-static int64_t elementBytes(MemRefType type) {
-  return byteSize(*toElementType(type.getElementType()));
 }
 
 Scalar HostValues::add(Scalar a, Scalar b) {
@@ -133,8 +130,8 @@ void HostValues::bindParameter(BlockArgument argument) {
     // The caller passes the first element, wherever the type says it lies.
     if (ShapedType::isStatic(offset) && offset != 0) {
       buffer.offset = builder.index(offset);
-      buffer.base = builder.view(buffer.base,
-                                 builder.index(-offset * elementBytes(type)));
+      buffer.base = builder.view(
+          buffer.base, builder.index(-offset * elementByteSize(type)));
     }
   }
   buffers[argument] = buffer;
@@ -147,7 +144,7 @@ Pointer HostValues::pointTo(Value value, ValueRange indices) {
     offset = add(offset, multiply(scalar(index), stride));
   return builder.view(
       source.base,
-      multiply(offset, builder.index(elementBytes(typeOf(value)))));
+      multiply(offset, builder.index(elementByteSize(typeOf(value)))));
 }
 
 std::optional<HostBuffer> HostValues::allocate(Operation *op) {
@@ -155,7 +152,7 @@ std::optional<HostBuffer> HostValues::allocate(Operation *op) {
   if (!type.getLayout().isIdentity())
     return std::nullopt;
   Scalars sizes = sizesOf(type, op->getOperands());
-  Scalar bytes = builder.index(elementBytes(type));
+  Scalar bytes = builder.index(elementByteSize(type));
   for (Scalar size : sizes)
     bytes =
         builder.binary(BinaryOp::MulSaturated, ElementType::Index, bytes, size);
@@ -169,7 +166,7 @@ HostBuffer HostValues::makeGlobal(memref::GetGlobalOp op) {
     return known->second;
 
   MemRefType type = op.getType();
-  int64_t bytes = elementBytes(type);
+  int64_t bytes = elementByteSize(type);
   std::string contents;
   if (auto elements =
           dyn_cast_if_present<DenseElementsAttr>(global.getInitialValueAttr()))

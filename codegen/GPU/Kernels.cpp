@@ -1,9 +1,9 @@
 #include "codegen/GPU/Kernels.h"
 
 #include "codegen/Common/ArgumentLayout.h"
-#include "codegen/Common/Signature.h"
 #include "codegen/GPU/Alignment.h"
 #include "codegen/GPU/Divisions.h"
+#include "lib/IR/Elements.h"
 #include "passes/PlanLaunches/Scratch.h"
 #include "passes/PlanLaunches/SerialLoops.h"
 
@@ -109,7 +109,7 @@ static uint32_t localBytesOf(gpu::GPUFuncOp kernel) {
   uint64_t bytes = 0;
   for (Value local : kernel.getWorkgroupAttributions()) {
     auto type = cast<MemRefType>(local.getType());
-    uint64_t size = byteSize(*toElementType(type.getElementType()));
+    uint64_t size = elementByteSize(type);
     uint64_t offset = llvm::alignTo(bytes, size);
     for (uint64_t extent : type.getShape())
       size = llvm::SaturatingMultiply(size, extent);

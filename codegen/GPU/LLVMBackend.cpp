@@ -6,7 +6,7 @@
 #include "codegen/Common/ArgumentBlock.h"
 #include "codegen/Common/LowerToLLVM.h"
 #include "codegen/Common/MachineCode.h"
-#include "codegen/Common/Signature.h"
+#include "lib/IR/Elements.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -101,7 +101,7 @@ llvm::Function *declareEntry(llvm::Module &module, StringRef name,
 
 Values describeLocalArray(llvm::IRBuilder<> &b, MemRefType type,
                           llvm::Function &entry) {
-  uint64_t bytes = byteSize(*toElementType(type.getElementType()));
+  uint64_t bytes = elementByteSize(type);
   auto *array = llvm::ArrayType::get(
       b.getInt8Ty(), std::max<uint64_t>(bytes * type.getNumElements(), 1));
   auto *variable = new llvm::GlobalVariable(

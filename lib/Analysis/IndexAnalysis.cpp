@@ -2,6 +2,7 @@
 
 #include "lib/Analysis/IndexAnalysis.h"
 
+#include "lib/IR/Elements.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -12,14 +13,9 @@
 using namespace mlir;
 using namespace multiramp;
 
-static unsigned bitsOf(Value value) {
-  Type type = getElementTypeOrSelf(value);
-  return type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-}
-
 static bool holdsIntegers(Value value) {
   return getElementTypeOrSelf(value).isSignlessIntOrIndex() &&
-         bitsOf(value) <= 64;
+         elementBitWidth(value.getType()) <= 64;
 }
 
 static ArrayRef<int64_t> shapeOf(Value value) {
@@ -59,7 +55,7 @@ bool IndexAnalysis::mayWrap(Value value) {
 Interval IndexAnalysis::range(Value value) {
   if (!holdsIntegers(value))
     return {};
-  Interval ofType = Interval::ofSignedBits(bitsOf(value));
+  Interval ofType = Interval::ofSignedBits(elementBitWidth(value.getType()));
   FailureOr<Known> known = analyze(value);
   if (failed(known) || known->mayWrap)
     return ofType;
@@ -156,10 +152,11 @@ IndexAnalysis::unlessWrapped(Operation *op, Known result) const {
       return result;
     Interval range = result.index.range();
     if (range.isBounded() &&
-        Interval::ofSignedBits(bitsOf(value)).contains(range))
+        Interval::ofSignedBits(elementBitWidth(value.getType()))
+            .contains(range))
       return result;
   }
-  if (bitsOf(value) < 64)
+  if (elementBitWidth(value.getType()) < 64)
     return failure();
   result.mayWrap = true;
   return result;
@@ -170,10 +167,12 @@ FailureOr<IndexAnalysis::Known> IndexAnalysis::analyzeCast(Operation *op) {
   FailureOr<Known> known = analyze(source);
   if (failed(known) || !holdsIntegers(source))
     return failure();
-  if (bitsOf(result) < bitsOf(source))
+  unsigned from = elementBitWidth(source.getType());
+  unsigned to = elementBitWidth(result.getType());
+  if (to < from)
     return unlessWrapped(op, *known);
-  if (bitsOf(result) > bitsOf(source) &&
-      isa<arith::IndexCastUIOp, arith::ExtUIOp>(op) && range(source).min < 0)
+  if (to > from && isa<arith::IndexCastUIOp, arith::ExtUIOp>(op) &&
+      range(source).min < 0)
     return failure();
   return known;
 }
@@ -206,7 +205,9 @@ static FailureOr<LaneIndex> withSettledBase(const LaneIndex &index) {
 /// 2 to the power of a shift by `amount`, or 0 if it is not such a constant.
 static int64_t shiftFactor(Operation *op, const LaneIndex &amount) {
   int64_t shift = asConstant(amount).value_or(-1);
-  bool fits = shift >= 0 && shift < std::min(bitsOf(op->getResult(0)), 63U);
+  bool fits =
+      shift >= 0 &&
+      shift < std::min(elementBitWidth(op->getResult(0).getType()), 63U);
   return fits ? int64_t{1} << shift : 0;
 }
 

@@ -3,6 +3,7 @@
 
 #include "lib/Analysis/IndexAnalysis.h"
 
+#include "lib/IR/Elements.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -36,10 +37,6 @@ static std::optional<Bounds> boundsOfInductionVariable(Value value) {
   return std::nullopt;
 }
 
-static unsigned bitsOf(Type type) {
-  return type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-}
-
 Interval IndexAnalysis::rangeOfOpaque(Value scalar) {
   if (std::optional<Bounds> loop = boundsOfInductionVariable(scalar)) {
     int64_t first = range(loop->lower).min;
@@ -70,8 +67,8 @@ Interval IndexAnalysis::rangeOfOpaque(Value scalar) {
         return shrinks ? Interval{0, operand(0).max} : Interval();
       })
       .Case<arith::ExtUIOp, arith::IndexCastUIOp>([&](auto cast) {
-        unsigned bits = bitsOf(cast.getIn().getType());
-        bool widens = bits < 63 && bitsOf(cast.getType()) > bits;
+        unsigned bits = elementBitWidth(cast.getIn().getType());
+        bool widens = bits < 63 && elementBitWidth(cast.getType()) > bits;
         return widens ? Interval{0, (int64_t{1} << bits) - 1} : Interval();
       })
       .Case<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::BlockDimOp, gpu::GridDimOp,
@@ -106,9 +103,9 @@ Symbol IndexAnalysis::variableFor(Value scalar) {
     Type type = scalar.getType();
     if (!type.isIntOrIndex() || isTooDeep())
       return std::pair(Interval(), Residue());
-    return std::pair(
-        rangeOfOpaque(scalar).intersect(Interval::ofSignedBits(bitsOf(type))),
-        residueOfOpaque(scalar));
+    return std::pair(rangeOfOpaque(scalar).intersect(
+                         Interval::ofSignedBits(elementBitWidth(type))),
+                     residueOfOpaque(scalar));
   });
 }
 

@@ -1,5 +1,7 @@
 #include "lib/Analysis/RuntimeTest.h"
 
+#include "lib/IR/Elements.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -82,11 +84,7 @@ struct TestBuilder {
   /// The addresses of the first and the last byte.
   Ends bytesOf(Value memref) {
     auto type = cast<MemRefType>(memref.getType());
-    Type element = type.getElementType();
-    int64_t bytes = element.isIndex()
-                        ? 8
-                        : llvm::PowerOf2Ceil(llvm::divideCeil(
-                              element.getIntOrFloatBitWidth(), 8));
+    int64_t bytes = elementByteSize(type);
     Value start =
         memref::ExtractAlignedPointerAsIndexOp::create(builder, loc, memref);
     if (!type.getLayout().isIdentity()) {

@@ -1,5 +1,7 @@
 #include "lib/IR/Combiners.h"
 
+#include "lib/IR/Elements.h"
+
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -137,8 +139,7 @@ TypedAttr multiramp::identityOf(CombiningKind kind, Type type) {
   if (auto floatType = dyn_cast<FloatType>(type))
     return FloatAttr::get(type,
                           floatIdentity(kind, floatType.getFloatSemantics()));
-  unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  return IntegerAttr::get(type, integerIdentity(kind, bits));
+  return IntegerAttr::get(type, integerIdentity(kind, elementBitWidth(type)));
 }
 
 Value multiramp::createIdentity(OpBuilder &builder, Location loc,

@@ -2,6 +2,8 @@
 
 #include "passes/InsertChecks/Checker.h"
 
+#include "lib/IR/Elements.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -28,8 +30,7 @@ static void checkDivision(Operation *op, bool isSigned) {
           "divides by zero");
   if (!isSigned)
     return;
-  unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  Value least = b.constant(type, llvm::minIntN(bits));
+  Value least = b.constant(type, llvm::minIntN(elementBitWidth(type)));
   require(b.apply<arith::OrIOp>(
               b.compare(CmpIPredicate::ne, dividend, least),
               b.compare(CmpIPredicate::ne, divisor, b.constant(type, -1))),

@@ -9,6 +9,7 @@
 
 #include "lib/Analysis/Buffers.h"
 #include "lib/Analysis/Reach.h"
+#include "lib/IR/Elements.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -117,9 +118,7 @@ private:
   }
 
   Value bytesOf(Value memref, Value elements) {
-    Type type = getElementTypeOrSelf(memref);
-    int64_t bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-    return multiply(elements, index(llvm::divideCeil(bits, 8)));
+    return multiply(elements, index(elementByteSize(memref.getType())));
   }
 
   /// Of the element that lies `distance` after `memref[0, ..., 0]`.

@@ -3,8 +3,8 @@
 #include "lib/Analysis/Buffers.h"
 #include "lib/Analysis/MemoryAccess.h"
 #include "lib/Analysis/Reach.h"
+#include "lib/IR/Elements.h"
 #include "multiramp/IR/LaunchOps.h"
-#include "passes/PlanLaunches/Density.h"
 #include "passes/PlanLaunches/Launch.h"
 #include "passes/PlanLaunches/StandIn.h"
 
@@ -307,7 +307,7 @@ private:
     auto type = cast<MemRefType>(buffer.getType());
     Polynomial element = address.linear(analysis) + distance;
     if (auto view = buffer.getDefiningOp<memref::ViewOp>()) {
-      int64_t bytes = elementBytesOf(type);
+      int64_t bytes = elementByteSize(type);
       Address first = {view.getSource(), {polynomialOf(view.getByteShift())}};
       for (int64_t byte : {int64_t{0}, bytes - 1})
         noteElement(op, first.throughViews(analysis), element * bytes + byte);

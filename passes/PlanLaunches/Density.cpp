@@ -60,12 +60,6 @@ private:
 };
 } // namespace
 
-int64_t plan::elementBytesOf(MemRefType type) {
-  return type.getElementType().isIntOrFloat()
-             ? llvm::divideCeil(type.getElementTypeBitWidth(), 8)
-             : 8;
-}
-
 double ScalarAccess::estimateStride(Value variable) const {
   Slopes slopes(variable);
   // A view that is taken inside the loop moves its accesses with it.

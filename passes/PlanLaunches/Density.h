@@ -4,19 +4,19 @@
 #ifndef MULTIRAMP_PASSES_PLANLAUNCHES_DENSITY_H
 #define MULTIRAMP_PASSES_PLANLAUNCHES_DENSITY_H
 
+#include "lib/IR/Elements.h"
+
 #include "mlir/IR/Block.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 namespace multiramp::plan {
-
-int64_t elementBytesOf(mlir::MemRefType type);
 
 struct ScalarAccess {
   mlir::TypedValue<mlir::MemRefType> memref;
   llvm::SmallVector<mlir::Value> subscripts;
   bool writes = false;
 
-  int64_t getElementBytes() const { return elementBytesOf(memref.getType()); }
+  int64_t getElementBytes() const { return elementByteSize(memref.getType()); }
   /// About how many elements it moves when `variable` grows by 1.
   double estimateStride(mlir::Value variable) const;
 };

@@ -1,7 +1,7 @@
 #include "passes/PlanLaunches/Scratch.h"
 
+#include "lib/IR/Elements.h"
 #include "lib/IR/Requests.h"
-#include "passes/PlanLaunches/Density.h"
 #include "passes/PlanLaunches/Launch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -29,7 +29,7 @@ bool plan::outlivesBlock(Value buffer) {
 static bool isSmall(Operation *allocation) {
   MemRefType type = typeOf(allocation);
   return allocation->getNumOperands() == 0 &&
-         type.getNumElements() <= maxPrivateBytes / elementBytesOf(type);
+         type.getNumElements() <= maxPrivateBytes / elementByteSize(type);
 }
 
 static bool allAllocations(Operation *op, function_ref<bool(Operation *)> fit) {
@@ -86,7 +86,7 @@ Scratch::Scratch(Emitter &b, scf::ParallelOp loop) : b(b) {
 Index Scratch::bytesOf(Operation *allocation) const {
   constexpr int64_t alignment = 16;
   MemRefType type = typeOf(allocation);
-  Index bytes = elementBytesOf(type);
+  Index bytes = elementByteSize(type);
   for (int64_t size : type.getShape())
     if (ShapedType::isStatic(size))
       bytes = bytes * size;
