@@ -101,6 +101,13 @@ bool multiramp::isReorderable(CombiningKind kind, Type type,
   return !rounds || bitEnumContainsAll(flags, FastMathFlags::reassoc);
 }
 
+std::optional<CombiningKind> multiramp::reorderableKindOf(Operation *op) {
+  std::optional<CombiningKind> kind = combiningKindOf(op);
+  if (kind && isReorderable(*kind, op->getResult(0).getType(), fastMathOf(op)))
+    return kind;
+  return std::nullopt;
+}
+
 static APFloat floatIdentity(CombiningKind kind,
                              const llvm::fltSemantics &format) {
   switch (kind) {

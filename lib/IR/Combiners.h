@@ -31,6 +31,8 @@ void dropValuePromises(mlir::Operation *op);
 /// Whether lanes may be combined in any order.
 bool isReorderable(CombiningKind kind, mlir::Type type,
                    mlir::arith::FastMathFlags flags);
+/// The kind of `op`, if it is a combiner that may be reordered.
+std::optional<CombiningKind> reorderableKindOf(mlir::Operation *op);
 
 /// The constant that leaves every value as it is, signed zeros and NaN too, as
 /// a scalar or a splat.

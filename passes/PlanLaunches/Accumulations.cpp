@@ -22,9 +22,8 @@ static bool isLoadedFor(memref::StoreOp store, memref::LoadOp load) {
 
 static std::optional<Accumulation> matchAccumulation(memref::StoreOp store) {
   Operation *op = store.getValue().getDefiningOp();
-  std::optional<CombiningKind> kind = op ? combiningKindOf(op) : std::nullopt;
-  if (!kind || !op->hasOneUse() ||
-      !isReorderable(*kind, store.getValue().getType(), fastMathOf(op)))
+  std::optional<CombiningKind> kind = op ? reorderableKindOf(op) : std::nullopt;
+  if (!kind || !op->hasOneUse())
     return std::nullopt;
   for (Value operand : op->getOperands())
     if (auto load = operand.getDefiningOp<memref::LoadOp>();

@@ -25,10 +25,8 @@ static std::optional<SmallVector<Reduction>> findReductions(const Nest &nest) {
                        innermost.getYieldedValues())) {
     Operation *op = next.getDefiningOp();
     if (!op || !total.hasOneUse() || *total.user_begin() != op ||
-        !next.hasOneUse() || !next.getType().isIntOrIndexOrFloat())
-      return std::nullopt;
-    std::optional<CombiningKind> kind = combiningKindOf(op);
-    if (!kind || !isReorderable(*kind, next.getType(), fastMathOf(op)))
+        !next.hasOneUse() || !next.getType().isIntOrIndexOrFloat() ||
+        !reorderableKindOf(op))
       return std::nullopt;
     reductions.push_back({op, total, start});
   }

@@ -81,10 +81,7 @@ static std::optional<CombiningKind> reorderableUpdate(Value old,
     return reorderableUpdate(carried,
                              inner.getTiedLoopYieldedValue(carried)->get());
   }
-  std::optional<CombiningKind> kind = combiningKindOf(op);
-  if (kind && isReorderable(*kind, old.getType(), fastMathOf(op)))
-    return kind;
-  return std::nullopt;
+  return reorderableKindOf(op);
 }
 
 static void markAccumulations(MutableArrayRef<MemoryAccess> accesses) {
