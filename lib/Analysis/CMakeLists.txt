@@ -1,8 +1,9 @@
 multiramp_library(MultiRampAnalysis MLIR
+  AccessPair.cpp
   AccumulationPlan.cpp
   Buffers.cpp
-  IndexAnalysis.cpp
   Dependence.cpp
+  IndexAnalysis.cpp
   IndexVariables.cpp
   IntegerSystem.cpp
   MemoryAccess.cpp

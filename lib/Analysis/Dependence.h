@@ -11,10 +11,7 @@
 #ifndef MULTIRAMP_LIB_ANALYSIS_DEPENDENCE_H
 #define MULTIRAMP_LIB_ANALYSIS_DEPENDENCE_H
 
-#include "lib/Analysis/MemoryAccess.h"
-#include "lib/Analysis/RuntimeTest.h"
-
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "lib/Analysis/AccessPair.h"
 
 namespace multiramp {
 
@@ -57,10 +54,6 @@ public:
   std::optional<Conflict> findCarried(mlir::scf::ForOp loop, RuntimeTest *test);
 
 private:
-  class Pair;
-  /// For each loop round both accesses, from the judged one inwards, how many
-  /// iterations the second instance is ahead of the first.
-  using Distances = llvm::SmallVector<Interval, 4>;
   using ListCases = llvm::function_ref<llvm::SmallVector<Distances>(
       llvm::ArrayRef<mlir::Operation *> loops, bool secondComesFirst)>;
 
@@ -77,12 +70,6 @@ private:
 
 /// Whether a run-time test before `anchor` can tell if two memrefs overlap.
 bool canTestOverlap(mlir::Value lhs, mlir::Value rhs, mlir::Operation *anchor);
-
-/// Whether no iteration of `loop` touches memory that another writes, given
-/// that `test` holds before `anchor`, which is `loop` or encloses it. With no
-/// `test` it must hold always. Carried values are not looked at.
-bool hasIndependentIterations(IndexAnalysis &analysis, mlir::scf::ForOp loop,
-                              mlir::Operation *anchor, RuntimeTest *test);
 
 } // namespace multiramp
 

@@ -4,6 +4,7 @@
 #include "lib/Analysis/IndexAnalysis.h"
 
 #include "lib/IR/Elements.h"
+#include "lib/IR/Loops.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -26,8 +27,8 @@ struct Bounds {
 } // namespace
 
 static std::optional<Bounds> boundsOfInductionVariable(Value value) {
-  if (auto loop = scf::getForInductionVarOwner(value);
-      loop && loop.getInductionVar() == value && !loop.getUnsignedCmp())
+  if (scf::ForOp loop = findLoopCountedBy(value);
+      loop && !loop.getUnsignedCmp())
     return Bounds{loop.getLowerBound(), loop.getUpperBound(), loop.getStep()};
   if (auto loop = scf::getParallelForInductionVarOwner(value)) {
     unsigned k = cast<BlockArgument>(value).getArgNumber();
