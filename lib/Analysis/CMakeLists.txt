@@ -9,4 +9,5 @@ multiramp_library(MultiRampAnalysis MLIR
   MemoryAccess.cpp
   Reach.cpp
   RuntimeTest.cpp
+  Speculation.cpp
   LINK MultiRampIR MultiRampRamp)

@@ -1,5 +1,6 @@
 #include "passes/InsertChecks/Checker.h"
 
+#include "lib/IR/CheckMessages.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
@@ -11,14 +12,12 @@ using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::checks;
 
-/// As the start of a message, in which a brace must be doubled.
+/// As the start of a message.
 static std::string describe(Location loc) {
   auto place = loc->findInstanceOf<FileLineColRange>();
   if (!place)
     return "<unknown>:0:0: ";
-  std::string file;
-  for (char c : place.getFilename().getValue())
-    file.append(c == '{' ? 2 : 1, c == '\0' ? '?' : c);
+  std::string file = escapeForCheck(place.getFilename());
   return llvm::formatv("{0}:{1}:{2}: ", file, place.getStartLine(),
                        place.getStartColumn());
 }

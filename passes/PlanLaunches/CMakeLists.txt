@@ -13,11 +13,13 @@ multiramp_pass(PlanLaunches
   Kernels.cpp
   Launch.cpp
   Mapping.cpp
+  Needs.cpp
   Nest.cpp
   Outline.cpp
   Parallelize.cpp
   Placement.cpp
   PlanLaunches.cpp
+  Prologue.cpp
   Scratch.cpp
   SerialLoops.cpp
   StandIn.cpp

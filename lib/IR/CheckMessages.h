@@ -1,0 +1,21 @@
+#ifndef MULTIRAMP_LIB_IR_CHECKMESSAGES_H
+#define MULTIRAMP_LIB_IR_CHECKMESSAGES_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+
+namespace multiramp {
+
+/// `text` as it must stand in the message of an `mr.check`, where a brace
+/// starts a placeholder and a zero byte would end a C string.
+inline std::string escapeForCheck(llvm::StringRef text) {
+  std::string escaped;
+  for (char c : text)
+    escaped.append(c == '{' ? 2 : 1, c == '\0' ? '?' : c);
+  return escaped;
+}
+
+} // namespace multiramp
+
+#endif // MULTIRAMP_LIB_IR_CHECKMESSAGES_H
