@@ -26,8 +26,11 @@ public:
     Size added;
     if (failed(measureCalls(root, added)))
       return failure();
+    // Callees are finished first, so each body is copied once for each call.
+    for (func::FuncOp callee : callees)
+      inlineCallsIn(callee);
     inlineCallsIn(root);
-    for (func::FuncOp callee : llvm::reverse(inlined))
+    for (func::FuncOp callee : llvm::reverse(callees))
       if (callee.isPrivate() &&
           SymbolTable::symbolKnownUseEmpty(callee, callee->getParentOp()))
         callee.erase();
@@ -89,6 +92,7 @@ private:
     });
     LogicalResult fits = measureCalls(function, size);
     sizes[function] = size;
+    callees.push_back(function);
     return fits;
   }
 
@@ -97,14 +101,10 @@ private:
       inlineCall(call);
   }
 
-  /// Callees are finished first, so each body is copied once for each call.
   void inlineCall(func::CallOp call) {
     func::FuncOp callee = findInlinable(call);
     if (!callee)
       return;
-    if (!inlined.contains(callee))
-      inlineCallsIn(callee);
-    inlined.insert(callee);
 
     Block &body = callee.front();
     OpBuilder builder(call);
@@ -135,8 +135,8 @@ private:
   Operation *root;
   SymbolTableCollection symbols;
   DenseMap<Operation *, bool> recurses;
-  /// Callees before their callers.
-  SetVector<func::FuncOp> inlined;
+  /// Those that get inlined, each before its callers.
+  SmallVector<func::FuncOp> callees;
   /// Of the body of each callee, once its own calls are inlined.
   DenseMap<Operation *, Size> sizes;
 };

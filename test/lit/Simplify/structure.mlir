@@ -87,3 +87,24 @@ func.func @constant_branch(%a: memref<?xf32>, %x: f32) {
   }
   return
 }
+
+// -----
+
+// CHECK-LABEL: @callers_come_first
+// CHECK-COUNT-4: arith.addf
+// CHECK-NEXT: return
+// CHECK-NOT: @twice
+func.func @callers_come_first(%x: f32) -> f32 {
+  %0 = call @twice_twice(%x) : (f32) -> f32
+  %1 = call @twice_twice(%0) : (f32) -> f32
+  return %1 : f32
+}
+func.func private @twice_twice(%x: f32) -> f32 {
+  %0 = call @twice(%x) : (f32) -> f32
+  %1 = call @twice(%0) : (f32) -> f32
+  return %1 : f32
+}
+func.func private @twice(%x: f32) -> f32 {
+  %0 = arith.addf %x, %x : f32
+  return %0 : f32
+}
