@@ -1,6 +1,7 @@
 #include "codegen/GPU/Alignment.h"
 
 #include "lib/IR/Elements.h"
+#include "lib/IR/Loops.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -118,7 +119,7 @@ private:
   }
 
   int64_t derive(Value value) {
-    if (scf::ForOp loop = scf::getForInductionVarOwner(value))
+    if (scf::ForOp loop = findLoopCountedBy(value))
       return std::min(of(loop.getLowerBound()), of(loop.getStep()));
     Operation *op = value.getDefiningOp();
     if (!op)
