@@ -9,4 +9,5 @@ multiramp_pass(Simplify
   ShuffleRules.cpp
   Simplify.cpp
   SplitAccumulation.cpp
+  WidenCounters.cpp
   LINK MultiRampAnalysis)

@@ -17,9 +17,15 @@ mlir::LogicalResult inlineCalls(mlir::Operation *root);
 /// `scf.parallel`, `scf.if`, `memref` and `arith`.
 mlir::LogicalResult lowerToSCF(mlir::Operation *root);
 
+/// Gives 64 bits to each narrower loop counter that its last step may wrap.
+/// Targets compare after they step, so such a loop would go round again.
+void widenCounters(mlir::Operation *root);
+
 inline mlir::LogicalResult normalizeStructure(mlir::Operation *root) {
-  return mlir::failure(mlir::failed(inlineCalls(root)) ||
-                       mlir::failed(lowerToSCF(root)));
+  if (mlir::failed(inlineCalls(root)) || mlir::failed(lowerToSCF(root)))
+    return mlir::failure();
+  widenCounters(root);
+  return mlir::success();
 }
 
 } // namespace multiramp
