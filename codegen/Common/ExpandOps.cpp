@@ -127,7 +127,7 @@ LogicalResult multiramp::expandOpsForLLVM(ModuleOp module) {
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
     if (isa<memref::CopyOp, memref::AtomicRMWOp, memref::SubViewOp,
-            memref::CollapseShapeOp, memref::ReshapeOp>(op))
+            memref::CollapseShapeOp>(op))
       ops.push_back(op);
   });
   if (ops.empty())
@@ -135,7 +135,6 @@ LogicalResult multiramp::expandOpsForLLVM(ModuleOp module) {
 
   RewritePatternSet patterns(module.getContext());
   patterns.add(expandCopy).add(expandAtomic);
-  memref::populateExpandOpsPatterns(patterns);
   memref::populateExpandStridedMetadataPatterns(patterns);
   GreedyRewriteConfig config;
   config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps);

@@ -1,6 +1,5 @@
 #include "codegen/GPU/HostValues.h"
 
-#include "codegen/Common/Signature.h"
 #include "codegen/GPU/HostArithmetic.h"
 #include "lib/IR/Elements.h"
 
@@ -226,19 +225,6 @@ HostBuffer HostValues::makeCollapsed(memref::CollapseShapeOp op) {
   return view;
 }
 
-HostBuffer HostValues::makeReshaped(memref::ReshapeOp op) {
-  ElementType type = *toElementType(op.getShape().getType().getElementType());
-  Pointer shape = buffer(op.getShape()).base;
-  Scalars sizes;
-  for (int64_t k = 0; k < typeOf(op).getRank(); ++k) {
-    Pointer element = builder.view(shape, builder.index(k * byteSize(type)));
-    sizes.push_back(builder.convert(builder.load(element, type), type,
-                                    ElementType::Index, /*isSigned=*/true));
-    builder.free(element);
-  }
-  return makeDense(buffer(op.getSource()).base, sizes);
-}
-
 HostBuffer HostValues::makeSelected(arith::SelectOp op) {
   HostBuffer chosen = declareBuffer(typeOf(op).getRank());
   builder.beginIf(scalar(op.getCondition()));
@@ -260,7 +246,6 @@ std::optional<HostBuffer> HostValues::makeBuffer(Operation *op) {
       .Case([&](memref::SubViewOp view) { return makeSubView(view); })
       .Case([&](memref::ExpandShapeOp view) { return makeExpanded(view); })
       .Case([&](memref::CollapseShapeOp view) { return makeCollapsed(view); })
-      .Case([&](memref::ReshapeOp view) { return makeReshaped(view); })
       .Case([&](arith::SelectOp select) { return makeSelected(select); })
       .Case([&](memref::ReinterpretCastOp view) {
         return HostBuffer{buffer(view.getSource()).base,

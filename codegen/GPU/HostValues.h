@@ -62,7 +62,6 @@ private:
   HostBuffer makeSubView(mlir::memref::SubViewOp op);
   HostBuffer makeExpanded(mlir::memref::ExpandShapeOp op);
   HostBuffer makeCollapsed(mlir::memref::CollapseShapeOp op);
-  HostBuffer makeReshaped(mlir::memref::ReshapeOp op);
   HostBuffer makeSelected(mlir::arith::SelectOp op);
   void bindMetadata(mlir::memref::ExtractStridedMetadataOp op);
   host::Scalar sizeOf(mlir::memref::DimOp op);

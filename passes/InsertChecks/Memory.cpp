@@ -72,8 +72,6 @@ public:
     checkWholeViews(copy->getOperands());
   }
 
-  void check(memref::ReshapeOp reshape) { checkWholeViews(reshape.getShape()); }
-
   void check(memref::DimOp dim) {
     auto type = cast<MemRefType>(dim.getSource().getType());
     requireBelow(dim.getIndex(), index(type.getRank()),
@@ -198,13 +196,12 @@ LogicalResult checks::checkMemory(Operation *op) {
   if (std::optional<Reach> reach = Reach::of(op))
     checker.check(*reach);
   TypeSwitch<Operation *>(op)
-      .Case<memref::SubViewOp, memref::CastOp, memref::CopyOp,
-            memref::ReshapeOp, memref::DimOp>(
+      .Case<memref::SubViewOp, memref::CastOp, memref::CopyOp, memref::DimOp>(
           [&](auto typed) { checker.check(typed); })
       .Case<memref::AllocOp, memref::AllocaOp>(
           [&](auto buffer) { checker.requireSizes(buffer.getDynamicSizes()); })
-      .Case<arith::SelectOp, gpu::LaunchFuncOp, memref::DistinctObjectsOp,
-            scf::ForOp, scf::WhileOp, RegionBranchTerminatorOpInterface>(
+      .Case<arith::SelectOp, gpu::LaunchFuncOp, scf::ForOp, scf::WhileOp,
+            RegionBranchTerminatorOpInterface>(
           [&](auto) { checker.checkWholeViews(op->getOperands()); });
   return success();
 }

@@ -101,7 +101,7 @@ static Role initialRole(Operation *op) {
       (givesBuffer || containsLaunch(op) || !allocatesOnlyPrivately(op) ||
        freesOuterBuffer(op)))
     return Role::Control;
-  if (isa<gpu::LaunchFuncOp, CheckOp, memref::DeallocOp, memref::ReshapeOp>(op))
+  if (isa<gpu::LaunchFuncOp, CheckOp, memref::DeallocOp>(op))
     return Role::HostEffect;
   if (givesBuffer || hostCanCompute(op) ||
       op->hasTrait<OpTrait::ConstantLike>() ||

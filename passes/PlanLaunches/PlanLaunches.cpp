@@ -26,7 +26,8 @@ using namespace multiramp::plan;
 static LogicalResult verifySimplified(func::FuncOp function, bool isForGPU) {
   auto visit = [&](Operation *op) -> WalkResult {
     if (isa_and_present<affine::AffineDialect>(op->getDialect()) ||
-        isa<scf::ForallOp>(op) || (isForGPU && isa<func::CallOp>(op)))
+        isa<scf::ForallOp, memref::ReshapeOp>(op) ||
+        (isForGPU && isa<func::CallOp>(op)))
       return op->emitOpError("must go through --mr-simplify before launches "
                              "are planned");
     if (llvm::any_of(op->getRegions(),

@@ -3,6 +3,7 @@ multiramp_pass(Simplify
   BranchRules.cpp
   InlineCalls.cpp
   LowerToSCF.cpp
+  LowerViews.cpp
   ReductionRules.cpp
   ResidueRules.cpp
   Rules.cpp

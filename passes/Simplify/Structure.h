@@ -1,5 +1,5 @@
-// Brings control flow to the few forms that the other passes know. Upstream's
-// own rewrites would drop the requests.
+// Brings control flow and views to the few forms that the other passes know.
+// Upstream's own rewrites would drop the requests.
 
 #ifndef MULTIRAMP_PASSES_SIMPLIFY_STRUCTURE_H
 #define MULTIRAMP_PASSES_SIMPLIFY_STRUCTURE_H
@@ -21,10 +21,16 @@ mlir::LogicalResult lowerToSCF(mlir::Operation *root);
 /// Targets compare after they step, so such a loop would go round again.
 void widenCounters(mlir::Operation *root);
 
+/// Leaves only views that have one source and read no memory, and so may be
+/// taken again anywhere: `memref.reshape` becomes loads and a cast, and
+/// `memref.distinct_objects` goes.
+void lowerViews(mlir::Operation *root);
+
 inline mlir::LogicalResult normalizeStructure(mlir::Operation *root) {
   if (mlir::failed(inlineCalls(root)) || mlir::failed(lowerToSCF(root)))
     return mlir::failure();
   widenCounters(root);
+  lowerViews(root);
   return mlir::success();
 }
 
