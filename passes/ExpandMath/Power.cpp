@@ -36,7 +36,10 @@ Real pow(Real x, Real y) {
 
 Real powi(Real x, Value exponent) {
   Context &context = *x.context();
-  if (getElementTypeOrSelf(exponent).getIntOrFloatBitWidth() < 32)
+  if (getElementTypeOrSelf(exponent).isIndex())
+    exponent = context.create<arith::IndexCastOp>(
+        context.lanesOf(context.builder.getI64Type()), exponent);
+  else if (getElementTypeOrSelf(exponent).getIntOrFloatBitWidth() < 32)
     exponent = context.create<arith::ExtSIOp>(
         context.lanesOf(context.builder.getI32Type()), exponent);
   auto part = [&](int64_t mask) {
@@ -89,6 +92,9 @@ Value integerPow(OpBuilder &builder, Location location, Value base,
                             arith::AddIOp::create(b, base, one), zero));
   Value start = arith::SelectOp::create(
       b, isNegative, arith::SelectOp::create(b, isUnit, one, zero), one);
+  // An i1 has no positive exponent, and shifting it would give poison.
+  if (getElementTypeOrSelf(type).isInteger(1))
+    return start;
   exponent = arith::SelectOp::create(
       b, isNegative, arith::AndIOp::create(b, exponent, one), exponent);
 
