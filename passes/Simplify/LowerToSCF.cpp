@@ -206,6 +206,8 @@ LogicalResult Lowering::lowerForall(scf::ForallOp loop) {
 }
 
 void Lowering::lowerLinearize(affine::AffineLinearizeIndexOp op) {
+  if (op.getMultiIndex().empty())
+    return rewriter.replaceOp(op, constant(0));
   Value linear = op.getMultiIndex().front();
   for (auto [index, size] : llvm::zip_equal(op.getMultiIndex().drop_front(),
                                             op.getEffectiveBasis())) {

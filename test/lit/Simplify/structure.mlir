@@ -108,3 +108,12 @@ func.func private @twice(%x: f32) -> f32 {
   %0 = arith.addf %x, %x : f32
   return %0 : f32
 }
+
+// -----
+
+// CHECK-LABEL: @no_indices
+// CHECK: return %c0
+func.func @no_indices() -> index {
+  %r = affine.linearize_index [] by () : index
+  return %r : index
+}
