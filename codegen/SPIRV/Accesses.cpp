@@ -48,7 +48,7 @@ void storeAligned(Emitter &b, Value pointer, Value value, unsigned alignment) {
 
 namespace {
 
-/// The elements of a view from one subscript on, along the last dimension.
+/// The elements that follow one subscript of a view in memory.
 class Row {
 public:
   template <typename Op>
@@ -86,10 +86,12 @@ private:
 } // namespace
 
 Value Row::pointerTo(Value distance, size_t lanes) {
+  // A distance counts elements of memory, whatever the view's last stride is.
+  View dense = view;
+  dense.strides.push_back(b.int64(1));
   Values indices = start;
-  if (!indices.empty())
-    indices.back() = b.add(indices.back(), distance);
-  Value place = locate(b, view, indices);
+  indices.push_back(distance);
+  Value place = locate(b, dense, indices);
   if (view.storage.variable)
     return spirv::AccessChainOp::create(b, view.storage.variable, place);
 
@@ -231,6 +233,7 @@ bool lowerAccess(Kernel &kernel, Operation *op) {
         storeMasked(kernel, op, indexedRowOf(op),
                     distancesOf(kernel, op.getMask(), op.getIndices()));
       })
+      .Case([](memref::PrefetchOp) {})
       .Default([&](Operation *) { isKnown = false; });
   return isKnown;
 }
