@@ -120,9 +120,13 @@ void Scratch::assignSlices(Operation *kernel, const Index &item) const {
   b.setInsertionPointAfterValue(item.getValue(b));
   Index offset = item * sliceBytes;
   for (memref::AllocaOp allocation : allocations) {
-    allocation.replaceAllUsesWith(Value(
-        memref::ViewOp::create(b, allocation.getType(), buffer,
-                               offset.getValue(b), allocation.getOperands())));
+    MemRefType type = allocation.getType();
+    Value slice = memref::ViewOp::create(
+        b, MemRefType::get(type.getShape(), type.getElementType()), buffer,
+        offset.getValue(b), allocation.getOperands());
+    if (type.getMemorySpace())
+      slice = memref::MemorySpaceCastOp::create(b, type, slice);
+    allocation.replaceAllUsesWith(slice);
     offset = offset + bytesOf(allocation);
   }
   for (memref::AllocaOp allocation : allocations)
