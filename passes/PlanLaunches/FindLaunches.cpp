@@ -15,6 +15,8 @@ using namespace multiramp;
 using namespace multiramp::plan;
 
 static void expandCopy(memref::CopyOp copy) {
+  if (!llvm::all_of(copy->getOperandTypes(), llvm::IsaPred<MemRefType>))
+    return;
   Emitter b(copy.getLoc(), copy);
   auto copyElement = [&](OpBuilder &at, Location loc, ValueRange point) {
     Value element = memref::LoadOp::create(at, loc, copy.getSource(), point);
