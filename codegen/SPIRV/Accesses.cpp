@@ -19,7 +19,7 @@ Value locate(Emitter &b, const View &view, const Values &indices) {
     position = b.add(position, b.mul(index, stride));
   if (view.storage.variable)
     return b.lowWord(b.add(position, view.base));
-  Value bytes = b.mul(position, b.int64(bytesOf(view.element)));
+  Value bytes = b.mul(position, b.int64(elementByteSize(view.element)));
   if (view.storage.isSmall)
     bytes = b.resize(b.lowWord(bytes), b.getI64Type(), /*isSigned=*/true);
   return b.add(view.base, bytes);
@@ -56,7 +56,7 @@ public:
       : kernel(kernel), b(kernel.b), view(kernel.view(memref)),
         start(kernel.bundle(subscript).scalars),
         alignment(std::max<uint64_t>(op.getAlignment().value_or(1),
-                                     bytesOf(view.element))) {}
+                                     elementByteSize(view.element))) {}
 
   /// Consecutive elements from the start, in as few accesses as will do.
   Values load(size_t count);
@@ -73,7 +73,7 @@ private:
   size_t longestRun() const { return view.storage.variable ? 1 : kMaxLanes; }
   unsigned alignmentAt(size_t lane) const {
     return llvm::MinAlign(std::min<uint64_t>(alignment, 16),
-                          lane * bytesOf(view.element));
+                          lane * elementByteSize(view.element));
   }
 
   Kernel &kernel;
@@ -155,11 +155,11 @@ void Row::store(const Values &lanes) {
 }
 
 Value Row::loadAt(Value distance) {
-  return loadRun(distance, 1, bytesOf(view.element)).front();
+  return loadRun(distance, 1, elementByteSize(view.element)).front();
 }
 
 void Row::storeAt(Value distance, Value lane) {
-  storeRun(distance, lane, bytesOf(view.element));
+  storeRun(distance, lane, elementByteSize(view.element));
 }
 
 /// How far each lane of a masked access is from its subscript.

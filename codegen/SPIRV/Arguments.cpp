@@ -87,7 +87,7 @@ static bool isSmall(MemRefType type) {
       return false;
     span += static_cast<double>(size) * std::abs(static_cast<double>(stride));
   }
-  return span * bytesOf(type.getElementType()) <= INT32_MAX;
+  return span * elementByteSize(type.getElementType()) <= INT32_MAX;
 }
 
 static View readView(Emitter &b, BlockReader &reader, MemRefType type,
@@ -107,8 +107,8 @@ static View readView(Emitter &b, BlockReader &reader, MemRefType type,
     else if (field.kind == ArgumentField::Stride)
       view.strides[field.dimension] = value;
     else
-      view.base =
-          b.sub(value, b.mul(view.offset, b.int64(bytesOf(view.element))));
+      view.base = b.sub(
+          value, b.mul(view.offset, b.int64(elementByteSize(view.element))));
   }
   if (type.getLayout().isIdentity())
     view.strides = denseStrides(b, view.sizes);

@@ -63,7 +63,7 @@ private:
 Cell::Cell(Kernel &kernel, Value memref, ValueRange subscript)
     : b(kernel.b), view(kernel.view(memref)) {
   Value place = locate(b, view, kernel.bundle(subscript).scalars);
-  unsigned bytes = bytesOf(view.element);
+  unsigned bytes = elementByteSize(view.element);
   if (view.storage.variable) {
     pointer = spirv::AccessChainOp::create(b, view.storage.variable, place);
   } else if (bytes >= 4) {
@@ -81,14 +81,14 @@ Cell::Cell(Kernel &kernel, Value memref, ValueRange subscript)
 Value Cell::elementOf(Value word) {
   if (shift)
     word = b.resize(b.apply<spirv::ShiftRightLogicalOp>(word, shift),
-                    b.getIntegerType(8 * bytesOf(view.element)));
+                    b.getIntegerType(8 * elementByteSize(view.element)));
   return fromMemory(b, word, view.element);
 }
 
 Value Cell::withElement(Value word, Value element) {
   if (!shift)
     return toMemory(b, element, view.element, wordType());
-  Type narrow = b.getIntegerType(8 * bytesOf(view.element));
+  Type narrow = b.getIntegerType(8 * elementByteSize(view.element));
   auto place = [&](Value bits) {
     return b.apply<spirv::ShiftLeftLogicalOp>(b.resize(bits, wordType()),
                                               shift);

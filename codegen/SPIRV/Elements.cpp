@@ -4,14 +4,6 @@ using namespace mlir;
 
 namespace multiramp::tospirv {
 
-bool isSupportedElement(Type element) {
-  if (element.isSignlessInteger())
-    return llvm::is_contained({1u, 8u, 16u, 32u, 64u},
-                              element.getIntOrFloatBitWidth());
-  return isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(
-      element);
-}
-
 Type registerType(Type element) {
   if (element.isIndex())
     return IntegerType::get(element.getContext(), 64);

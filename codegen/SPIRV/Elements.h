@@ -11,15 +11,12 @@
 #define MULTIRAMP_CODEGEN_SPIRV_ELEMENTS_H
 
 #include "codegen/SPIRV/Emitter.h"
+#include "lib/IR/Elements.h"
 
 namespace multiramp::tospirv {
 
-bool isSupportedElement(mlir::Type element);
 mlir::Type registerType(mlir::Type element);
 mlir::Type memoryType(mlir::Type element);
-inline unsigned bytesOf(mlir::Type element) {
-  return memoryType(element).getIntOrFloatBitWidth() / 8;
-}
 
 /// Converts between a register and `stored`, any type as wide as `memoryType`.
 mlir::Value toMemory(Emitter &b, mlir::Value x, mlir::Type element,

@@ -2,6 +2,8 @@
 
 #include "codegen/SPIRV/Elements.h"
 
+#include "lib/IR/Combiners.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -13,9 +15,7 @@ using namespace mlir;
 namespace multiramp::tospirv {
 
 static bool hasFlag(Operation *op, arith::FastMathFlags flag) {
-  auto flagged = dyn_cast_if_present<arith::ArithFastMathInterface>(op);
-  return flagged && flagged.getFastMathFlagsAttr() &&
-         bitEnumContainsAll(flagged.getFastMathFlagsAttr().getValue(), flag);
+  return bitEnumContainsAll(fastMathOf(op), flag);
 }
 
 static Value isNaN(Emitter &b, Value x) { return b.test<spirv::IsNanOp>(x); }

@@ -131,7 +131,7 @@ static Value shuffle(Emitter &b, Value x, Value lane) {
 
 static void lowerShuffle(Kernel &kernel, gpu::ShuffleOp op) {
   Emitter &b = kernel.b;
-  unsigned bytes = bytesOf(getElementTypeOrSelf(op.getValue()));
+  unsigned bytes = elementByteSize(getElementTypeOrSelf(op.getValue()));
   kernel.module.require(shuffleFeature(bytes));
   kernel.module.require(spirv::Capability::GroupNonUniformShuffle);
 

@@ -1,5 +1,6 @@
 #include "codegen/SPIRV/Kernel.h"
 
+#include "codegen/Common/Signature.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -31,10 +32,10 @@ Kernel::Kernel(Module &module, gpu::GPUFuncOp source)
 static bool isSupported(Type type) {
   if (auto vector = dyn_cast<VectorType>(type))
     return vector.getRank() <= 1 && !vector.isScalable() &&
-           isSupportedElement(vector.getElementType());
+           toElementType(vector.getElementType());
   if (auto memref = dyn_cast<MemRefType>(type))
-    return memref.isStrided() && isSupportedElement(memref.getElementType());
-  return isSupportedElement(type);
+    return memref.isStrided() && toElementType(memref.getElementType());
+  return toElementType(type).has_value();
 }
 
 static LogicalResult checkTypes(gpu::GPUFuncOp source) {

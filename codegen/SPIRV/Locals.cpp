@@ -101,7 +101,7 @@ void allocateLocals(Kernel &kernel) {
           "allocates local memory whose size is not a small constant");
     if (isWorkgroup(type) ||
         llvm::is_contained(kernel.source.getWorkgroupAttributions(), memref))
-      sharedByBytes[bytesOf(type.getElementType())].push_back(memref);
+      sharedByBytes[elementByteSize(type.getElementType())].push_back(memref);
     else
       allocatePrivate(kernel, memref);
   }

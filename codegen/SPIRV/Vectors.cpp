@@ -128,7 +128,8 @@ static Values lowerLanes(Kernel &kernel, vector::BitCastOp op) {
   Type from = op.getSourceVectorType().getElementType();
   Type to = op.getResultVectorType().getElementType();
   auto bitsType = [&](Type element) -> IntegerType {
-    return b.getIntegerType(element.isInteger(1) ? 1 : 8 * bytesOf(element));
+    return b.getIntegerType(
+        element.isInteger(1) ? 1 : 8 * elementByteSize(element));
   };
   Values source = kernel.lanes(op.getSource()), result;
   for (Value &lane : source)

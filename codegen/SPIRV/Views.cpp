@@ -130,7 +130,7 @@ static Value addressOf(Kernel &kernel, const View &view) {
   int64_t ordinal =
       std::distance(variable->getBlock()->begin(), variable->getIterator());
   return b.add(b.int64((int64_t{1} << 62) + (ordinal << 32)),
-               b.mul(view.base, b.int64(bytesOf(view.element))));
+               b.mul(view.base, b.int64(elementByteSize(view.element))));
 }
 
 /// Whether `op` gives a memref another element type that is stored alike.
