@@ -7,6 +7,7 @@
 #include "codegen/Common/LowerToLLVM.h"
 #include "codegen/Common/MachineCode.h"
 #include "lib/IR/Elements.h"
+#include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -38,13 +39,8 @@ struct Body {
 
 /// Between these, other work-items change what `noalias` would call unchanged.
 bool synchronizes(gpu::GPUFuncOp kernel) {
-  auto find = [](Operation *op) {
-    return isa<gpu::BarrierOp, SubgroupBarrierOp, CompareAndSwapOp,
-               memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
-  return kernel.walk(find).wasInterrupted();
+  return containsOp<gpu::BarrierOp, SubgroupBarrierOp, CompareAndSwapOp,
+                    memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(kernel);
 }
 
 FailureOr<Body> describeBody(gpu::GPUFuncOp kernel) {

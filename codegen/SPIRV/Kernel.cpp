@@ -1,6 +1,7 @@
 #include "codegen/SPIRV/Kernel.h"
 
 #include "codegen/Common/Signature.h"
+#include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -14,18 +15,10 @@ using namespace mlir;
 
 namespace multiramp::tospirv {
 
-template <typename... Ops>
-static bool contains(Operation *root) {
-  auto find = [](Operation *op) {
-    return isa<Ops...>(op) ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return root->walk(find).wasInterrupted();
-}
-
 Kernel::Kernel(Module &module, gpu::GPUFuncOp source)
     : module(module), source(source), function(module.functionFor(source)),
       b(source.getLoc(), source.getContext()),
-      hasBarriers(contains<gpu::BarrierOp, SubgroupBarrierOp>(source)) {
+      hasBarriers(containsOp<gpu::BarrierOp, SubgroupBarrierOp>(source)) {
   b.setInsertionPointToEnd(&function.front());
 }
 
@@ -76,7 +69,7 @@ LogicalResult Kernel::lower() {
   Value faultAddress = readArguments(*this);
   lowerBlock(source.front());
   b.setLoc(source.getLoc());
-  if (contains<spirv::LoopOp>(function))
+  if (containsOp<spirv::LoopOp>(function))
     checkLoopBudget(*this, faultAddress);
   spirv::ReturnOp::create(b);
   return failure(hasFailed || failed(checkNesting(function)));

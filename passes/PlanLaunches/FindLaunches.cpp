@@ -1,6 +1,7 @@
 #include "passes/PlanLaunches/FindLaunches.h"
 
 #include "lib/IR/Requests.h"
+#include "lib/IR/Walks.h"
 #include "passes/PlanLaunches/Density.h"
 #include "passes/PlanLaunches/Launch.h"
 #include "passes/PlanLaunches/Parallelize.h"
@@ -69,13 +70,8 @@ static bool paysAsLaunch(scf::ForOp loop) {
   return !isShort(loop) && (hasRequest(loop) || !isAmidAccesses);
 }
 
-static bool launchesKernels(Operation *op) {
-  return op->walk([](gpu::LaunchFuncOp) { return WalkResult::interrupt(); })
-      .wasInterrupted();
-}
-
 static bool fitsInKernel(Operation *loop) {
-  return allocatesUniformly(loop) && !launchesKernels(loop);
+  return allocatesUniformly(loop) && !containsOp<gpu::LaunchFuncOp>(loop);
 }
 
 static LogicalResult findLaunchesIn(Operation *op);

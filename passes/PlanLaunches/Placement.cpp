@@ -1,6 +1,7 @@
 #include "passes/PlanLaunches/Placement.h"
 
 #include "lib/IR/Requests.h"
+#include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "passes/PlanLaunches/Launch.h"
 #include "passes/PlanLaunches/Scratch.h"
@@ -21,12 +22,7 @@ SmallVector<Value> plan::inputsOf(Operation *op) {
 }
 
 bool plan::containsLaunch(Operation *op) {
-  auto visit = [](Operation *nested) {
-    return isa<scf::ParallelOp, gpu::LaunchFuncOp, CheckOp>(nested)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
-  return op->walk(visit).wasInterrupted();
+  return containsOp<scf::ParallelOp, gpu::LaunchFuncOp, CheckOp>(op);
 }
 
 SmallVector<Flow> plan::flowsOf(Operation *op) {
@@ -186,7 +182,7 @@ bool Placement::spreadOnDevice() {
   auto isOnDevice = [&](Value value) { return onDevice.contains(value); };
   auto leaveOnDevice = [&](ValueRange values) {
     for (Value value : values)
-      if (!isNeededOnHost(value))
+      if (!neededOnHost.contains(value))
         onDevice.insert(value);
   };
   for (Operation *op : ops) {

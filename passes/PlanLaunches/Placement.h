@@ -43,10 +43,6 @@ public:
   /// For an op directly in the function or in a `Control` op.
   Role roleOf(mlir::Operation *op) const { return roles.at(op); }
 
-  bool isNeededOnHost(mlir::Value value) const {
-    return neededOnHost.contains(value);
-  }
-
   /// The values that the host never sees.
   llvm::DenseSet<mlir::Value> onDevice;
 
