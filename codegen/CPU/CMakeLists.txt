@@ -17,6 +17,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Wrap/Masks.cpp
   Wrap/NarrowFloats.cpp
   Wrap/NeonShuffles.cpp
+  Wrap/Shifts.cpp
   Wrap/Support.cpp
   Wrap/Wrap.cpp
   LINK MultiRampCodegenLLVM MultiRampPasses)

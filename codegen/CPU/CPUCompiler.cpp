@@ -96,8 +96,10 @@ Result<std::string> generateCode(llvm::Module &module, Emitter &emitter,
   expandDivisions(module);
   expandNarrowFloats(module, target);
   legalizeMasks(module, machine);
-  if (target.triple.isX86())
+  if (target.triple.isX86()) {
     expandFloatExtrema(module);
+    shiftFloatsAsIntegers(module);
+  }
   if (target.triple.isAArch64()) {
     suitShufflesToNeon(module);
     keepLoadsInTheirSlices(module);

@@ -5,6 +5,7 @@
 #include "lib/Support/Errors.h"
 
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Pass.h"
 #include "llvm/PassInfo.h"
 #include "llvm/Target/TargetMachine.h"
@@ -13,7 +14,8 @@ using namespace multiramp;
 using namespace multiramp::cpu;
 
 /// Passes that no correct code depends on, and that do not repay their time.
-static bool isNeedless(llvm::StringRef pass, const llvm::Triple &triple) {
+static bool isNeedless(llvm::StringRef pass,
+                       const llvm::TargetMachine &machine) {
   static constexpr llvm::StringLiteral names[] = {
       // Kernels have no library calls to improve, and nothing to harden.
       "mergeicmps", "expand-memcmp", "replace-with-veclib",
@@ -22,9 +24,13 @@ static bool isNeedless(llvm::StringRef pass, const llvm::Triple &triple) {
       // These tune what surrounds the loops.
       "shrink-wrap", "postra-machine-sink", "machine-latecleanup",
       "early-tailduplication", "tailduplication"};
+  if (!machine.getTargetTriple().isX86())
+    return llvm::is_contained(names, pass);
+  // Its sequences for three channels are longer than permutations of bytes.
+  if (pass == "interleaved-access")
+    return machine.getMCSubtargetInfo()->checkFeatures("+avx512vbmi");
   // Every x86 processor that has wide vectors reorders instructions itself.
-  return llvm::is_contained(names, pass) ||
-         (triple.isX86() && pass == "post-RA-sched");
+  return llvm::is_contained(names, pass) || pass == "post-RA-sched";
 }
 
 namespace {
@@ -39,12 +45,12 @@ struct Output {
 /// leaving passes out would reach every user of LLVM in the process.
 class Emitter::Pipeline : public Output, public llvm::legacy::PassManager {
 public:
-  explicit Pipeline(const llvm::Triple &triple) : triple(triple) {}
+  explicit Pipeline(const llvm::TargetMachine &machine) : machine(machine) {}
 
   void add(llvm::Pass *pass) override {
     const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
     llvm::StringRef name = info ? info->getPassArgument() : "";
-    if (isNeedless(name, triple)) {
+    if (isNeedless(name, machine)) {
       delete pass;
       return;
     }
@@ -53,7 +59,7 @@ public:
       PassManager::add(createSplitBlocksPass());
   }
 
-  const llvm::Triple triple;
+  const llvm::TargetMachine &machine;
 };
 
 Emitter::Emitter(std::unique_ptr<llvm::TargetMachine> machine)
@@ -72,7 +78,7 @@ Result<std::string> Emitter::emit(llvm::Module &module,
   std::unique_ptr<Pipeline> pipeline =
       isObject ? std::move(objectPipeline) : nullptr;
   if (!pipeline) {
-    pipeline = std::make_unique<Pipeline>(machine->getTargetTriple());
+    pipeline = std::make_unique<Pipeline>(*machine);
     MULTIRAMP_TRY(
         addCodeGenPasses(*pipeline, *machine, pipeline->stream, type));
   }

@@ -12,9 +12,13 @@ using arith::CmpIPredicate;
 /// A stride past this fails the test, whose arithmetic it could overflow.
 static constexpr int64_t maxFactor = int64_t{1} << 31;
 
+bool RuntimeTest::holdsApart(Value lhs, Value rhs) const {
+  return llvm::is_contained(apart, std::pair(lhs, rhs)) ||
+         llvm::is_contained(apart, std::pair(rhs, lhs));
+}
+
 void RuntimeTest::requireApart(Value lhs, Value rhs) {
-  if (!llvm::is_contained(apart, std::pair(lhs, rhs)) &&
-      !llvm::is_contained(apart, std::pair(rhs, lhs)))
+  if (!holdsApart(lhs, rhs))
     apart.emplace_back(lhs, rhs);
 }
 

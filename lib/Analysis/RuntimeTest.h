@@ -18,6 +18,7 @@ public:
   void require(const Clause &clause);
   void require(const RuntimeTest &other);
 
+  bool holdsApart(mlir::Value lhs, mlir::Value rhs) const;
   bool testsOverlap() const { return !apart.empty(); }
   bool testsDistances() const { return !clauses.empty(); }
   bool empty() const { return !testsOverlap() && !testsDistances(); }

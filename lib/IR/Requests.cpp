@@ -32,7 +32,8 @@ static FailureOr<SmallVector<int64_t>> readCounts(Attribute request) {
     auto number = dyn_cast<IntegerAttr>(item);
     if (!number || isa<BoolAttr>(item))
       return failure();
-    counts.push_back(number.getValue().trySExtValue().value_or(INT64_MAX));
+    APSInt value(number.getValue(), number.getType().isUnsignedInteger());
+    counts.push_back(value.tryExtValue().value_or(INT64_MAX));
   }
   return counts;
 }

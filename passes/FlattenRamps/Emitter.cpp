@@ -1,5 +1,7 @@
 #include "passes/FlattenRamps/Emitter.h"
 
+#include "lib/IR/Elements.h"
+
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 
@@ -65,7 +67,7 @@ Value Emitter::constant(TypedAttr value) {
 }
 
 Value Emitter::integers(Type element, ArrayRef<int64_t> values) {
-  unsigned bits = element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+  unsigned bits = elementBitWidth(element);
   auto wrapped = llvm::map_to_vector(values, [&](int64_t value) {
     return APInt(64, value, /*isSigned=*/true).sextOrTrunc(bits);
   });

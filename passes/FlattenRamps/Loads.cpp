@@ -43,6 +43,7 @@ public:
 
 private:
   bool hasUniformMask(Segment &segment);
+  bool isSlidingWindow(const Part &part);
   int64_t chooseCellSize();
   std::optional<Window> singleWindow(const Part &part);
   bool readTriple(const Part &part);
@@ -149,6 +150,18 @@ bool LoadRequest::readTriple(const Part &part) {
   return false;
 }
 
+/// Whether the rows of the load pass over each element several times, as in a
+/// convolution. Most would straddle two cache lines if registers are wide, so
+/// they are shifted out of a few loads instead.
+bool LoadRequest::isSlidingWindow(const Part &part) {
+  constexpr int64_t minPasses = 4, minBits = 256;
+  Segment &segment = *part.segment;
+  return context.registers.bits >= minBits && !load.getMask() &&
+         parts.size() == 1 && group.members.size() == 1 &&
+         part.span().count == context.registers.lanes(load.getType()) &&
+         std::ssize(segment.elements) >= minPasses * segment.length();
+}
+
 /// The one load that suits `part` better than the grid, if there is one.
 std::optional<Window> LoadRequest::singleWindow(const Part &part) {
   if (!part.isDense())
@@ -160,7 +173,7 @@ std::optional<Window> LoadRequest::singleWindow(const Part &part) {
   int64_t block = context.registers.blockLanes(load.getType());
   bool isTransposed = parts.size() > 1 && span.count < block &&
                       (lanes.size() > 2 || block <= 2);
-  if (isTransposed)
+  if (isTransposed || isSlidingWindow(part))
     return std::nullopt;
   if (std::has_single_bit<uint64_t>(span.count) || !hasUniformMask(segment))
     return span;
@@ -231,7 +244,8 @@ void LoadRequest::readCell(const Part &part, Window cell) {
   Window window{std::min(cell.first, end - count), count};
   Value piece = read(part, window,
                      maskOf(context, load.getMask(), part.elements[0].lane));
-  bool feedsNetwork = parts.size() > 1 || part.span().count > 2 * cell.count;
+  bool feedsNetwork = parts.size() > 1 || part.span().count > 2 * cell.count ||
+                      isSlidingWindow(part);
   if (window.first != cell.first && feedsNetwork) {
     Lanes shifted = enumerateLanes(inside.count, 1, cell.first - window.first);
     shifted.resize(count, hole);

@@ -1,6 +1,7 @@
 #include "passes/PlanLaunches/Accumulations.h"
 
 #include "lib/Analysis/Buffers.h"
+#include "lib/Analysis/MemoryAccess.h"
 #include "passes/PlanLaunches/Density.h"
 #include "passes/PlanLaunches/Launch.h"
 
@@ -40,7 +41,7 @@ static bool canBeAtomic(Accumulation accumulation) {
 
 SmallVector<Accumulation> plan::findAccumulations(scf::ForOp outermost,
                                                   scf::ForOp innermost) {
-  auto isFixed = [&](Value v) { return isDefinedOutside(v, outermost); };
+  auto isFixed = [&](Value v) { return !isDefinedInside(v, outermost); };
   SmallVector<Accumulation> found;
   DenseSet<Operation *> atFixedElements;
   outermost.walk([&](memref::StoreOp store) {

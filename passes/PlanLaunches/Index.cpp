@@ -1,5 +1,7 @@
 #include "passes/PlanLaunches/Index.h"
 
+#include "passes/PlanLaunches/Emit.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -60,6 +62,23 @@ Index max(const Index &a, const Index &b) {
     return a;
   return Index::apply<arith::MaxSIOp>(
       a, b, [](int64_t x, int64_t y) { return std::max(x, y); });
+}
+
+Index::Several Index::ifOne(const Several &then,
+                            function_ref<Several()> otherwise) const {
+  if (isConstant())
+    return number == 1 ? then : otherwise();
+  Emitter &b = *emitter;
+  auto toValues = [&](const Several &results) {
+    return Values(llvm::map_range(
+        results, [&](const Index &each) { return each.getValue(b); }));
+  };
+  Values results = emitIf(
+      b, compare(b, arith::CmpIPredicate::eq, *this, 1),
+      SmallVector<Type>(then.size(), b.getIndexType()),
+      [&] { return toValues(then); }, [&] { return toValues(otherwise()); });
+  return Several(
+      llvm::map_range(results, [&](Value each) { return Index(b, each); }));
 }
 
 Index product(ArrayRef<Index> factors) {

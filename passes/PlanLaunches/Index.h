@@ -34,6 +34,11 @@ public:
   friend Index min(const Index &a, const Index &b);
   friend Index max(const Index &a, const Index &b);
 
+  using Several = llvm::SmallVector<Index, 3>;
+  /// The same number of results from either side, of which only one runs.
+  Several ifOne(const Several &then,
+                llvm::function_ref<Several()> otherwise) const;
+
 private:
   template <typename Op, typename Fold>
   static Index apply(const Index &a, const Index &b, Fold fold);

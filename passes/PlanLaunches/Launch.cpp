@@ -1,6 +1,9 @@
 #include "passes/PlanLaunches/Launch.h"
 
+#include "lib/Analysis/MemoryAccess.h"
+#include "lib/Analysis/Speculation.h"
 #include "lib/IR/Requests.h"
+#include "lib/IR/Walks.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -11,22 +14,15 @@ using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::plan;
 
-bool plan::isDefinedOutside(Value value, Operation *op) {
-  return !op->isAncestor(value.getParentRegion()->getParentOp());
-}
-
-bool plan::isHoistable(Operation *op) {
-  // Upstream calls these pure, but they are undefined for some operands.
-  if (isa<arith::FloorDivSIOp, arith::RemSIOp, arith::RemUIOp>(op))
-    return getConstantIntValue(op->getOperand(1)).value_or(0) > 0;
-  return op->getNumRegions() == 0 && op->getNumResults() > 0 && isPure(op) &&
+static bool isHoistable(Operation *op) {
+  return isSafeToSpeculate(op) && op->getNumResults() > 0 &&
          !isa<memref::SubViewOp>(op);
 }
 
 void plan::hoistInvariants(Operation *loop) {
   loop->walk([&](Operation *op) {
     if (isHoistable(op) && llvm::all_of(op->getOperands(), [&](Value v) {
-          return isDefinedOutside(v, loop);
+          return !isDefinedInside(v, loop);
         }))
       op->moveBefore(loop);
   });
@@ -43,7 +39,7 @@ LogicalResult plan::verifyCombiners(scf::ParallelOp loop) {
   Operation *reduce = loop.getBody()->getTerminator();
   llvm::SetVector<Value> used;
   getUsedValuesDefinedAbove(reduce->getRegions(), used);
-  if (llvm::all_of(used, [&](Value v) { return isDefinedOutside(v, loop); }))
+  if (llvm::all_of(used, [&](Value v) { return !isDefinedInside(v, loop); }))
     return success();
   return reduce->emitError(
       "the combiner of a launch uses a value of one iteration");
@@ -69,8 +65,8 @@ Launch::Launch(Emitter &b, scf::ParallelOp loop)
 }
 
 bool Launch::hasInnerLoops() const {
-  return body->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
-      .wasInterrupted();
+  return llvm::any_of(llvm::make_pointer_range(*body),
+                      containsOp<LoopLikeOpInterface>);
 }
 
 bool Launch::isWholeTiles(unsigned dimension, int64_t lanes) const {
@@ -226,7 +222,7 @@ static Index estimateCost(Emitter &b, Block &block,
 
 Index Launch::estimateCost(const DenseSet<Value> &unknown) const {
   return ::estimateCost(b, *body, [&](Value bound) {
-    return isDefinedOutside(bound, body->getParentOp()) &&
+    return !isDefinedInside(bound, body->getParentOp()) &&
            !unknown.contains(bound);
   });
 }

@@ -69,16 +69,11 @@ private:
   mlir::Block *body;
 };
 
-/// Whether `op` may run where the program would not have reached it.
-bool isHoistable(mlir::Operation *op);
-
 /// Moves the pure ops that `loop` does not change to just before it.
 void hoistInvariants(mlir::Operation *loop);
 
 /// Takes the request off `loop`, if it has one, with a remark that says why.
 void declineRequest(mlir::Operation *loop, RemarkTag tag, llvm::StringRef why);
-
-bool isDefinedOutside(mlir::Value value, mlir::Operation *op);
 
 /// Fails, with an error, on a combiner that cannot be applied outside its loop.
 mlir::LogicalResult verifyCombiners(mlir::scf::ParallelOp loop);

@@ -34,9 +34,13 @@ Grid plan::foldGrid(const Index &groups, const Grid &limits) {
   constexpr int64_t maxGroupsOnX = (int64_t{1} << 22) - 1;
   Index maxX = min(limits[0], maxGroupsOnX);
   Index rows = ceilDiv(groups, maxX);
-  Index z = clamp(ceilDiv(rows, limits[1]), 1, limits[2]);
-  Index y = clamp(ceilDiv(rows, z), 1, limits[1]);
-  return {min(ceilDiv(groups, y * z), maxX), y, z};
+  auto fold = [&]() -> Index::Several {
+    Index z = clamp(ceilDiv(rows, limits[1]), 1, limits[2]);
+    Index y = clamp(ceilDiv(rows, z), 1, limits[1]);
+    return {min(ceilDiv(groups, y * z), maxX), y, z};
+  };
+  Index::Several grid = rows.ifOne({groups, 1, 1}, fold);
+  return {grid[0], grid[1], grid[2]};
 }
 
 Index plan::reductionGroups(const Index &items, const Index &cost,
@@ -63,11 +67,19 @@ BoxMapping::BoxMapping(ArrayRef<Index> tiles, const Index &work)
   constexpr int64_t cyclesInBox = 32768;
 
   Index wanted = clamp(work / cyclesInBox, 1, maxBoxes);
-  for (auto [k, count] : llvm::enumerate(tiles)) {
-    sides.push_back(count.is(1) ? 1 : max(ceilDiv(count, wanted), 1));
-    cuts.push_back(ceilDiv(count, sides.back()));
-    if (k + 1 < tiles.size())
-      wanted = wanted / max(cuts.back(), 1);
+  for (const Index &count : tiles) {
+    auto divide = [&]() -> Index::Several {
+      Index side = max(ceilDiv(count, wanted), 1);
+      Index cut = ceilDiv(count, side);
+      return {side, cut, wanted / max(cut, 1)};
+    };
+    // The divisions would be much of what a small launch costs.
+    Index::Several parts =
+        count.is(1) ? Index::Several{1, 1, wanted}
+                    : wanted.ifOne({max(count, 1), min(count, 1), 1}, divide);
+    sides.push_back(parts[0]);
+    cuts.push_back(parts[1]);
+    wanted = parts[2];
   }
   boxes = product(cuts);
 }

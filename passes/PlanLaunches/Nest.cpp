@@ -1,6 +1,7 @@
 #include "passes/PlanLaunches/Nest.h"
 
 #include "lib/Analysis/Dependence.h"
+#include "lib/Analysis/MemoryAccess.h"
 #include "passes/PlanLaunches/Launch.h"
 
 using namespace mlir;
@@ -11,7 +12,7 @@ Operation *plan::findOnlyLoop(Block &body, Operation *outermost) {
   Operation *loop = body.getTerminator()->getPrevNode();
   if (!isa_and_present<scf::ForOp, scf::ParallelOp>(loop))
     return nullptr;
-  auto isFixed = [&](Value v) { return isDefinedOutside(v, outermost); };
+  auto isFixed = [&](Value v) { return !isDefinedInside(v, outermost); };
   auto isMovable = [](Operation &op) {
     return op.getNumRegions() == 0 && isMemoryEffectFree(&op);
   };

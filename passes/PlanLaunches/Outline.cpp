@@ -1,6 +1,7 @@
 #include "passes/PlanLaunches/Outline.h"
 
 #include "lib/Analysis/Buffers.h"
+#include "lib/Analysis/MemoryAccess.h"
 #include "passes/PlanLaunches/Launch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -29,7 +30,7 @@ public:
     SmallVector<OpOperand *> uses;
     function.walk([&](Operation *op) {
       for (OpOperand &operand : op->getOpOperands())
-        if (isDefinedOutside(operand.get(), function))
+        if (!isDefinedInside(operand.get(), function))
           uses.push_back(&operand);
     });
     // Buffers go first: they decide which sizes need no parameter.

@@ -1,5 +1,6 @@
 #include "passes/PlanLaunches/Scratch.h"
 
+#include "lib/Analysis/MemoryAccess.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Requests.h"
 #include "passes/PlanLaunches/Launch.h"
@@ -55,7 +56,7 @@ bool plan::allocatesUniformly(Operation *loop) {
     return isSmall(allocation) ||
            (typeOf(allocation).getLayout().isIdentity() &&
             llvm::all_of(allocation->getOperands(),
-                         [&](Value v) { return isDefinedOutside(v, loop); }));
+                         [&](Value v) { return !isDefinedInside(v, loop); }));
   });
 }
 

@@ -1,5 +1,6 @@
 #include "passes/PlanLaunches/Tiling.h"
 
+#include "lib/Analysis/MemoryAccess.h"
 #include "lib/IR/Requests.h"
 #include "passes/PlanLaunches/Density.h"
 
@@ -77,7 +78,7 @@ static bool mayBeAligned(MemRefType type, int64_t elements) {
 static void noteAlignments(Operation *loop, ArrayRef<int64_t> lanes,
                            Operation *launch, Alignments &alignments) {
   for (const ScalarAccess &access : collectAccesses(bodyOf(loop))) {
-    if (!isDefinedOutside(access.memref, launch))
+    if (isDefinedInside(access.memref, launch))
       continue;
     for (auto [count, variable] :
          llvm::zip(lanes, bodyOf(loop).getArguments())) {

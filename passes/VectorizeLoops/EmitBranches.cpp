@@ -2,6 +2,8 @@
 
 #include "passes/VectorizeLoops/Emitter.h"
 
+#include "lib/Analysis/Speculation.h"
+
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
 

@@ -3,6 +3,10 @@
 
 #include "passes/VectorizeLoops/Emitter.h"
 
+#include "lib/Analysis/Speculation.h"
+#include "multiramp/IR/Ops.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -16,28 +20,60 @@ int64_t Emitter::reachOf(const Shear &shear) const {
          (countLanes(context.lanes.shapeOf(shear.rows)) - 1);
 }
 
-/// With `trips`, only the lanes that have an iteration run.
+/// With `trips`, only the lanes that have an iteration run. Only in the head
+/// does a lane lie before the first iteration.
 void Emitter::emitShearedTile(scf::ForOp loop, Value position, int64_t lanes,
-                              Value trips) {
+                              Value trips, bool isHead) {
   Location loc = loop.getLoc();
   const LoopPlan &vector = *plan.vectorLoop(loop);
   const Shear &shear = vector.shear;
   llvm::SaveAndRestore restore(context);
   context.lanes = context.lanes.with(vector.dim, lanes, vector.rank);
   DimSet dims = vector.dim | shear.rows;
-  LaneValue delays = context.lanes.count(
-      index(loc, shear.delay > 0 ? 0 : reachOf(shear)), shear.rows, shear.delay);
-  Value counter = arith::SubIOp::create(
-      builder, loc,
-      context.lanes.spread(context.lanes.count(position, vector.dim), dims),
-      context.lanes.spread(delays, dims));
-  emitted.map(loop.getInductionVar(), counter);
-  if (trips)
+  int64_t firstDelay = shear.delay > 0 ? 0 : reachOf(shear);
+  auto countFrom = [&](Value first) -> Value {
+    OpFoldResult strides[] = {builder.getIndexAttr(-shear.delay),
+                              builder.getIndexAttr(1)};
+    return RampOp::create(
+        builder, loc, context.lanes.shapeOf(dims),
+        builder.createOrFold<arith::SubIOp>(loc, first, index(loc, firstDelay)),
+        strides);
+  };
+  emitted.map(loop.getInductionVar(), countFrom(position));
+
+  // Counting from a constant makes these cheap to compute in narrow lanes.
+  auto require = [&](CmpIPredicate predicate, Value bound) {
+    Value left = builder.createOrFold<arith::SubIOp>(loc, bound, position);
     context.lanes = context.lanes.where(
-        {arith::CmpIOp::create(builder, loc, CmpIPredicate::ult, counter,
-                               context.lanes.spread({trips}, dims)),
+        {arith::CmpIOp::create(builder, loc, predicate,
+                               countFrom(index(loc, 0)),
+                               context.lanes.spread({left}, dims)),
          dims});
+  };
+  if (isHead)
+    require(CmpIPredicate::sge, index(loc, 0));
+  if (trips)
+    require(CmpIPredicate::slt, trips);
   emitBlock(*loop.getBody());
+}
+
+/// Every row has an iteration, and nothing that the loop loads is written. So
+/// what it does not change is emitted once, and needs no mask.
+SmallVector<Operation *> Emitter::emitInvariants(scf::ForOp loop) {
+  SetVector<Operation *> invariants;
+  for (Operation &op : loop.getBody()->without_terminator()) {
+    auto isInvariant = [&](Value operand) {
+      return !isDefinedInside(operand, loop) ||
+             invariants.contains(operand.getDefiningOp());
+    };
+    if ((isa<memref::LoadOp>(op) || isSafeToSpeculate(&op)) &&
+        llvm::all_of(op.getOperands(), isInvariant) &&
+        absorbed.insert(&op).second) {
+      emitOp(&op);
+      invariants.insert(&op);
+    }
+  }
+  return SmallVector<Operation *>(invariants.getArrayRef());
 }
 
 void Emitter::emitSheared(scf::ForOp loop, Value trips) {
@@ -46,12 +82,12 @@ void Emitter::emitSheared(scf::ForOp loop, Value trips) {
   auto add = [&](Value value, int64_t more) {
     return builder.createOrFold<arith::AddIOp>(loc, value, index(loc, more));
   };
-  auto emitEnd = [&](Value from, Value to) {
-    emitSteps(loc, from, to, vector.edgeLanes, {},
-              [&](Value position, ValueRange) {
-                emitShearedTile(loop, position, vector.edgeLanes, trips);
-                return Values();
-              });
+  auto emitEnd = [&](Value from, Value to, bool isHead) {
+    emitSteps(
+        loc, from, to, vector.edgeLanes, {}, [&](Value position, ValueRange) {
+          emitShearedTile(loop, position, vector.edgeLanes, trips, isHead);
+          return Values();
+        });
   };
   Value zero = index(loc, 0);
   int64_t reach = reachOf(vector.shear);
@@ -61,8 +97,12 @@ void Emitter::emitSheared(scf::ForOp loop, Value trips) {
   emitUniformIf(loc, runs, {}, [&](bool side) {
     if (!side)
       return Values();
+    SmallVector<Operation *> invariants = emitInvariants(loop);
     // The last step of the head starts before `reach`, so it is never idle.
-    emitEnd(zero, index(loc, head));
+    auto described = accesses;
+    emitEnd(zero, index(loc, head), /*isHead=*/true);
+    // Remarks describe the full tile.
+    accesses = std::move(described);
     Value tiles = builder.createOrFold<arith::DivUIOp>(
         loc, builder.createOrFold<arith::MaxSIOp>(loc, add(trips, -head), zero),
         index(loc, vector.lanes));
@@ -72,10 +112,13 @@ void Emitter::emitSheared(scf::ForOp loop, Value trips) {
                  head);
     };
     emitSteps(loc, zero, tiles, 1, {}, [&](Value tile, ValueRange) {
-      emitShearedTile(loop, startOf(tile), vector.lanes, nullptr);
+      emitShearedTile(loop, startOf(tile), vector.lanes, nullptr,
+                      /*isHead=*/false);
       return Values();
     });
-    emitEnd(startOf(tiles), add(trips, reach));
+    emitEnd(startOf(tiles), add(trips, reach), /*isHead=*/false);
+    for (Operation *op : invariants)
+      absorbed.erase(op);
     return Values();
   });
 }

@@ -1,5 +1,7 @@
 #include "passes/VectorizeLoops/Emitter.h"
 
+#include "lib/Analysis/Speculation.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 

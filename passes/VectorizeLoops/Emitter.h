@@ -112,7 +112,8 @@ private:
   // EmitSheared.cpp
   int64_t reachOf(const Shear &shear) const;
   void emitShearedTile(mlir::scf::ForOp loop, mlir::Value position,
-                       int64_t lanes, mlir::Value trips);
+                       int64_t lanes, mlir::Value trips, bool isHead);
+  llvm::SmallVector<mlir::Operation *> emitInvariants(mlir::scf::ForOp loop);
   void emitSheared(mlir::scf::ForOp loop, mlir::Value trips);
 
   // EmitInterior.cpp

@@ -6,6 +6,8 @@
 
 #include "passes/VectorizeLoops/Plan.h"
 
+#include "lib/IR/Loops.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -77,9 +79,8 @@ Polynomial InteriorFinder::valueOf(Value value) {
 
 FailureOr<SymbolicRange> InteriorFinder::rangeOverTile(const Symbol &variable) {
   Value source = analysis.sourceOf(variable);
-  scf::ForOp counted = scf::getForInductionVarOwner(source);
-  if (counted && counted.getInductionVar() == source &&
-      plan.scope->isAncestor(counted)) {
+  scf::ForOp counted = findLoopCountedBy(source);
+  if (counted && plan.scope->isAncestor(counted)) {
     LoopPlan *lanes = plan.vectorLoop(counted);
     if (counted->isAncestor(loop))
       return SymbolicRange{variable, Polynomial(variable) +

@@ -1,6 +1,7 @@
 #include "passes/VectorizeLoops/LaneWise.h"
 
 #include "lib/Analysis/MemoryAccess.h"
+#include "lib/Analysis/Speculation.h"
 #include "passes/VectorizeLoops/Nest.h"
 
 using namespace mlir;

@@ -54,11 +54,11 @@ Shape Lanes::loopOrder(DimSet set) const {
   return order;
 }
 
-LaneValue Lanes::count(Value first, DimSet dim, int64_t step) const {
+LaneValue Lanes::count(Value first, DimSet dim) const {
   if (!(dim & all()))
     return {first};
   return {RampOp::create(*builder, first.getLoc(), shapeOf(dim), first,
-                         OpFoldResult(builder->getIndexAttr(step))),
+                         OpFoldResult(builder->getIndexAttr(1))),
           dim};
 }
 

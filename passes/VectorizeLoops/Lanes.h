@@ -36,8 +36,8 @@ public:
   /// Each of `dims` alone, in the order of a shape.
   llvm::SmallVector<DimSet> split(DimSet dims) const;
 
-  /// `first`, `first + step`, and so on along `dim`.
-  LaneValue count(mlir::Value first, DimSet dim, int64_t step = 1) const;
+  /// `first`, `first + 1`, and so on along `dim`.
+  LaneValue count(mlir::Value first, DimSet dim) const;
   /// Repeats `value` along the rest of `dims`.
   mlir::Value spread(LaneValue value, DimSet dims) const;
   /// `size` lanes along `dim`. A single one loses the dimension.

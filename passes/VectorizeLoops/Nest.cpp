@@ -44,19 +44,6 @@ void vectorize::walkNest(Operation *scope,
   });
 }
 
-bool vectorize::mayTrap(Operation *op) {
-  if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-           arith::FloorDivSIOp, arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
-    return false;
-  APInt divisor;
-  return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
-         divisor.isZero() || divisor.isAllOnes();
-}
-
-bool vectorize::isSafeToSpeculate(Operation *op) {
-  return op->getNumRegions() == 0 && isPure(op) && !mayTrap(op);
-}
-
 Operation *vectorize::guardByTripCounts(Operation *op,
                                         ArrayRef<Value> tripCounts) {
   OpBuilder builder(op);

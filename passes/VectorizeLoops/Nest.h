@@ -3,6 +3,8 @@
 #ifndef MULTIRAMP_PASSES_VECTORIZELOOPS_NEST_H
 #define MULTIRAMP_PASSES_VECTORIZELOOPS_NEST_H
 
+#include "lib/IR/Elements.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace multiramp::vectorize {
@@ -46,12 +48,6 @@ bool isEntered(mlir::Operation *op);
 void walkNest(mlir::Operation *scope,
               llvm::function_ref<void(mlir::Operation *)> visit);
 
-/// Whether `op` is an integer division whose divisor might be 0 or -1.
-bool mayTrap(mlir::Operation *op);
-
-/// Whether `op` may run where the scalar program would not have run it.
-bool isSafeToSpeculate(mlir::Operation *op);
-
 /// Runs `op`, a load or a store, only if all of `tripCounts` are positive, and
 /// gives the op that then stands in its place.
 mlir::Operation *guardByTripCounts(mlir::Operation *op,
@@ -64,7 +60,7 @@ inline bool isElementType(mlir::Type type) {
 
 /// The width of an element in a register, where a boolean takes a byte.
 inline int64_t bitsOf(mlir::Type element) {
-  return element.isIndex() ? 64 : std::max(element.getIntOrFloatBitWidth(), 8U);
+  return std::max(elementBitWidth(element), 8U);
 }
 
 } // namespace multiramp::vectorize

@@ -1,6 +1,7 @@
 #include "passes/VectorizeLoops/Normalize.h"
 
 #include "lib/Analysis/MemoryAccess.h"
+#include "lib/Analysis/Speculation.h"
 #include "passes/VectorizeLoops/LaneWise.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

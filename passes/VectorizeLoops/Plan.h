@@ -45,7 +45,8 @@ struct Interior {
   llvm::DenseMap<mlir::Operation *, mlir::Value> replacements;
 };
 
-/// Each lane along `rows` runs the loop `delay` iterations behind the one before.
+/// Each lane along `rows` runs the loop `delay` iterations behind the one
+/// before.
 struct Shear {
   /// 0 if tiles are rectangles.
   DimSet rows = 0;

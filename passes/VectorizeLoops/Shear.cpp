@@ -16,8 +16,8 @@ using namespace multiramp::vectorize;
 /// A shorter loop is mostly its two masked ends.
 static constexpr int64_t minTiles = 4;
 
-static std::optional<int64_t> strideAlong(Plan &plan, const MemoryAccess &access,
-                                          scf::ForOp loop) {
+static std::optional<int64_t>
+strideAlong(Plan &plan, const MemoryAccess &access, scf::ForOp loop) {
   FailureOr<Polynomial> stride =
       access.address.linear(plan.subscripts)
           .coefficientOf(plan.subscripts.variableFor(loop.getInductionVar()));

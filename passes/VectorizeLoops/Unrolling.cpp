@@ -1,5 +1,5 @@
 // LLVM is not asked to unroll, which is slow and blind to tiles. These are the
-// two cases in which it pays.
+// cases in which it pays.
 
 #include "passes/VectorizeLoops/Plan.h"
 
@@ -49,7 +49,8 @@ static std::optional<int64_t> countInstructions(Plan &plan, scf::ForOp loop,
     DimSet dims = plan.variation.of(op->getOperands());
     int64_t count = std::max<int64_t>(
         countRegisters(plan, op, dims, value.getType(), registers), 1);
-    if (isa<math::MathDialect>(op->getDialect()))
+    if (isa<math::MathDialect>(op->getDialect()) &&
+        !isa<math::AbsFOp, math::AbsIOp, math::CopySignOp, math::FmaOp>(op))
       count *= instructionsInMath;
     for (Operation *around = op->getParentOp(); around != loop;
          around = around->getParentOp())
@@ -76,6 +77,31 @@ void vectorize::unrollShortLoops(Plan &plan, RegisterFile registers) {
   }
 }
 
+/// Whether `loop` is the outer dimension of a transposing tile that takes one
+/// cache line from each row. Processors fetch lines in pairs, and the other
+/// would be gone before the next tile along `loop` came for it.
+static bool readsHalfOfLinePair(Plan &plan, scf::ForOp loop,
+                                RegisterFile registers) {
+  constexpr int64_t bitsInLine = 512, maxRegistersInTile = 64;
+  const LoopPlan &own = *plan.vectorLoop(loop);
+  bool transposes =
+      own.lanes * own.denseBits == bitsInLine && loop.getNumResults() == 0;
+  walkNest(loop, [&](Operation *op) {
+    if (isa<LoopLikeOpInterface>(op))
+      transposes &= plan.vectorLoop(op) && op->getNumResults() == 0;
+    std::optional<AccessOperands> access = AccessOperands::of(op);
+    if (!access)
+      return;
+    DimSet dims = plan.variation.of(access->indices.getAsOperandRange());
+    Type element = getElementTypeOrSelf(access->memref->get());
+    transposes &= (dims & own.dim) && llvm::popcount(dims) == 2 &&
+                  !plan.updates.accumulations.contains(op) &&
+                  2 * countRegisters(plan, op, dims, element, registers) <=
+                      maxRegistersInTile;
+  });
+  return transposes;
+}
+
 int64_t vectorize::chooseInterleaving(Plan &plan, scf::ForOp loop,
                                       RegisterFile registers) {
   LoopPlan &own = *plan.vectorLoop(loop);
@@ -84,8 +110,7 @@ int64_t vectorize::chooseInterleaving(Plan &plan, scf::ForOp loop,
   bool isLast = llvm::all_of(plan.loopsAround(loop), [&](LoopPlan *other) {
     return other->rank <= own.rank;
   });
-  if (!isLast || own.denseBits == 0 || own.isWhole ||
-      own.lanes != own.requested.lanes)
+  if (own.denseBits == 0 || own.isWhole || own.lanes != own.requested.lanes)
     return 1;
 
   int64_t accumulators = 0, widestBits = own.denseBits;
@@ -97,9 +122,9 @@ int64_t vectorize::chooseInterleaving(Plan &plan, scf::ForOp loop,
   bool mayWiden = true;
   walkNest(loop, [&](Operation *op) {
     LoopPlan *inner = plan.vectorLoop(op);
+    isLast &= !inner || inner->rank < own.rank;
     // Scratch memory and idle lanes would both grow with the tile.
-    mayWiden &= !isa<memref::AllocOp, memref::AllocaOp, scf::WhileOp>(op) &&
-                !(inner && inner->rank > own.rank);
+    mayWiden &= !isa<memref::AllocOp, memref::AllocaOp, scf::WhileOp>(op);
     for (Value result : op->getResults())
       if (isElementType(result.getType()) && !result.getType().isIndex())
         widestBits = std::max(widestBits, bitsOf(result.getType()));
@@ -125,6 +150,11 @@ int64_t vectorize::chooseInterleaving(Plan &plan, scf::ForOp loop,
            count % lanes == 0 ||
            (count > 2 * lanes && count % own.edgeLanes == 0);
   };
+  if (!isLast)
+    return mayWiden && suitsTrips(2 * own.lanes) &&
+                   readsHalfOfLinePair(plan, loop, registers)
+               ? 2
+               : 1;
   // Round an inner loop, whose accumulators fit, no value takes more registers.
   int64_t maxRegisters = instructions ? maxRegistersInValue : 1;
   while (mayWiden && gains() && suitsTrips(2 * factor * own.lanes) &&

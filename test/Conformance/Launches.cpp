@@ -251,8 +251,10 @@ TEST_P(Conformance, AHostFunctionLaunchesKernels) {
   must(queue.call(function, {data, 0, 3}, {&total}));
   EXPECT_ERROR(queue.call(function, {data, -2, 3}, {&total}), "negative");
   EXPECT_ERROR(queue.call(function, {data, 1, 7}, {&total}), "has size 6");
+  // Within the buffers, but past the largest group.
+  Kernel plain = load({"function", "double_in_place"});
   Ints many = iota(1 << 20);
-  EXPECT_ERROR(queue.call(function, {many, 1, 1 << 20}, {&total}), "exceeds");
+  EXPECT_ERROR(queue.call(plain, {many, 1 << 20}), "exceeds");
   EXPECT_EQ(data, (Ints{4, 2, 0, 10, 8, 6}));
   EXPECT_EQ(queue.getStatistics().dispatches, 2);
   EXPECT_ERROR(queue.launch(function, Grid::ndrange({1}), {data, 1, 1}),

@@ -113,6 +113,11 @@ int main(int argc, char **argv) {
   registerPasses();
   std::optional<Device> device;
   if (!flags.deviceName.empty()) {
+    if (flags.doubt || flags.minLanePercent > 0) {
+      llvm::errs() << "ir-fuzz: --doubt and --min-lane-percent need the "
+                      "interpreter, not --device\n";
+      return 1;
+    }
     Result<Device> opened = Device::open(flags.deviceName);
     if (!opened) {
       llvm::errs() << "ir-fuzz: " << opened.error().message << "\n";

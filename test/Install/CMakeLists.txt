@@ -1,5 +1,7 @@
-add_test(NAME Install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-installed
-  ${PROJECT_BINARY_DIR})
+if(MULTIRAMP_INSTALL)
+  add_test(NAME Install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-installed
+    ${PROJECT_BINARY_DIR})
+endif()
 add_test(NAME FetchContent COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-fetched)
 
 # Never built. It tells clang-tidy how these files compile.

@@ -81,8 +81,12 @@ Result<void> Suite::addRow(const std::string &name, const Action &body) {
 }
 
 Result<Row> Suite::measure(const Match &match) const {
-  MULTIRAMP_LET(
-      times, timeInTurns(match.contenders, match.seconds * options.patience));
+  std::vector<Contender> all = match.contenders;
+  all.insert(all.end(), match.baselines.begin(), match.baselines.end());
+  MULTIRAMP_LET(times, timeInTurns(all, match.seconds * options.patience));
+  for (size_t n = 0; n < match.baselines.size(); ++n)
+    for (double &time : times[n])
+      time -= std::ranges::min(times[match.contenders.size() + n]);
   std::vector<Score> scores = keepBestVariants(match.contenders, times);
   Row row = {.unit = match.unit.name, .ratio = compareWithBestRival(scores)};
   if (row.ratio)

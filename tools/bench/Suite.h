@@ -34,6 +34,8 @@ struct Match {
   /// counts.
   std::vector<Contender> contenders;
   double seconds = 0.6;
+  /// None, or for each contender one whose time is taken off its own.
+  std::vector<Contender> baselines = {};
 };
 
 /// Runs the rows that were asked for, prints them, and gathers the report.

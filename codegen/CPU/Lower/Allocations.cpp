@@ -1,6 +1,7 @@
 #include "codegen/CPU/Lower/Lower.h"
 
 #include "codegen/Common/Signature.h"
+#include "lib/IR/Elements.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -14,13 +15,9 @@ namespace {
 /// What one function may keep on the stack of a thread or a fiber.
 constexpr uint64_t stackBudget = uint64_t{64} << 10;
 
-uint64_t getElementBytes(MemRefType type) {
-  return byteSize(*toElementType(type.getElementType()));
-}
-
 /// Saturates, as it does for a dynamic size.
 uint64_t getStaticBytes(MemRefType type) {
-  uint64_t bytes = getElementBytes(type);
+  uint64_t bytes = elementByteSize(type);
   for (int64_t size : type.getShape())
     bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
   return type.hasStaticShape() ? bytes : UINT64_MAX;
@@ -32,7 +29,7 @@ Value computeBytes(OpBuilder &b, Location loc, MemRefType type,
   auto constant = [&](int64_t value) -> Value {
     return arith::ConstantIndexOp::create(b, loc, value);
   };
-  Value bytes = constant(getElementBytes(type));
+  Value bytes = constant(elementByteSize(type));
   auto nextDynamic = dynamicSizes.begin();
   for (int64_t size : type.getShape()) {
     auto product = arith::MulUIExtendedOp::create(

@@ -2,6 +2,7 @@
 
 #include "codegen/Common/ArgumentLayout.h"
 #include "codegen/Common/Signature.h"
+#include "lib/IR/Elements.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -37,7 +38,7 @@ LogicalResult placeLocalArrays(gpu::GPUFuncOp kernel, KernelFunction &lowered) {
       return emitError(array.getLoc())
              << "local memory must have static sizes and the identity layout";
     uint64_t offset = llvm::alignTo(end, localAlignment);
-    uint64_t bytes = byteSize(*toElementType(type.getElementType()));
+    uint64_t bytes = elementByteSize(type);
     for (int64_t size : type.getShape())
       bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
     end = llvm::SaturatingAdd(offset, bytes);

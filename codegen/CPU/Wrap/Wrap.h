@@ -32,6 +32,10 @@ void expandDivisions(llvm::Module &module);
 /// optimization, for x86.
 void expandFloatExtrema(llvm::Module &module);
 
+/// Lets a window of floats that slides over two registers be one instruction.
+/// It runs after optimization, for x86.
+void shiftFloatsAsIntegers(llvm::Module &module);
+
 /// Makes counted loops end on equality. It runs after optimization.
 void simplifyLoopExits(llvm::Module &module);
 

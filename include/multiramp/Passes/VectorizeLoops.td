@@ -16,7 +16,7 @@ def VectorizeLoopsPass : Pass<"mr-vectorize-loops"> {
            "0 for no limit">,
     Option<"interleave", "interleave", "bool", "false",
            "Run several tiles as one, where one would leave a register part "
-           "empty or wait for its own sums">,
+           "empty, be mostly loop, or wait for its own sums">,
     Option<"explainAccesses", "explain-accesses", "bool", "false",
            "Also emit a remark on the form of each access">
   ];

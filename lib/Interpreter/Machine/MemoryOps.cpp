@@ -4,6 +4,7 @@
 #include "lib/Interpreter/Machine/Handlers.h"
 #include "lib/Interpreter/Machine/Machine.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/Twine.h"
 
 #include <algorithm>
@@ -131,13 +132,13 @@ public:
     return machine.fail(op.site, "uses a buffer whose life has ended");
   }
 
+  uintptr_t addressOf(uint64_t offset) const {
+    return field(memref.base()) + ((field(memref.offset()) + offset) * bytes);
+  }
+
 private:
   uint64_t field(Slot slot) const {
     return static_cast<uint64_t>(frame[slot].bits);
-  }
-
-  uintptr_t addressOf(uint64_t offset) const {
-    return field(memref.base()) + ((field(memref.offset()) + offset) * bytes);
   }
 
   const Allocation *reach(uintptr_t address, AccessKind kind) const {
@@ -312,11 +313,19 @@ const Instruction *handlers::copyMemory(Op op, Lane *frame, Machine &machine) {
   uint64_t elements = 1;
   for (unsigned d = 0; d < target.rank; ++d)
     elements *= static_cast<uint64_t>(frame[target.size(d)].bits);
+  // Which element has read, or written, each address.
+  llvm::DenseMap<uintptr_t, uint64_t> readers, writers;
   for (uint64_t n = 0; n < elements; ++n) {
     Lane lane;
-    if (!from.read(offsetOfNth(op.memref, frame, n), lane) ||
-        !to.write(offsetOfNth(target, frame, n), lane))
+    uint64_t source = offsetOfNth(op.memref, frame, n);
+    uint64_t destination = offsetOfNth(target, frame, n);
+    if (!from.read(source, lane) || !to.write(destination, lane))
       return nullptr;
+    readers.try_emplace(from.addressOf(source), n);
+    if (writers.contains(from.addressOf(source)) ||
+        readers.lookup_or(to.addressOf(destination), n) != n)
+      return machine.fail(op.site, "has a source and a target that overlap");
+    writers[to.addressOf(destination)] = n;
   }
   return &op + 1;
 }

@@ -41,4 +41,11 @@ module attributes {gpu.container_module} {
     %total = arith.muli %groups, %items : index
     return %total : index
   }
+
+  func.func @double_in_place(%data: memref<?xi32>, %items: index) {
+    %c1 = arith.constant 1 : index
+    gpu.launch_func @kernels::@double blocks in (%c1, %c1, %c1) threads in (%items, %c1, %c1)
+        args(%data : memref<?xi32>, %data : memref<?xi32>)
+    return
+  }
 }

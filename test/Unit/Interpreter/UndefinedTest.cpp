@@ -170,6 +170,21 @@ TEST(Undefined, Lifetimes) {
               HasSubstr("that memref.alloc did not make"));
 }
 
+TEST(Undefined, CopyOntoOtherElementsOfTheSource) {
+  auto copy = [](int from, int to) {
+    return errorOf(llvm::formatv(R"(%m = memref.alloca() : memref<8xi32>
+      %s = memref.subview %m[{0}] [2] [1] : memref<8xi32> to memref<2xi32, strided<[1], offset: {0}>>
+      %t = memref.subview %m[{1}] [2] [1] : memref<8xi32> to memref<2xi32, strided<[1], offset: {1}>>
+      memref.copy %s, %t : memref<2xi32, strided<[1], offset: {0}>> to memref<2xi32, strided<[1], offset: {1}>>)",
+                                 from, to)
+                       .str());
+  };
+  EXPECT_THAT(copy(1, 2), HasSubstr("a source and a target that overlap"));
+  EXPECT_THAT(copy(2, 1), HasSubstr("a source and a target that overlap"));
+  EXPECT_EQ(copy(1, 1), "");
+  EXPECT_EQ(copy(1, 3), "");
+}
+
 TEST(Undefined, ImpossibleAllocations) {
   EXPECT_THAT(errorOf(R"(%n = arith.subi %c0, %c1 : index
                          %m = memref.alloc(%n) : memref<?xi32>)"),

@@ -144,6 +144,8 @@ struct Case {
   /// For a size other than the file's own.
   std::string suffix = {};
   std::string words = {};
+  /// The arguments of a call with next to no work, whose time is taken off.
+  std::string baseline = {};
 };
 
 std::vector<Case> listCases() {
@@ -158,26 +160,19 @@ std::vector<Case> listCases() {
       {"full_convolution", 0.8, addConvolutionPeers},
       {"transpose_32", 0.95, addTransposePeers},
       {"downsample", 0.95, addDownsamplePeers},
-      {"saxpy", 0.95, addSaxpyPeers},
+      {"saxpy", 0.95, addSaxpyPeers, "", "", "2.5 rand:64 rand:64"},
+      {"saxpy", std::nullopt, addSaxpyPeers, "/with-the-call"},
   };
 }
 
-Result<void> runCase(Suite &suite, const Platform &platform,
-                     const Case &example) {
-  if (!platform.intrinsics)
-    return suite.skip("the intrinsics need AVX2");
-  MULTIRAMP_LET(source, readKernel(example.kernel));
-  MULTIRAMP_LET(ours, compileNatively(source, platform.target));
-  MULTIRAMP_LET(ownWords, findCase(source));
-  bool hasOwnSize = example.words.empty();
-  MULTIRAMP_LET(
-      operands,
-      Operands::make(ours.signature, hasOwnSize ? ownWords : example.words));
+Result<Match> makeMatch(Suite &suite, const Platform &platform,
+                        const Case &example, const Source &source,
+                        const Contender &ours, const Operands &operands) {
   Setup setup = {suite, platform, operands, {.goal = example.goal}};
   std::vector<Contender> &contenders = setup.match.contenders;
-  contenders.push_back(ours.code.bind(kOurName, operands));
+  contenders.push_back(ours);
   MULTIRAMP_TRY(example.addPeers(setup));
-  if (hasOwnSize) {
+  if (example.words.empty()) {
     MULTIRAMP_TRY(addHalide(setup, example.kernel));
     MULTIRAMP_LET(clang, bindClang(suite, source, operands, platform.target));
     clang.isRival = false;
@@ -188,7 +183,31 @@ Result<void> runCase(Suite &suite, const Platform &platform,
   contenders.insert(contenders.end(), setup.yardsticks.begin(),
                     setup.yardsticks.end());
   setup.match.seconds = 1.5;
-  return suite.play(setup.match);
+  return setup.match;
+}
+
+Result<void> runCase(Suite &suite, const Platform &platform,
+                     const Case &example) {
+  if (!platform.intrinsics)
+    return suite.skip("the intrinsics need AVX2");
+  MULTIRAMP_LET(source, readKernel(example.kernel));
+  MULTIRAMP_LET(ours, compileNatively(source, platform.target));
+  auto matchOn = [&](const Operands &operands) {
+    return makeMatch(suite, platform, example, source,
+                     ours.code.bind(kOurName, operands), operands);
+  };
+  MULTIRAMP_LET(ownWords, findCase(source));
+  MULTIRAMP_LET(operands, Operands::make(ours.signature, example.words.empty()
+                                                             ? ownWords
+                                                             : example.words));
+  MULTIRAMP_LET(match, matchOn(operands));
+  if (example.baseline.empty())
+    return suite.play(match);
+  MULTIRAMP_LET(few, Operands::make(ours.signature, example.baseline));
+  MULTIRAMP_LET(baseline, matchOn(few));
+  match.baselines = baseline.contenders;
+  match.unit.factor -= baseline.unit.factor;
+  return suite.play(match);
 }
 
 Result<void> addRows(Suite &suite, const Platform &platform) {
@@ -207,7 +226,9 @@ Result<void> bench::addKernels(Suite &suite) {
       "The files of `tools/bench/kernels`, on one thread. The ratio is to the "
       "best of intrinsics, OpenBLAS and Halide;\nfor the odd matrices, to "
       "their rate "
-      "at size 384. Bytes are those read plus those written.");
+      "at size 384. Bytes are those read plus those written. For saxpy, each "
+      "contender's\ntime on 64 elements is taken off, which leaves out the "
+      "cost of its call.");
   MULTIRAMP_TRY(addRows(suite, {"kernels/", "host", "", findBestIntrinsics()}));
   suite.startSection("Kernels for AVX2",
                      "The same files compiled for `x86-64-v3`, beside AVX2 "
