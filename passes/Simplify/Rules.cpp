@@ -5,6 +5,7 @@
 #include "lib/IR/Requests.h"
 #include "multiramp/IR/Ops.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
@@ -53,6 +54,27 @@ struct AccessRule : RewritePattern {
 
   Rule rule;
 };
+
+/// Stands in for the driver's own folding. Upstream folds a math function with
+/// the C library, so its last bit would depend on whether an operand is known.
+struct FoldRule : RewritePattern {
+  explicit FoldRule(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/2, context) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    SmallVector<Value> results;
+    if ((isa_and_present<math::MathDialect>(op->getDialect()) &&
+         isa<FloatType>(getElementTypeOrSelf(op->getResult(0)))) ||
+        failed(rewriter.tryFold(op, results)))
+      return failure();
+    if (results.empty())
+      rewriter.modifyOpInPlace(op, [] {});
+    else
+      rewriter.replaceOp(op, results);
+    return success();
+  }
+};
 } // namespace
 
 void multiramp::addAccessRule(RewritePatternSet &rules,
@@ -88,6 +110,7 @@ static void settleLongBlocks(Operation *root,
 static GreedyRewriteConfig configure(ChangeListener &listener) {
   return GreedyRewriteConfig()
       .setListener(&listener)
+      .enableFolding(false)
       .setUseTopDownTraversal()
       .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled)
       .setMaxIterations(32);
@@ -109,6 +132,7 @@ static LogicalResult findFixedPoint(Operation *root,
 
 LogicalResult multiramp::applyRules(Operation *root,
                                     RewritePatternSet &&rules) {
+  rules.add<FoldRule>(root->getContext());
   ChangeListener listener(nullptr);
   return findFixedPoint(root, std::move(rules), listener);
 }
@@ -116,6 +140,7 @@ LogicalResult multiramp::applyRules(Operation *root,
 LogicalResult multiramp::applyLocalRules(Operation *root,
                                          RewritePatternSet &&rules,
                                          IndexAnalysis &analysis) {
+  rules.add<FoldRule>(root->getContext());
   FrozenRewritePatternSet frozen(std::move(rules));
   ChangeListener listener(&analysis);
   settleLongBlocks(root, frozen, configure(listener));
