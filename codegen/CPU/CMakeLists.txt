@@ -6,18 +6,18 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Allocations.cpp
   Lower/Kernels.cpp
   Lower/Lower.cpp
-  RowBases.cpp
+  Rewrite/Divisions.cpp
+  Rewrite/Extrema.cpp
+  Rewrite/LoadFences.cpp
+  Rewrite/LoopExits.cpp
+  Rewrite/Masks.cpp
+  Rewrite/NarrowFloats.cpp
+  Rewrite/NeonShuffles.cpp
+  Rewrite/RowBases.cpp
+  Rewrite/Shifts.cpp
   SplitBlocks.cpp
-  Wrap/Divisions.cpp
   Wrap/Dot.cpp
   Wrap/Exits.cpp
-  Wrap/Extrema.cpp
-  Wrap/LoadFences.cpp
-  Wrap/LoopExits.cpp
-  Wrap/Masks.cpp
-  Wrap/NarrowFloats.cpp
-  Wrap/NeonShuffles.cpp
-  Wrap/Shifts.cpp
   Wrap/Support.cpp
   Wrap/Wrap.cpp
   LINK MultiRampCodegenLLVM MultiRampPasses)

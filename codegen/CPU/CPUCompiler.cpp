@@ -3,7 +3,7 @@
 #include "codegen/CPU/Features.h"
 #include "codegen/CPU/Header.h"
 #include "codegen/CPU/Lower/Lower.h"
-#include "codegen/CPU/RowBases.h"
+#include "codegen/CPU/Rewrite/Rewrite.h"
 #include "codegen/CPU/Wrap/Wrap.h"
 #include "codegen/Common/LowerToLLVM.h"
 #include "codegen/Common/MachineCode.h"

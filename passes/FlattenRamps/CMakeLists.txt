@@ -12,6 +12,8 @@ multiramp_pass(FlattenRamps
   Memory.cpp
   MemoryOrder.cpp
   Prepare.cpp
+  PrepareElements.cpp
+  PrepareVectorOps.cpp
   Ramps.cpp
   Reducer.cpp
   Reductions.cpp

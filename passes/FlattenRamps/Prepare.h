@@ -3,6 +3,7 @@
 #ifndef MULTIRAMP_PASSES_FLATTENRAMPS_PREPARE_H
 #define MULTIRAMP_PASSES_FLATTENRAMPS_PREPARE_H
 
+#include "multiramp/IR/Ops.h"
 #include "passes/FlattenRamps/Target.h"
 
 namespace multiramp::flatten {
@@ -11,6 +12,13 @@ namespace multiramp::flatten {
 /// memory as they do in a vector, every `mr.dot` is one that `target` keeps,
 /// and every position in an n-D vector is a constant.
 void prepare(mlir::Operation *root, const Target &target);
+
+// Its steps that have files of their own.
+
+/// `byteViews` has the views of `i1` arrays that were made so far.
+void suitElementsToVectors(AccessOpInterface access,
+                           llvm::DenseMap<mlir::Value, mlir::Value> &byteViews);
+void generalizeVectorOp(mlir::Operation *op, const Target &target);
 
 } // namespace multiramp::flatten
 

@@ -7,6 +7,7 @@
 #include "passes/VectorizeLoops/Plan.h"
 
 #include "lib/IR/Loops.h"
+#include "lib/IR/Walks.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -149,8 +150,8 @@ void InteriorFinder::visitExtremum(Operation *op) {
 }
 
 static bool containsLoad(Region &region) {
-  return region.walk([](memref::LoadOp) { return WalkResult::interrupt(); })
-      .wasInterrupted();
+  return llvm::any_of(llvm::make_pointer_range(region.getOps()),
+                      containsOp<memref::LoadOp>);
 }
 
 /// The outcome that lets the guarded accesses run, where the use shows it.

@@ -1,6 +1,5 @@
 #include "codegen/CPU/Lower/Lower.h"
 
-#include "codegen/Common/Signature.h"
 #include "lib/IR/Elements.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,8 +1,8 @@
 #include "codegen/CPU/Lower/Lower.h"
 
 #include "codegen/Common/ArgumentLayout.h"
-#include "codegen/Common/Signature.h"
 #include "lib/IR/Elements.h"
+#include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -62,7 +62,7 @@ FailureOr<KernelFunction> describe(gpu::GPUFuncOp kernel) {
   description.argumentBytes = layOutArguments(lowered.parameters).bytes;
   if (std::optional<ArrayRef<int32_t>> size = kernel.getKnownBlockSize())
     description.groupSize = Size3{(*size)[0], (*size)[1], (*size)[2]};
-  kernel.walk([&](gpu::BarrierOp) { description.hasBarriers = true; });
+  description.hasBarriers = containsOp<gpu::BarrierOp>(kernel);
   if (failed(placeLocalArrays(kernel, lowered)))
     return failure();
   return lowered;

@@ -1,6 +1,7 @@
 #include "codegen/CPU/Lower/Lower.h"
 
 #include "codegen/CPU/Header.h"
+#include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
@@ -149,10 +150,8 @@ FailureOr<Function> lowerFunction(func::FuncOp function, unsigned addedLast) {
   FailureOr<bool> allocates = lowerAllocations(function, addFrame(function));
   if (failed(allocates))
     return failure();
-  bool hasChecks = false;
-  function.walk([&](CheckOp) { hasChecks = true; });
   return Function{function.getName().str(), std::move(parameters), *allocates,
-                  hasChecks};
+                  containsOp<CheckOp>(function)};
 }
 
 LogicalResult lowerEntry(func::FuncOp entry, StringRef name,

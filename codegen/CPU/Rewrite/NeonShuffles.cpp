@@ -1,7 +1,7 @@
 // LLVM picks NEON's best instruction for a shuffle in only some of the ways to
 // write it.
 
-#include "codegen/CPU/Wrap/Wrap.h"
+#include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"

@@ -2,7 +2,7 @@
 // itself from the nearest whole number. So in floats with more than n bits,
 // rounding never carries it there, and truncation gives the exact result.
 
-#include "codegen/CPU/Wrap/Wrap.h"
+#include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -3,7 +3,7 @@
 // both ways round is quicker: the two results differ only in those cases, and
 // then they are the two operands.
 
-#include "codegen/CPU/Wrap/Wrap.h"
+#include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

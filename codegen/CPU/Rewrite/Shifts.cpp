@@ -2,7 +2,7 @@
 // only for integers, and for floats a permutation that needs a table and a
 // copy.
 
-#include "codegen/CPU/Wrap/Wrap.h"
+#include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -2,7 +2,7 @@
 // LLVM's scheduler for AArch64 starts the loads of later slices so early that
 // they spill. It is still wanted, as it finds the pairs for `ldp` and `stp`.
 
-#include "codegen/CPU/Wrap/Wrap.h"
+#include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"

@@ -2,7 +2,7 @@
 // zero, only if the test is for equality. Otherwise the counter stays beside
 // the addresses. LLVM's own pass for this, indvars, is slow.
 
-#include "codegen/CPU/Wrap/Wrap.h"
+#include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"

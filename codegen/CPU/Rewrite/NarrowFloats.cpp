@@ -1,6 +1,6 @@
 // Every conversion here rounds once, to the nearest value, with ties to even.
 
-#include "codegen/CPU/Wrap/Wrap.h"
+#include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,4 +1,4 @@
-#include "codegen/CPU/RowBases.h"
+#include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -1,0 +1,53 @@
+// Rewrites of LLVM IR for the code generator's sake. They run after the
+// optimizer, which would undo them.
+
+#ifndef MULTIRAMP_CODEGEN_CPU_REWRITE_REWRITE_H
+#define MULTIRAMP_CODEGEN_CPU_REWRITE_REWRITE_H
+
+#include "codegen/Common/Target.h"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace multiramp::cpu {
+
+/// Does the conversions of f16 and bf16 for which LLVM would call a support
+/// library, which a process may not have.
+void expandNarrowFloats(llvm::Module &module, const Target &target);
+
+/// Divides vectors of integers as floats, since no processor divides them as
+/// they are. The optimizer has found the constant divisors.
+void expandDivisions(llvm::Module &module);
+
+/// Shortens the minima and maxima of floats that pass NaN on. For x86.
+void expandFloatExtrema(llvm::Module &module);
+
+/// Lets a window of floats that slides over two registers be one instruction.
+/// For x86.
+void shiftFloatsAsIntegers(llvm::Module &module);
+
+/// Makes counted loops end on equality.
+void simplifyLoopExits(llvm::Module &module);
+
+/// Replaces the wide masked accesses that `machine` has no instruction for, and
+/// the masks in loops that it has no register for.
+void legalizeMasks(llvm::Module &module, const llvm::TargetMachine &machine);
+
+/// Writes shuffles so that LLVM finds `zip1`, and the instructions that read a
+/// factor from a lane. For AArch64.
+void suitShufflesToNeon(llvm::Module &module);
+
+/// Keeps the scheduler from starting the loads of a large tile all at once. For
+/// AArch64.
+void keepLoadsInTheirSlices(llvm::Module &module);
+
+/// Gives each row that an innermost loop walks one opaque base, computed before
+/// the loop. Loop strength reduction would otherwise try every way to regroup
+/// the terms of every address, which can take half of a compilation.
+void hoistRowBases(llvm::Module &module);
+
+} // namespace multiramp::cpu
+
+#endif // MULTIRAMP_CODEGEN_CPU_REWRITE_REWRITE_H
