@@ -4,7 +4,9 @@ set(MULTIRAMP_SANITIZER "" CACHE STRING
   "address (with UBSan and line coverage) or thread")
 
 if(MULTIRAMP_SANITIZER STREQUAL address)
-  set(flags -fsanitize=address,undefined -fno-sanitize-recover=all
+  # The check of a callee's type reads the bytes before it, which generated code
+  # does not have.
+  set(flags -fsanitize=address,undefined -fno-sanitize=function -fno-sanitize-recover=all
     -fprofile-instr-generate=${PROJECT_BINARY_DIR}/profiles/%m.profraw)
   add_compile_options(-fcoverage-mapping)
 elseif(MULTIRAMP_SANITIZER STREQUAL thread)

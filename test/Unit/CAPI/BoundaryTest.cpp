@@ -1,21 +1,8 @@
 // The rules that hold for every function: nulls, structs that grow, exceptions
 // and allocation.
 
+#include "test/Unit/Allocations.h"
 #include "test/Unit/CAPI/Fixture.h"
-
-#include <cstdlib>
-
-static thread_local int64_t allocations;
-/// Allocations fail from this count on.
-static thread_local int64_t allocationLimit = INT64_MAX;
-
-void *operator new(size_t bytes) {
-  if (allocations++ >= allocationLimit)
-    throw std::bad_alloc();
-  return std::malloc(bytes);
-}
-void operator delete(void *memory) noexcept { std::free(memory); }
-void operator delete(void *memory, size_t) noexcept { std::free(memory); }
 
 namespace multiramp::test {
 namespace {

@@ -12,6 +12,7 @@ file(CONFIGURE OUTPUT Functions.inc CONTENT "${functions}")
 
 # These see only the shared library, as its users do.
 multiramp_unit_test(CAPITests
+  ../Allocations.cpp
   BoundaryTest.cpp
   BuilderTest.cpp
   JITTest.cpp

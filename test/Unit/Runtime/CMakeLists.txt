@@ -13,7 +13,8 @@ multiramp_unit_test(RuntimeTests
   LINK MultiRampLazyDriver)
 
 # Apart, since it replaces operator new.
-multiramp_unit_test(CpuRuntimeTests CpuTest.cpp LINK MultiRampRuntime)
+multiramp_unit_test(CpuRuntimeTests ../Allocations.cpp CpuTest.cpp
+  LINK MultiRampRuntime)
 
 find_package(SPIRV-Tools REQUIRED)
 find_package(Vulkan REQUIRED)

@@ -1,21 +1,12 @@
 // The services that the CPU back end gives compiled code.
 
+#include "test/Unit/Allocations.h"
 #include "test/Unit/Runtime/Support/NativeKernels.h"
 
 #include <dlpack/dlpack.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <thread>
-
-static thread_local int64_t heapAllocations;
-
-void *operator new(size_t bytes) {
-  ++heapAllocations;
-  return std::malloc(bytes);
-}
-void operator delete(void *memory) noexcept { std::free(memory); }
-void operator delete(void *memory, size_t) noexcept { std::free(memory); }
 
 namespace multiramp::test {
 namespace {
@@ -101,9 +92,9 @@ TEST(Cpu, AHotCallAllocatesNothing) {
          {Argument(values), Argument(values.data(), layout), Argument(buffer),
           Argument::dlpack(&tensor)}) {
       must(queue.call(kernel, {array}, {&result}));
-      int64_t before = heapAllocations;
+      int64_t before = allocations;
       must(queue.call(kernel, {array}, {&result}));
-      EXPECT_EQ(heapAllocations, before);
+      EXPECT_EQ(allocations, before);
       EXPECT_GT(before, 0);
     }
   }
