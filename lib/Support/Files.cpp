@@ -2,6 +2,7 @@
 
 #include "lib/Support/Errors.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -12,6 +13,9 @@
 #include <unistd.h>
 
 namespace multiramp {
+
+/// A device or a pipe may never end.
+static constexpr uint64_t kMaxStreamBytes = 1 << 30;
 
 static Error fileError(std::string_view verb, const std::string &path,
                        int code) {
@@ -40,6 +44,9 @@ Result<std::string> readFile(const std::string &path, uint64_t maxBytes) {
   int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return fileError("read", path, errno);
+  if (struct stat status;
+      ::fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
+    maxBytes = std::min(maxBytes, kMaxStreamBytes);
   Result<std::string> contents = readToEnd(file, path, maxBytes);
   ::close(file);
   return contents;

@@ -11,7 +11,7 @@
 
 namespace multiramp {
 
-/// `maxBytes` is for a device or a pipe that may never end.
+/// Fails past `maxBytes`, and for a device or a pipe also past 1 GiB.
 Result<std::string> readFile(const std::string &path,
                              uint64_t maxBytes = UINT64_MAX);
 

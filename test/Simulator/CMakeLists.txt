@@ -8,6 +8,8 @@ add_library(gpu-sim SHARED)
 multiramp_configure_target(gpu-sim
   Cuda.cpp
   Driver.cpp
+  DriverKernels.cpp
+  DriverStreams.cpp
   Hip.cpp
   Launch.cpp
   Memory.cpp

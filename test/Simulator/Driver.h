@@ -34,6 +34,9 @@ struct CodeName {
 };
 CodeName nameOf(int code);
 
+/// A variable of the environment.
+const char *getSetting(const char *name, const char *otherwise = "");
+
 enum class Copy { HostToDevice, DeviceToHost, DeviceToDevice };
 
 class Driver {
@@ -125,7 +128,15 @@ private:
   using Table = std::map<Handle, std::shared_ptr<T>>;
 
   template <typename T>
-  Handle add(Table<T> &table, T object);
+  Handle add(Table<T> &table, T object) {
+    auto *handle = reinterpret_cast<Handle>(++lastHandle);
+    table[handle] = std::make_shared<T>(std::move(object));
+    return handle;
+  }
+
+  static Status badHandle(const std::string &kind) {
+    return {InvalidHandle, "no such " + kind + " on the current device"};
+  }
   Status injectFailure(std::string_view name);
   /// Null unless it is a stream of the current device.
   std::shared_ptr<Stream> findStream(Handle stream);

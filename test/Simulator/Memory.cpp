@@ -1,5 +1,7 @@
 #include "test/Simulator/Memory.h"
 
+#include "lib/Support/Numbers.h"
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -10,14 +12,10 @@ namespace multiramp::sim {
 /// All that the drivers promise.
 static constexpr uint64_t kAlignment = 256;
 
-static uint64_t padded(uint64_t size) {
-  return (size + kAlignment - 1) / kAlignment * kAlignment;
-}
-
 uint64_t Memory::reserveAddresses(uint64_t size) {
   // The gap keeps an overrun from landing in the next allocation.
   constexpr uint64_t kGap = (1 << 20) + kAlignment;
-  uint64_t span = padded(size) + kGap;
+  uint64_t span = roundUp(size, kAlignment) + kGap;
   if (endAddress - nextAddress < span) {
     uint64_t length = 2 * kBytesOnDevice;
     void *pages = mmap(nullptr, length, PROT_NONE,
@@ -34,9 +32,9 @@ uint64_t Memory::reserveAddresses(uint64_t size) {
 uint64_t Memory::allocate(int device, uint64_t size) {
   if (size > kBytesOnDevice - usedBytes(device))
     return 0;
-  std::shared_ptr<std::byte> bytes(
-      static_cast<std::byte *>(std::aligned_alloc(kAlignment, padded(size))),
-      std::free);
+  std::shared_ptr<std::byte> bytes(static_cast<std::byte *>(std::aligned_alloc(
+                                       kAlignment, roundUp(size, kAlignment))),
+                                   std::free);
   uint64_t address = device == kHost ? reinterpret_cast<uint64_t>(bytes.get())
                                      : reserveAddresses(size);
   if (!bytes || address == 0)

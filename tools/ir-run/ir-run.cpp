@@ -55,6 +55,8 @@ Result<unsigned> getCount(const CommandLine &line, std::string_view flag,
 Result<std::optional<double>> getTolerance(const CommandLine &line) {
   if (!line.has("--tolerance"))
     return std::optional<double>();
+  if (!line.has("--check"))
+    return makeError("--tolerance needs --check");
   std::string word = line.get("--tolerance");
   double tolerance = 0;
   if (llvm::StringRef(word).getAsDouble(tolerance) ||

@@ -23,6 +23,8 @@ func.func @exact(%a: f32, %b: f32, %c: f32) -> f32 {
 // RUN: not ir-run %s --entry=sum --check --tolerance=0 --out-dir=%t -- iota:50000 2>&1 | FileCheck %s --check-prefix=DIFFERS
 // RUN: not ls %t
 // DIFFERS: result0 is {{.*}}, but the interpreter gives
+// RUN: not ir-run %s --entry=sum --tolerance=0 -- iota:50000 2>&1 | FileCheck %s --check-prefix=UNCHECKED
+// UNCHECKED: error: --tolerance needs --check
 func.func @sum(%x: memref<50000xf32>) -> f32 {
   %zero = arith.constant 0.0 : f32
   %total = affine.for %i = 0 to 50000 iter_args(%sum = %zero) -> f32 {

@@ -225,8 +225,8 @@ Result<void> bench::addKernels(Suite &suite) {
       "Kernels",
       "The files of `tools/bench/kernels`, on one thread. The ratio is to the "
       "best of intrinsics, OpenBLAS and Halide;\nfor the odd matrices, to "
-      "their rate "
-      "at size 384. Bytes are those read plus those written. For saxpy, each "
+      "their rate at size 384. Bytes are those read plus those written. For "
+      "saxpy, each "
       "contender's\ntime on 64 elements is taken off, which leaves out the "
       "cost of its call.");
   MULTIRAMP_TRY(addRows(suite, {"kernels/", "host", "", findBestIntrinsics()}));
