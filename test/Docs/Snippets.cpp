@@ -12,9 +12,9 @@ namespace mr = multiramp;
 
 namespace {
 
-template <typename T>
-T check(mr::Result<T> result) {
-  return mr::test::must(std::move(result));
+template <typename Result>
+auto check(Result &&result) {
+  return mr::test::must(std::forward<Result>(result));
 }
 
 using Floats = std::vector<float>;

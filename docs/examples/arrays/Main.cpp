@@ -8,7 +8,7 @@
 #include <iostream>
 
 template <typename T>
-static T check(mr::Result<T> result) {
+static T check(mr::Result<T> &&result) {
   if (!result)
     throw mr::Error(result.error());
   if constexpr (!std::is_void_v<T>)

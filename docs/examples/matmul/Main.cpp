@@ -10,7 +10,7 @@
 namespace mr = multiramp;
 
 template <typename T>
-T check(mr::Result<T> result) {
+T check(mr::Result<T> &&result) {
   if (!result) {
     std::fprintf(stderr, "error: %s\n", result.error().message.c_str());
     std::exit(1);
