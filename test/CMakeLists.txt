@@ -20,9 +20,12 @@ function(multiramp_unit_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()
 
-set(MULTIRAMP_VULKAN_VALIDATION
-  VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
-  VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+# The layer leaks, and LeakSanitizer cannot always tell its allocations from ours.
+if(NOT MULTIRAMP_SANITIZER)
+  set(MULTIRAMP_VULKAN_VALIDATION
+    VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+    VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+endif()
 
 # multiramp_validate_vulkan(TEST [VARIABLE=VALUE...])
 #

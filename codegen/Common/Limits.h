@@ -13,6 +13,8 @@ inline constexpr size_t maxSourceBytes = size_t{256} << 20;
 inline constexpr size_t maxOpsInSource = 1'000'000;
 inline constexpr size_t maxBracketDepth = 256;
 inline constexpr size_t maxAffineOperators = 1024;
+/// Of a number or a shape, which MLIR's parser reads in more than linear time.
+inline constexpr size_t maxNumberLength = 1024;
 /// Of a memref or a vector.
 inline constexpr int64_t maxRank = 64;
 /// Of `vector.load` and its kin, which go to LLVM whole.

@@ -62,6 +62,12 @@ bool isAffineOperator(StringRef token) {
          token == "floordiv" || token == "ceildiv";
 }
 
+/// Digits, or what follows the first of them in `0xFF` and `4x8xf32`.
+bool isNumberOrShape(StringRef token) {
+  return isDigit(token.front()) ||
+         (token.size() > 1 && token.front() == 'x' && isHexDigit(token[1]));
+}
+
 /// A name such as `arith.addi` that names no attribute, or `"arith.addi"(`.
 bool isOpName(StringRef token, StringRef rest) {
   if (token.front() == '"')
@@ -109,6 +115,9 @@ public:
     if (operators > maxAffineOperators)
       return "an affine expression has more operators than the limit of " +
              utostr(maxAffineOperators);
+    if (longestNumber > maxNumberLength)
+      return "a number or a shape is longer than the limit of " +
+             utostr(maxNumberLength) + " characters";
     if (ops > maxOpsInSource)
       return "the program has more than the limit of " +
              utostr(maxOpsInSource) + " ops";
@@ -136,6 +145,8 @@ private:
       Alias used = aliases.lookup(token);
       alias.bytes += used.bytes;
       reach(enclosing.size() + used.depth);
+    } else if (isNumberOrShape(token)) {
+      longestNumber = std::max(longestNumber, token.size());
     } else if (isAffineOperator(token)) {
       ++operators;
     } else if (isOpName(token, rest)) {
@@ -161,6 +172,7 @@ private:
   SmallVector<OpenBracket> enclosing;
   size_t deepest = 0;
   size_t operators = 0;
+  size_t longestNumber = 0;
   size_t ops = 0;
   StringMap<Alias> aliases;
   /// The one that is being defined, if it has a name.

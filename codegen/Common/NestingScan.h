@@ -18,8 +18,8 @@ struct NestingFault {
   std::string message;
 };
 
-/// The first place where `text` has too many ops, brackets or affine operators.
-/// An alias counts as the text that it stands for.
+/// The first place where `text` has too many ops, brackets, affine operators or
+/// digits. An alias counts as the text that it stands for.
 std::optional<NestingFault> scanNesting(llvm::StringRef text);
 
 } // namespace multiramp

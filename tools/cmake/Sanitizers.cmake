@@ -11,6 +11,8 @@ if(MULTIRAMP_SANITIZER STREQUAL address)
   add_compile_options(-fcoverage-mapping)
 elseif(MULTIRAMP_SANITIZER STREQUAL thread)
   set(flags -fsanitize=thread)
+  # Its operator new could not be replaced, as one test does.
+  add_link_options(-fno-sanitize-link-c++-runtime)
 elseif(MULTIRAMP_SANITIZER)
   message(FATAL_ERROR "MULTIRAMP_SANITIZER must be address or thread")
 endif()

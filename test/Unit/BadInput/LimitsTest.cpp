@@ -84,6 +84,19 @@ TEST(LimitsDeathTest, AffineOperators) {
   expectRefusal(sum(100000), "more operators than the limit of 1024");
 }
 
+TEST(LimitsDeathTest, LongNumbersAndShapes) {
+  auto constant = [](const std::string &number) {
+    return makeProgram("%r = arith.constant " + number + " : i32");
+  };
+  expectCompiled(constant(std::string(1024, '0')));
+  const char *reason = "longer than the limit of 1024 characters";
+  expectRefusal(constant(std::string(50000, '3')), reason);
+  expectRefusal(constant("0x" + std::string(50000, 'F')), reason);
+  expectRefusal(makeProgram("%r = memref.alloc() : memref<?" +
+                            repeat(500000, "x1") + "xi32>"),
+                reason);
+}
+
 TEST(LimitsDeathTest, Aliases) {
   expectRefusal({"#a0 = 0\n" + repeat(100000, "#a{1} = [#a{0}]\n")},
                 "deeper than the limit of 256");

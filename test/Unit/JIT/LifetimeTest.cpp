@@ -100,6 +100,10 @@ TEST_F(LifetimeTest, DroppedKernelsLeaveMemoryFlat) {
   auto early = measureSpan(), late = early;
   for (int done = 0; done < rounds; done += 80)
     late = measureSpan();
+#ifdef MULTIRAMP_SANITIZED
+  GTEST_SKIP()
+      << "a sanitizer holds on to freed memory, and finds leaks itself";
+#endif
   RecordProperty("memory", testing::PrintToString(std::pair(early, late)));
   EXPECT_LT(late.first, early.first + 32000);
   // Less than a page for each round of a span.

@@ -25,11 +25,13 @@ multiramp_unit_test(VulkanRuntimeTests
 multiramp_validate_vulkan(VulkanRuntimeTests)
 
 # A layer that is missing is no error, so one test must trip it.
-add_test(NAME VulkanValidationIsOn COMMAND VulkanRuntimeTests
-  --gtest_also_run_disabled_tests --gtest_filter=*TripsTheValidationLayer)
-set_tests_properties(VulkanValidationIsOn PROPERTIES
-  ENVIRONMENT "${MULTIRAMP_VULKAN_VALIDATION}"
-  PASS_REGULAR_EXPRESSION SYNC-HAZARD)
+if(NOT MULTIRAMP_SANITIZER)
+  add_test(NAME VulkanValidationIsOn COMMAND VulkanRuntimeTests
+    --gtest_also_run_disabled_tests --gtest_filter=*TripsTheValidationLayer)
+  set_tests_properties(VulkanValidationIsOn PROPERTIES
+    ENVIRONMENT "${MULTIRAMP_VULKAN_VALIDATION}"
+    PASS_REGULAR_EXPRESSION SYNC-HAZARD)
+endif()
 
 # The vendors' files are optional, and only ever read by this test.
 find_path(MULTIRAMP_CUDA_INCLUDE cuda.h HINTS ENV CUDA_PATH /usr/local/cuda
