@@ -1,6 +1,7 @@
 #include "codegen/Common/Constants.h"
 
 #include "lib/IR/Elements.h"
+#include "lib/Support/Numbers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Verifier.h"
@@ -45,36 +46,23 @@ FailureOr<unsigned> findParameter(Location loc, ArrayRef<Parameter> parameters,
   return error << "the scalar parameters are " << llvm::join(choices, ", ");
 }
 
-/// Null if `number` is finite, and `type` rounds it to infinity.
-TypedAttr roundTo(FloatType type, const FixedArgument::Number &number) {
-  constexpr auto nearest = APFloat::rmNearestTiesToEven;
-  APFloat value(type.getFloatSemantics());
+/// By the rules for a scalar argument of a call.
+std::optional<uint64_t> fit(ElementType type,
+                            const FixedArgument::Number &number) {
   auto convert = [&]<typename T>(T given) {
-    if constexpr (std::is_integral_v<T>) {
-      return value.convertFromAPInt(APInt(64, given), std::is_signed_v<T>,
-                                    nearest);
-    } else {
-      bool isInexact = false;
-      value = APFloat(given);
-      return value.convert(type.getFloatSemantics(), nearest, &isInexact);
-    }
-  };
-  if (std::visit(convert, number.value) & APFloat::opOverflow)
-    return nullptr;
-  return FloatAttr::get(type, value);
-}
-
-/// Null unless `number` is an integer that fits, as signed or as unsigned.
-TypedAttr fitInto(Type type, const FixedArgument::Number &number) {
-  unsigned width = elementBitWidth(type);
-  auto convert = [&]<typename T>(T given) -> TypedAttr {
     if constexpr (std::is_integral_v<T>)
-      if (std::cmp_less(given, 0) ? llvm::isIntN(width, given)
-                                  : llvm::isUIntN(width, given))
-        return IntegerAttr::get(type, APInt(64, given).trunc(width));
-    return nullptr;
+      return fitInteger(type, given, std::is_signed_v<T>);
+    else
+      return fitFloat(type, given);
   };
   return std::visit(convert, number.value);
+}
+
+TypedAttr toAttribute(Type type, uint64_t bits) {
+  APInt value(elementBitWidth(type), bits);
+  if (auto real = dyn_cast<FloatType>(type))
+    return FloatAttr::get(real, APFloat(real.getFloatSemantics(), value));
+  return IntegerAttr::get(type, value);
 }
 
 LogicalResult fix(BlockArgument argument, const Parameter &parameter,
@@ -91,19 +79,17 @@ LogicalResult fix(BlockArgument argument, const Parameter &parameter,
   if (parameter.isBuffer)
     return refuse() << "it is a buffer, not a scalar";
   Type type = argument.getType();
-  auto floatType = dyn_cast<FloatType>(type);
-  if (!floatType && std::holds_alternative<double>(number.value))
+  if (!isFloat(parameter.type) && std::holds_alternative<double>(number.value))
     return refuse() << "its type is " << type << ", but the value is a float";
-  TypedAttr value =
-      floatType ? roundTo(floatType, number) : fitInto(type, number);
-  if (!value)
+  std::optional<uint64_t> bits = fit(parameter.type, number);
+  if (!bits)
     return refuse() << std::visit([](auto n) { return fmt::format("{}", n); },
                                   number.value)
-                    << " is out of range for " << type;
+                    << " does not fit in " << type;
 
   auto builder = OpBuilder::atBlockBegin(argument.getOwner());
-  argument.replaceAllUsesWith(
-      arith::ConstantOp::create(builder, argument.getLoc(), value));
+  argument.replaceAllUsesWith(arith::ConstantOp::create(
+      builder, argument.getLoc(), toAttribute(type, *bits)));
   return success();
 }
 

@@ -64,19 +64,21 @@ TEST_F(ConstantsTest, ValuesReachTheEndsOfTheirTypes) {
   EXPECT_EQ(call<float>(device, fix("f32", 0.1)), 0.1F);
   EXPECT_EQ(call<float>(device, fix("f32", -3)), -3);
   EXPECT_EQ(call<float>(device, fix("f32", -INFINITY)), -INFINITY);
-  EXPECT_EQ(call<double>(device, fix("f64", UINT64_MAX)), 0x1p64);
+  EXPECT_EQ(call<double>(device, fix("f64", uint64_t{1} << 63)), 0x1p63);
   EXPECT_TRUE(std::signbit(call<float>(device, fix("f32", -0.0))));
   EXPECT_TRUE(std::isnan(call<float>(device, fix("f32", NAN))));
 }
 
 TEST_F(ConstantsTest, ValueThatDoesNotFitIsRefused) {
   EXPECT_THAT(errorOf(fix("i8", 256)),
-              HasSubstr("parameter 'x': 256 is out of range for 'i8'"));
-  EXPECT_THAT(errorOf(fix("i8", -129)), HasSubstr("out of range"));
-  EXPECT_THAT(errorOf(fix("i1", 2)), HasSubstr("out of range"));
-  EXPECT_THAT(errorOf(fix("i32", UINT64_MAX)), HasSubstr("out of range"));
-  EXPECT_THAT(errorOf(fix("f16", 65520)), HasSubstr("out of range"));
-  EXPECT_THAT(errorOf(fix("f32", 1e39)), HasSubstr("out of range"));
+              HasSubstr("parameter 'x': 256 does not fit in 'i8'"));
+  EXPECT_THAT(errorOf(fix("i8", -129)), HasSubstr("does not fit"));
+  EXPECT_THAT(errorOf(fix("i1", 2)), HasSubstr("does not fit"));
+  EXPECT_THAT(errorOf(fix("i32", UINT64_MAX)), HasSubstr("does not fit"));
+  EXPECT_THAT(errorOf(fix("f16", 65520)), HasSubstr("does not fit"));
+  EXPECT_THAT(errorOf(fix("f32", 16777217)), HasSubstr("does not fit"));
+  EXPECT_THAT(errorOf(fix("f64", UINT64_MAX)), HasSubstr("does not fit"));
+  EXPECT_THAT(errorOf(fix("f32", 1e39)), HasSubstr("does not fit"));
   EXPECT_THAT(errorOf(fix("index", 2.0)), HasSubstr("the value is a float"));
 }
 
