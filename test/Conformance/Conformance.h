@@ -8,7 +8,7 @@
 #define MULTIRAMP_TEST_CONFORMANCE_CONFORMANCE_H
 
 #include "multiramp/Source.h"
-#include "test/Unit/Runtime/Support/Results.h"
+#include "test/Unit/Results.h"
 
 #include <functional>
 

@@ -2,7 +2,7 @@
 
 #include "multiramp/Builder.h"
 #include "multiramp/JIT.h"
-#include "test/Unit/Runtime/Support/Results.h"
+#include "test/Unit/Results.h"
 
 #include <filesystem>
 

@@ -4,7 +4,7 @@
 #include "lib/Support/Files.h"
 #include "multiramp/JIT.h"
 #include "test/Unit/EndToEnd/Cases.h"
-#include "test/Unit/Runtime/Support/Results.h"
+#include "test/Unit/Results.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -4,6 +4,7 @@
 #define MULTIRAMP_TEST_UNIT_BADINPUT_PROGRAMS_H
 
 #include "multiramp/JIT.h"
+#include "test/Unit/Results.h"
 #include "tools/Harness/Array.h"
 
 #include <gmock/gmock.h>
@@ -27,11 +28,6 @@ Result<std::vector<tools::Output>> call(const Source &source,
 testing::AssertionResult agrees(const Source &source, const Device &device,
                                 int64_t n, int64_t k,
                                 const CompileOptions &options = {});
-
-template <typename T>
-std::string errorOf(const Result<T> &result) {
-  return result ? "" : result.error().message;
-}
 
 /// For each back end. It skips those that have no device here.
 class OnEachDevice : public testing::TestWithParam<std::string> {

@@ -7,7 +7,7 @@ namespace {
 
 /// Every iteration updates one of three cells.
 std::string contend(const std::string &type, const std::string &update) {
-  return substitute(R"(
+  return fill(R"(
     func.func @contend(%in: memref<?x$T>, %cells: memref<3x$T>) {
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
@@ -20,7 +20,7 @@ std::string contend(const std::string &type, const std::string &update) {
       }
       return
     })",
-                    {{"UPDATE", update}, {"T", type}});
+              {{"$UPDATE", update}, {"$T", type}});
 }
 
 std::string contendWithKind(const std::string &type, const std::string &kind) {

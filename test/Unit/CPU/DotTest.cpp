@@ -43,11 +43,11 @@ void addExtremes(std::vector<tools::Input> &inputs) {
 void checkForm(const std::string &target, int group, int lanes,
                const std::string &lhs, const std::string &rhs) {
   std::string wide = std::to_string(group * lanes);
-  std::string text = substitute(dotText, {{"TYPE", group == 4 ? "i8" : "i16"},
-                                          {"WIDE", wide},
-                                          {"LANES", std::to_string(lanes)},
-                                          {"LHS", lhs},
-                                          {"RHS", rhs}});
+  std::string text = fill(dotText, {{"$TYPE", group == 4 ? "i8" : "i16"},
+                                    {"$WIDE", wide},
+                                    {"$LANES", std::to_string(lanes)},
+                                    {"$LHS", lhs},
+                                    {"$RHS", rhs}});
   EXPECT_EQ(findDifference(text,
                            {"rand:40x" + wide, "rand:40x" + wide,
                             "rand:40x" + std::to_string(lanes)},

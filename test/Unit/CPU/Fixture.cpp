@@ -42,16 +42,6 @@ test::findRunnableTargets(std::vector<std::string> names) {
   return names;
 }
 
-std::string test::substitute(
-    std::string text,
-    const std::vector<std::pair<std::string, std::string>> &values) {
-  for (const auto &[name, value] : values)
-    for (size_t at = text.find("$" + name); at != std::string::npos;
-         at = text.find("$" + name))
-      text.replace(at, name.size() + 1, value);
-  return text;
-}
-
 std::string test::findDifference(const std::string &text,
                                  const std::vector<std::string> &words,
                                  const std::string &target, const Edit &edit) {

@@ -2,6 +2,8 @@
 #define MULTIRAMP_TEST_UNIT_CPU_FIXTURE_H
 
 #include "multiramp/JIT.h"
+#include "test/Unit/Results.h"
+#include "test/Unit/Template.h"
 #include "tools/Harness/Inputs.h"
 
 #include <gmock/gmock.h>
@@ -15,11 +17,6 @@ using Edit = std::function<void(std::vector<tools::Input> &)>;
 /// "host", and those of `names` that this processor can run.
 std::vector<std::string> findRunnableTargets(std::vector<std::string> names);
 
-/// `text` with each "$NAME" replaced.
-std::string
-substitute(std::string text,
-           const std::vector<std::pair<std::string, std::string>> &values);
-
 /// Runs `text` on the CPU and in the interpreter, on the arguments that `words`
 /// give as for ir-run and that `edit` may then change. Gives the error or the
 /// difference, or "" if the outputs have the same bits.
@@ -27,11 +24,6 @@ std::string findDifference(const std::string &text,
                            const std::vector<std::string> &words,
                            const std::string &target = "host",
                            const Edit &edit = {});
-
-template <typename T>
-std::string errorOf(const Result<T> &result) {
-  return result ? "" : result.error().message;
-}
 
 /// For tests of the public API.
 class OnCPU : public testing::Test {

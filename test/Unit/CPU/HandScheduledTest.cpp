@@ -15,12 +15,12 @@ TEST_F(HandScheduled, QueriesOnEveryAxis) {
   for (const char *query :
        {"thread_id", "block_id", "block_dim", "grid_dim", "global_id"})
     for (const char *axis : {"x", "y", "z"})
-      queries += substitute(
-          "%v$N = gpu.$Q $A\n %k$N = arith.constant $N : index\n"
-          "memref.store %v$N, %out[%z, %y, %x, %k$N] : "
-          "memref<?x?x?x15xindex>\n",
-          {{"N", std::to_string(column++)}, {"Q", query}, {"A", axis}});
-  std::string text = substitute(R"(
+      queries +=
+          fill("%v$N = gpu.$Q $A\n %k$N = arith.constant $N : index\n"
+               "memref.store %v$N, %out[%z, %y, %x, %k$N] : "
+               "memref<?x?x?x15xindex>\n",
+               {{"$N", std::to_string(column++)}, {"$Q", query}, {"$A", axis}});
+  std::string text = fill(R"(
     module attributes {gpu.container_module} {
       gpu.module @kernels {
         gpu.func @ids(%out: memref<?x?x?x15xindex>) kernel {
@@ -37,7 +37,7 @@ TEST_F(HandScheduled, QueriesOnEveryAxis) {
         return
       }
     })",
-                                {{"QUERIES", queries}});
+                          {{"$QUERIES", queries}});
   EXPECT_EQ(findDifference(text, {"zeros:15x6x10x15", "2", "3", "5"}), "");
 }
 

@@ -10,12 +10,12 @@ namespace {
 using JITTest = OnCPU;
 
 std::string addConstant(int value) {
-  return substitute(R"(func.func @add(%x: i32) -> i32 {
+  return fill(R"(func.func @add(%x: i32) -> i32 {
     %k = arith.constant $K : i32
     %sum = arith.addi %x, %k : i32
     return %sum : i32
   })",
-                    {{"K", std::to_string(value)}});
+              {{"$K", std::to_string(value)}});
 }
 
 int32_t callWith(Queue &queue, const Kernel &kernel, int32_t argument) {

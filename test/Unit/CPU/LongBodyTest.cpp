@@ -18,7 +18,7 @@ func.func @f(%x: memref<?x?xi32> {llvm.noalias}, %y: memref<?xi32> {llvm.noalias
   scf.for %i = %k0 to %n step %c1 {
     %sum0 = memref.load %y[%i] : memref<?xi32>)";
   for (int row = 1; row < rows; ++row)
-    text += substitute(
+    text += fill(
         R"(
     %k$K = arith.constant $K : index
     %above$K = memref.load %x[%k$J, %i] : memref<?x?xi32>
@@ -26,7 +26,7 @@ func.func @f(%x: memref<?x?xi32> {llvm.noalias}, %y: memref<?xi32> {llvm.noalias
     %new$K = arith.addi %above$K, %own$K : i32
     memref.store %new$K, %x[%k$K, %i] : memref<?x?xi32>
     %sum$K = arith.xori %sum$J, %new$K : i32)",
-        {{"K", std::to_string(row)}, {"J", std::to_string(row - 1)}});
+        {{"$K", std::to_string(row)}, {"$J", std::to_string(row - 1)}});
   return text + "\nmemref.store %sum" + std::to_string(rows - 1) +
          ", %y[%i] : memref<?xi32>\n} {mr.vectorize = 8}\nreturn\n}";
 }

@@ -29,8 +29,8 @@ func.func @scratch(%n: index, %size: index) -> index {
 })";
 
 std::string scratch(const std::string &allocate, const std::string &size) {
-  return substitute(scratchText, {{"ALLOCATE", allocate},
-                                  {"TYPE", "memref<" + size + "xindex>"}});
+  return fill(scratchText, {{"$ALLOCATE", allocate},
+                            {"$TYPE", "memref<" + size + "xindex>"}});
 }
 
 TEST_F(Memory, AllocaInALoopDoesNotGrowTheStack) {
@@ -89,8 +89,7 @@ TEST_F(Memory, LayoutsOfParameters) {
   for (const char *layout :
        {"strided<[?, ?], offset: ?>", "strided<[1, ?]>", "strided<[-40, 2]>",
         "strided<[?, -1], offset: 7>"}) {
-    std::string text =
-        substitute(R"(
+    std::string text = fill(R"(
       func.func @f(%in: $T {llvm.noalias}, %out: $T {llvm.noalias}) {
         affine.parallel (%i, %j) = (0, 0) to (5, 19) {
           %x = affine.load %in[4 - %i, %j] : $T
@@ -98,7 +97,7 @@ TEST_F(Memory, LayoutsOfParameters) {
         } {mr.vectorize = 8}
         return
       })",
-                   {{"T", "memref<?x19xi16, $L>"}, {"L", layout}});
+                            {{"$T", "memref<?x19xi16, $L>"}, {"$L", layout}});
     EXPECT_EQ(findDifference(text, {"rand:5x19", "zeros:5x19"}), "") << layout;
   }
 }

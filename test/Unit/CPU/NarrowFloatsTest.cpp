@@ -37,7 +37,7 @@ protected:
                     const std::string &to, int count,
                     const std::function<uint64_t(uint64_t)> &bitsOf) {
     std::string size = "zeros:" + std::to_string(count);
-    auto fill = [&](std::vector<tools::Input> &inputs) {
+    auto setInputs = [&](std::vector<tools::Input> &inputs) {
       for (uint64_t n = 0; n < inputs[0].array.count(); ++n) {
         inputs[0].array.setBits(n, bitsOf(n));
         inputs[1].array.setBits(n, bitsOf(n * 40503 % count));
@@ -47,10 +47,11 @@ protected:
         findRunnableTargets({"x86-64"});
     for (const std::string &target : targets) {
       for (const char *lanes : {"1", "8"}) {
-        std::string text = substitute(
+        std::string text = fill(
             mapText,
-            {{"OP", op}, {"FROM", from}, {"TO", to}, {"LANES", lanes}});
-        EXPECT_EQ(findDifference(text, {size, size, size}, target, fill), "")
+            {{"$OP", op}, {"$FROM", from}, {"$TO", to}, {"$LANES", lanes}});
+        EXPECT_EQ(findDifference(text, {size, size, size}, target, setInputs),
+                  "")
             << op << " from " << from << " on " << target << ", " << lanes;
       }
     }

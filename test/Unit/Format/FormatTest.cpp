@@ -3,7 +3,7 @@
 
 #include "lib/Support/Files.h"
 #include "multiramp/JIT.h"
-#include "test/Unit/Runtime/Support/Results.h"
+#include "test/Unit/Results.h"
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 
 #include "multiramp/JIT.h"
 #include "multiramp/Queue.h"
+#include "test/Unit/Results.h"
 
 #include <gmock/gmock.h>
 
@@ -10,11 +11,6 @@
 #include <filesystem>
 
 namespace multiramp::test {
-
-template <typename T>
-std::string errorOf(const Result<T> &result) {
-  return result ? "" : result.error().message;
-}
 
 /// A function from `i32` to `i32` that adds `value`.
 inline Source addConstant(int value) {

@@ -22,8 +22,7 @@ struct Function {
   std::string body;
   int arity;
   /// The error in f32 and f64 is 0, or below this many ULP. So with a bound of
-  /// 1,
-  /// a result that the type can hold is exact.
+  /// 1, a result that the type can hold is exact.
   double bound;
   std::function<long double(ElementType, const Operands &)> reference;
 };

@@ -7,6 +7,7 @@ multiramp_unit_test(RuntimeTests
   ArtifactTest.cpp
   BatchingTest.cpp
   DLPackTest.cpp
+  FailuresTest.cpp
   GeometryTest.cpp
   HostProgramTest.cpp
   NumbersTest.cpp

@@ -2,7 +2,7 @@
 
 #include "lib/Runtime/Common/Grid.h"
 #include "lib/Runtime/Common/Shape.h"
-#include "test/Unit/Runtime/Support/Results.h"
+#include "test/Unit/Results.h"
 
 #include <random>
 #include <set>

@@ -4,7 +4,7 @@
 #include "lib/Runtime/CUDA/Library.h"
 #include "lib/Runtime/HIP/Library.h"
 #include "lib/Runtime/Vendor/Driver.h"
-#include "test/Unit/Runtime/Support/Results.h"
+#include "test/Unit/Results.h"
 
 #ifdef MULTIRAMP_HAS_CUDA_HEADER
 #include <cuda.h>

@@ -2,7 +2,7 @@
 // drop. Memory must stay flat. MULTIRAMP_SOAK_LAUNCHES sets the length.
 
 #include "multiramp/JIT.h"
-#include "test/Unit/Runtime/Support/Results.h"
+#include "test/Unit/Results.h"
 
 #include <fmt/core.h>
 

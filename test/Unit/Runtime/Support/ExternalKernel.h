@@ -3,7 +3,7 @@
 #ifndef MULTIRAMP_TEST_UNIT_RUNTIME_SUPPORT_EXTERNALKERNEL_H
 #define MULTIRAMP_TEST_UNIT_RUNTIME_SUPPORT_EXTERNALKERNEL_H
 
-#include "test/Unit/Runtime/Support/Results.h"
+#include "test/Unit/Results.h"
 
 #include <spirv-tools/libspirv.hpp>
 

@@ -4,7 +4,7 @@
 #define MULTIRAMP_TEST_UNIT_RUNTIME_SUPPORT_NATIVEKERNELS_H
 
 #include "lib/Runtime/CPU/Abi.h"
-#include "test/Unit/Runtime/Support/Results.h"
+#include "test/Unit/Results.h"
 
 namespace multiramp::test {
 

@@ -1,7 +1,7 @@
 // GoogleTest's view of `Result`.
 
-#ifndef MULTIRAMP_TEST_UNIT_RUNTIME_SUPPORT_RESULTS_H
-#define MULTIRAMP_TEST_UNIT_RUNTIME_SUPPORT_RESULTS_H
+#ifndef MULTIRAMP_TEST_UNIT_RESULTS_H
+#define MULTIRAMP_TEST_UNIT_RESULTS_H
 
 #include "multiramp/Runtime.h"
 
@@ -23,6 +23,12 @@ T must(Result<T> result) {
   if (!result)
     throw std::runtime_error(result.error().message);
   return *std::move(result);
+}
+
+/// Empty for success.
+template <typename T>
+std::string errorOf(const Result<T> &result) {
+  return result ? "" : result.error().message;
 }
 
 /// Whether `result` is an error whose message has `text`.
@@ -57,4 +63,4 @@ inline Buffer slice(const Buffer &buffer, int64_t first, int64_t count) {
 
 } // namespace multiramp::test
 
-#endif // MULTIRAMP_TEST_UNIT_RUNTIME_SUPPORT_RESULTS_H
+#endif // MULTIRAMP_TEST_UNIT_RESULTS_H
