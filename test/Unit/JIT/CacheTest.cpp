@@ -89,9 +89,9 @@ TEST_F(CacheTest, AllThatDecidesTheArtifactIsInTheKey) {
       {.entry = "f", .constants = {{0, 0.0}}},
       {.entry = "f", .constants = {{0, -0.0}}},
       {.entry = "f", .constants = {{1, 0.0}}},
-      {.entry = "f", .constants = {{"a", -1}}},
-      {.entry = "f", .constants = {{"a", UINT64_MAX}}},
-      {.entry = "f", .constants = {{"a", -1}, {"b", -1}}}};
+      {.entry = "f", .constants = {{"a", INT64_MIN}}},
+      {.entry = "f", .constants = {{"a", uint64_t{1} << 63}}},
+      {.entry = "f", .constants = {{"a", INT64_MIN}, {"b", -1}}}};
   for (const CompileOptions &options : variants)
     EXPECT_EQ(errorOf(jit.compile(source, "host", options)), "");
   for (const char *target : {"x86-64-v2", "x86-64-v3"})
