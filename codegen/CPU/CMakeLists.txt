@@ -6,6 +6,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Allocations.cpp
   Lower/Kernels.cpp
   Lower/Lower.cpp
+  Rewrite/Address.cpp
   Rewrite/Divisions.cpp
   Rewrite/Extrema.cpp
   Rewrite/LoadFences.cpp
@@ -13,6 +14,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Rewrite/Masks.cpp
   Rewrite/NarrowFloats.cpp
   Rewrite/NeonShuffles.cpp
+  Rewrite/Prefetches.cpp
   Rewrite/RowBases.cpp
   Rewrite/Shifts.cpp
   SplitBlocks.cpp

@@ -105,6 +105,8 @@ Result<std::string> generateCode(llvm::Module &module, Emitter &emitter,
     keepLoadsInTheirSlices(module);
   }
   hoistRowBases(module);
+  if (needsPrefetches(target))
+    prefetchStrips(module);
   compileGlueQuickly(module, inventory);
   if (form == OutputForm::LLVM) {
     stream << module;

@@ -18,6 +18,10 @@ bool affectsKernels(StringRef feature) {
                 [&](StringRef family) { return feature.starts_with(family); });
 }
 
+bool isZen(const Target &target) {
+  return StringRef(target.cpu).starts_with("znver");
+}
+
 } // namespace
 
 unsigned cpu::getVectorBits(const Target &target) {
@@ -39,9 +43,12 @@ VectorOptions cpu::getVectorOptions(const Target &target) {
     options.dots.emplace_back("s16s16x2");
   options.maskedStores = options.vectorBits == 512;
   // AMD's gathers are microcode, and slower than loads of single lanes.
-  options.gathers =
-      options.vectorBits == 512 && !StringRef(target.cpu).starts_with("znver");
+  options.gathers = options.vectorBits == 512 && !isZen(target);
   return options;
+}
+
+bool cpu::needsPrefetches(const Target &target) {
+  return getVectorBits(target) == 512 && !isZen(target);
 }
 
 std::string cpu::getRequiredFeatures(const Target &target) {

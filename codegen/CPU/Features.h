@@ -13,6 +13,9 @@ unsigned getVectorBits(const Target &target);
 
 VectorOptions getVectorOptions(const Target &target);
 
+/// Whether code for `target` gains from prefetching rows itself.
+bool needsPrefetches(const Target &target);
+
 /// The instruction sets that code for `target` may use, as in "+avx2,+fma".
 std::string getRequiredFeatures(const Target &target);
 

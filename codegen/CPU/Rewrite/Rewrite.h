@@ -48,6 +48,10 @@ void keepLoadsInTheirSlices(llvm::Module &module);
 /// the terms of every address, which can take half of a compilation.
 void hoistRowBases(llvm::Module &module);
 
+/// Prefetches the rows that a busy loop will read a few iterations later, if it
+/// steps from row to row.
+void prefetchStrips(llvm::Module &module);
+
 } // namespace multiramp::cpu
 
 #endif // MULTIRAMP_CODEGEN_CPU_REWRITE_REWRITE_H

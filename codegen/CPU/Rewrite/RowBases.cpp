@@ -1,6 +1,6 @@
+#include "codegen/CPU/Rewrite/Address.h"
 #include "codegen/CPU/Rewrite/Rewrite.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -13,74 +13,12 @@
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
+using namespace multiramp::cpu;
 
 namespace {
 
 /// With fewer, the search is quick.
 constexpr size_t minRows = 3;
-/// Bounds the work on one address.
-constexpr unsigned maxSteps = 32;
-
-/// Values and their factors, modulo 2^64.
-using Sum = SmallVector<std::pair<Value *, uint64_t>, 4>;
-
-/// `pointer + fixed + moving + constant`, in bytes.
-class Address {
-public:
-  Address(Use &use, const Loop &loop, const DataLayout &layout)
-      : use(&use), pointer(use.get()), loop(&loop) {
-    while (auto *step = dyn_cast<GEPOperator>(pointer)) {
-      if ((!isMoving(step) && !step->hasAllConstantIndices()) ||
-          step->getNumIndices() != 1 ||
-          !step->getOperand(1)->getType()->isIntegerTy(64))
-        break;
-      add(step->getOperand(1),
-          layout.getTypeAllocSize(step->getSourceElementType()));
-      pointer = step->getPointerOperand();
-    }
-  }
-
-  bool isOnRow() const { return !isMoving(pointer) && !moving.empty(); }
-
-  Use *use;
-  Value *pointer;
-  Sum fixed, moving;
-  uint64_t constant = 0;
-
-private:
-  bool isMoving(Value *value) const { return !loop->isLoopInvariant(value); }
-
-  void add(Value *value, uint64_t factor) {
-    Value *lhs = nullptr, *rhs = nullptr;
-    uint64_t number = 0;
-    bool looksInside = ++steps <= maxSteps;
-    if (match(value, m_ConstantInt(number))) {
-      constant += factor * number;
-    } else if (looksInside &&
-               match(value, m_AddLike(m_Value(lhs), m_Value(rhs))) &&
-               (isMoving(value) || isa<ConstantInt>(rhs))) {
-      add(lhs, factor);
-      add(rhs, factor);
-    } else if (!isMoving(value)) {
-      fixed.emplace_back(value, factor);
-    } else if (looksInside && match(value, m_Sub(m_Value(lhs), m_Value(rhs)))) {
-      add(lhs, factor);
-      add(rhs, -factor);
-    } else if (looksInside &&
-               match(value, m_Mul(m_Value(lhs), m_ConstantInt(number)))) {
-      add(lhs, factor * number);
-    } else if (looksInside &&
-               match(value, m_Shl(m_Value(lhs), m_ConstantInt(number))) &&
-               number < 64) {
-      add(lhs, factor << number);
-    } else {
-      moving.emplace_back(value, factor);
-    }
-  }
-
-  const Loop *loop;
-  unsigned steps = 0;
-};
 
 Use *findAddress(Instruction &instruction) {
   if (isa<LoadInst>(instruction) ||

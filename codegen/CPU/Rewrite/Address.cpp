@@ -1,0 +1,51 @@
+#include "codegen/CPU/Rewrite/Address.h"
+
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using multiramp::cpu::Address;
+
+/// Bounds the work on one address.
+static constexpr unsigned maxSteps = 32;
+
+Address::Address(Use &use, const Loop &loop, const DataLayout &layout)
+    : use(&use), pointer(use.get()), loop(&loop) {
+  while (auto *step = dyn_cast<GEPOperator>(pointer)) {
+    if ((!isMoving(step) && !step->hasAllConstantIndices()) ||
+        step->getNumIndices() != 1 ||
+        !step->getOperand(1)->getType()->isIntegerTy(64))
+      break;
+    add(step->getOperand(1),
+        layout.getTypeAllocSize(step->getSourceElementType()));
+    pointer = step->getPointerOperand();
+  }
+}
+
+void Address::add(Value *value, uint64_t factor) {
+  Value *lhs = nullptr, *rhs = nullptr;
+  uint64_t number = 0;
+  bool looksInside = ++steps <= maxSteps;
+  if (match(value, m_ConstantInt(number))) {
+    constant += factor * number;
+  } else if (looksInside &&
+             match(value, m_AddLike(m_Value(lhs), m_Value(rhs))) &&
+             (isMoving(value) || isa<ConstantInt>(rhs))) {
+    add(lhs, factor);
+    add(rhs, factor);
+  } else if (!isMoving(value)) {
+    fixed.emplace_back(value, factor);
+  } else if (looksInside && match(value, m_Sub(m_Value(lhs), m_Value(rhs)))) {
+    add(lhs, factor);
+    add(rhs, -factor);
+  } else if (looksInside &&
+             match(value, m_Mul(m_Value(lhs), m_ConstantInt(number)))) {
+    add(lhs, factor * number);
+  } else if (looksInside &&
+             match(value, m_Shl(m_Value(lhs), m_ConstantInt(number))) &&
+             number < 64) {
+    add(lhs, factor << number);
+  } else {
+    moving.emplace_back(value, factor);
+  }
+}

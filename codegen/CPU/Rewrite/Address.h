@@ -1,0 +1,38 @@
+// An address in a loop, split into what moves with the loop and what does not.
+
+#ifndef MULTIRAMP_CODEGEN_CPU_REWRITE_ADDRESS_H
+#define MULTIRAMP_CODEGEN_CPU_REWRITE_ADDRESS_H
+
+#include "llvm/Analysis/LoopInfo.h"
+
+namespace multiramp::cpu {
+
+/// Values and their factors, modulo 2^64.
+using Sum = llvm::SmallVector<std::pair<llvm::Value *, uint64_t>, 4>;
+
+/// `pointer + fixed + moving + constant`, in bytes.
+class Address {
+public:
+  Address(llvm::Use &use, const llvm::Loop &loop,
+          const llvm::DataLayout &layout);
+
+  bool isOnRow() const { return !isMoving(pointer) && !moving.empty(); }
+
+  llvm::Use *use;
+  llvm::Value *pointer;
+  Sum fixed, moving;
+  uint64_t constant = 0;
+
+private:
+  bool isMoving(llvm::Value *value) const {
+    return !loop->isLoopInvariant(value);
+  }
+  void add(llvm::Value *value, uint64_t factor);
+
+  const llvm::Loop *loop;
+  unsigned steps = 0;
+};
+
+} // namespace multiramp::cpu
+
+#endif // MULTIRAMP_CODEGEN_CPU_REWRITE_ADDRESS_H
