@@ -74,8 +74,16 @@ TEST_F(LifetimeTest, ThreadsGetTheCodeThatOneThreadGets) {
           << targets[index];
 }
 
+/// glibc keeps a few freed blocks of each small size for the thread, and counts
+/// them as in use. Once that cache is full, it adds the same to every reading.
+void fillThreadCache() {
+  for (size_t size = 24; size <= 1032; size += 16)
+    std::vector<std::string>(32, std::string(size - 1, ' ')).clear();
+}
+
 /// Bytes on the heap, and mapped in all.
 std::pair<size_t, size_t> measureMemory() {
+  fillThreadCache();
   return {mallinfo2().uordblks,
           std::stoul(*readFile("/proc/self/statm")) * getpagesize()};
 }
@@ -91,8 +99,9 @@ TEST_F(LifetimeTest, DroppedKernelsLeaveMemoryFlat) {
     size_t heap = SIZE_MAX, mapped = SIZE_MAX;
     for (int round = 0; round < 80; ++round) {
       compileAndLaunch(jit, device, value++);
-      heap = std::min(heap, measureMemory().first);
-      mapped = std::min(mapped, measureMemory().second);
+      auto [heapNow, mappedNow] = measureMemory();
+      heap = std::min(heap, heapNow);
+      mapped = std::min(mapped, mappedNow);
     }
     return std::pair(heap, mapped);
   };
