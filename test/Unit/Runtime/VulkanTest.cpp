@@ -312,8 +312,12 @@ TEST(VulkanDeathTest, TheProcessMayExitWithLiveHandlesAndPendingWork) {
     must(queue->flush());
     must(launchAdd(*queue, kernel, buffer, buffer, 1));
   };
+  // Once exit has begun, the runtime leaves the driver's objects alone, which a
+  // sanitizer takes for leaks. Only the child reads this.
+  setenv("LSAN_OPTIONS", "detect_leaks=0", /*overwrite=*/1);
   EXPECT_EXIT((exitWithGlobals(), std::exit(0)), testing::ExitedWithCode(0),
               "");
+  unsetenv("LSAN_OPTIONS");
 }
 
 /// Run on its own, to show that the validation layer is on and can object.
