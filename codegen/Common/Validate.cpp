@@ -168,6 +168,11 @@ Fault findFormFault(Operation *op) {
         return unless(narrowing.getRoundingmode().value_or(nearest) == nearest,
                       "it must round to the nearest even value");
       })
+      // MLIR's folder drops the accumulator of one that has a single dimension.
+      .Case([](vector::MultiDimReductionOp reduction) {
+        return unless(!reduction.getReductionDims().empty(),
+                      "it must reduce at least one dimension");
+      })
       .Case([](scf::IndexSwitchOp choice) {
         return atMost(choice.getCases().size(), maxSwitchCases, "cases");
       })

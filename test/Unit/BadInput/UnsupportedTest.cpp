@@ -34,6 +34,9 @@ TEST(Unsupported, OpsAndTypes) {
       {"%b = memref.alloca() : memref<8xi1> "
        "%r = vector.load %b[%n] : memref<8xi1>, vector<4xi1>",
        "packs an i1 into a bit"},
+      {"%v = vector.load %x[%n] : $X, $V "
+       "%r = vector.multi_reduction <add>, %v, %v [] : $V to $V",
+       "must reduce at least one dimension"},
       {"%r = arith.constant dense<1> : memref<4xi32>", "cannot give a memref"},
       {"%r = arith.bitcast %x : $X to memref<?xf32>", "cannot give a memref"},
       {"%r = arith.constant dense_resource<no> : $V", "must be a number or"},
