@@ -95,20 +95,20 @@ static Value boxMask(OpBuilder &builder, Location loc, VectorType type,
 
 /// What to use for an upstream op that is a case of others, or null.
 static Value generalize(OpBuilder &builder, Operation *op) {
+  if (isa<vector::MaskOp>(op->getParentOp()))
+    return {};
+  Location loc = op->getLoc();
+  // A piece may be a scalar, which `vector.fma` does not take.
+  if (auto fma = dyn_cast<vector::FMAOp>(op))
+    return math::FmaOp::create(builder, loc, fma.getLhs(), fma.getRhs(),
+                               fma.getAcc());
   auto isPlain = [](Type type) {
     return !isa<VectorType>(type) || (hasLanes(type) && !shapeOf(type).empty());
   };
   if (!llvm::all_of(op->getOperandTypes(), isPlain) ||
-      !llvm::all_of(op->getResultTypes(), isPlain) ||
-      isa<vector::MaskOp>(op->getParentOp()))
+      !llvm::all_of(op->getResultTypes(), isPlain))
     return {};
-  Location loc = op->getLoc();
   return llvm::TypeSwitch<Operation *, Value>(op)
-      // A piece may be a scalar, which `vector.fma` does not take.
-      .Case([&](vector::FMAOp fma) {
-        return math::FmaOp::create(builder, loc, fma.getLhs(), fma.getRhs(),
-                                   fma.getAcc());
-      })
       .Case([&](vector::CreateMaskOp mask) {
         return boxMask(builder, loc, mask.getType(),
                        getAsOpFoldResult(mask->getOperands()));
