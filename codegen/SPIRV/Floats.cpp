@@ -6,7 +6,6 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -229,9 +228,6 @@ static Value lowerRounded(Emitter &b, Operation *op, const Values &x) {
       .Case([&](arith::MulFOp) { return b.exactly<spirv::FMulOp>(x[0], x[1]); })
       .Case([&](arith::DivFOp) { return b.exactly<spirv::FDivOp>(x[0], x[1]); })
       .Case([&](math::SqrtOp) { return b.exactly<spirv::GLSqrtOp>(x[0]); })
-      .Case<math::FmaOp, vector::FMAOp>([&](Operation *) {
-        return b.exactly<spirv::GLFmaOp>(x[0], x[1], x[2]);
-      })
       .Default(Value());
 }
 

@@ -8,7 +8,6 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -148,7 +147,6 @@ bool Kernel::lowerElementwise(Operation *op) {
     return !isa<MemRefType>(constant.getType()) && !lanes(constant).empty();
   }
   bool isArithmetic =
-      isa<vector::FMAOp>(op) ||
       isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect());
   if (!isArithmetic || isa<MemRefType>(op->getResult(0).getType()))
     return false;

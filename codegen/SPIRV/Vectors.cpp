@@ -1,4 +1,5 @@
-// The vector ops that touch no memory. Most only renumber lanes.
+// The vector ops that touch no memory, of those that flatten-ramps leaves. Most
+// only renumber lanes.
 
 #include "codegen/SPIRV/Kernel.h"
 
@@ -48,45 +49,6 @@ static Values lowerLanes(Kernel &kernel, vector::InsertOp op) {
     value = kernel.b.select(isLane(kernel, op.getMixedPosition()[0], lane),
                             inserted.front(), value);
   return result;
-}
-
-static int64_t firstOffset(ArrayAttr offsets) {
-  return offsets.empty() ? 0 : cast<IntegerAttr>(offsets[0]).getInt();
-}
-
-static Values lowerLanes(Kernel &kernel, vector::ExtractStridedSliceOp op) {
-  return Values(
-      ArrayRef(kernel.lanes(op.getSource()))
-          .slice(firstOffset(op.getOffsets()), op.getType().getNumElements()));
-}
-
-static Values lowerLanes(Kernel &kernel, vector::InsertStridedSliceOp op) {
-  Values result = kernel.lanes(op.getDest());
-  llvm::copy(kernel.lanes(op.getValueToStore()),
-             result.begin() + firstOffset(op.getOffsets()));
-  return result;
-}
-
-static Values lowerLanes(Kernel &kernel, vector::InterleaveOp op) {
-  Values result;
-  for (auto [even, odd] :
-       llvm::zip_equal(kernel.lanes(op.getLhs()), kernel.lanes(op.getRhs())))
-    result.append({even, odd});
-  return result;
-}
-
-static Values lowerLanes(Kernel &kernel, vector::DeinterleaveOp op) {
-  Values source = kernel.lanes(op.getSource()), result;
-  for (size_t first : {0, 1})
-    for (size_t lane = first; lane < source.size(); lane += 2)
-      result.push_back(source[lane]);
-  return result;
-}
-
-static Values lowerLanes(Kernel &kernel, vector::StepOp op) {
-  return llvm::map_to_vector<4>(
-      llvm::seq(op.getType().getNumElements()),
-      [&](int64_t lane) { return kernel.b.int64(lane); });
 }
 
 static Values lanesBelow(Emitter &b, VectorType type, Value bound) {
@@ -157,10 +119,8 @@ bool lowerVectorOp(Kernel &kernel, Operation *op) {
   Values lanes =
       llvm::TypeSwitch<Operation *, Values>(op)
           .Case<vector::BroadcastOp, vector::ShuffleOp, vector::ExtractOp,
-                vector::InsertOp, vector::ExtractStridedSliceOp,
-                vector::InsertStridedSliceOp, vector::InterleaveOp,
-                vector::DeinterleaveOp, vector::StepOp, vector::CreateMaskOp,
-                vector::ConstantMaskOp, vector::ReductionOp, vector::BitCastOp>(
+                vector::InsertOp, vector::CreateMaskOp, vector::ConstantMaskOp,
+                vector::ReductionOp, vector::BitCastOp>(
               [&](auto op) { return lowerLanes(kernel, op); })
           .Case<vector::FromElementsOp, vector::ToElementsOp,
                 vector::ShapeCastOp>([&](Operation *) {

@@ -103,8 +103,6 @@ public:
   Slot both(Slot a, Slot b) { return compute("arith.andi", kBoolean, a, b); }
 
   Linker &linker;
-  /// In a kernel, what `gpu.dynamic_shared_memory` gives.
-  Slot dynamicGroupMemory = kNoSlot;
 
 private:
   void decode(mlir::Operation *op);

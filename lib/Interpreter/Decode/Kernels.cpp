@@ -10,10 +10,6 @@ using namespace mlir;
 
 namespace multiramp::interp {
 
-static MemRefType dynamicMemoryType(MLIRContext *context) {
-  return MemRefType::get(ShapedType::kDynamic, IntegerType::get(context, 8));
-}
-
 static Slot allocateAttribution(Decoder &d, Value attribution) {
   auto type = cast<MemRefType>(attribution.getType());
   if (type.hasStaticShape())
@@ -25,25 +21,20 @@ static Slot allocateAttribution(Decoder &d, Value attribution) {
 void decodeKernelEntry(Decoder &d, FunctionOpInterface kernel) {
   auto op = cast<gpu::GPUFuncOp>(kernel);
   d.define(op.getWorkgroupAttributions());
-  d.dynamicGroupMemory = d.reserve(lanesOf(dynamicMemoryType(op.getContext())));
   for (Value attribution : op.getPrivateAttributions())
     d.bind(attribution, allocateAttribution(d, attribution));
 }
 
-/// A function from the size of the dynamic memory to all of a group's memory.
+/// A function that returns all of a group's memory.
 static unsigned decodeGroupSetup(Linker &linker, gpu::GPUFuncOp kernel) {
   unsigned number = linker.program.functions.size();
   Decoder d(linker, linker.program.functions.emplace_back(), kernel);
-  Slot bytes = d.reserve(1);
   if (!d.accept(kernel.front().getArgumentTypes()))
     return number;
   for (Value attribution : kernel.getWorkgroupAttributions())
     d.bind(attribution, allocateAttribution(d, attribution));
-  std::vector<Slot> results = d.laneSlots(kernel.getWorkgroupAttributions());
-  MemRefType type = dynamicMemoryType(kernel.getContext());
-  Slot dynamic = allocate(d, handlers::allocateStack, type, bytes);
-  llvm::append_range(results, llvm::seq(dynamic, dynamic + lanesOf(type)));
-  d.emit({.handler = handlers::exit, .list = std::move(results)});
+  d.emit({.handler = handlers::exit,
+          .list = d.laneSlots(kernel.getWorkgroupAttributions())});
   return number;
 }
 
@@ -55,8 +46,6 @@ static void decodeLaunch(Decoder &d, gpu::LaunchFuncOp op) {
   std::vector<Slot> sizes =
       d.laneSlots({op.getGridSizeX(), op.getGridSizeY(), op.getGridSizeZ(),
                    op.getBlockSizeX(), op.getBlockSizeY(), op.getBlockSizeZ()});
-  Value bytes = op.getDynamicSharedMemorySize();
-  sizes.push_back(bytes ? d.slotOf(bytes) : d.constant(0));
   d.emit({.handler = handlers::requireSound, .list = sizes, .text = "a size"});
   for (auto [size, known] :
        llvm::zip(ArrayRef(sizes).drop_front(3),
@@ -69,12 +58,6 @@ static void decodeLaunch(Decoder &d, gpu::LaunchFuncOp op) {
           .b = decodeGroupSetup(d.linker, kernel),
           .immediate = d.linker.numberOf(kernel),
           .list = d.laneSlots(op.getKernelOperands())});
-}
-
-static void decodeDynamicMemory(Decoder &d, gpu::DynamicSharedMemoryOp op) {
-  if (d.dynamicGroupMemory == kNoSlot)
-    return d.refuse("must be in a gpu.func");
-  d.bind(op, d.dynamicGroupMemory);
 }
 
 static Slot ask(Decoder &d, Query query,
@@ -223,8 +206,7 @@ static void decodeIsAligned(Decoder &d, IsAlignedOp op) {
 }
 
 void addKernelOps(OpTable &table) {
-  table.addAll(decodeLaunch, decodeDynamicMemory,
-               decodeQuery<gpu::ThreadIdOp, LocalId>,
+  table.addAll(decodeLaunch, decodeQuery<gpu::ThreadIdOp, LocalId>,
                decodeQuery<gpu::BlockIdOp, GroupId>,
                decodeQuery<gpu::BlockDimOp, LocalSize>,
                decodeQuery<gpu::GridDimOp, GroupCount>, decodeGlobalId,

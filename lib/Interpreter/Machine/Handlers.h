@@ -95,8 +95,8 @@ Signature noteLoopEntry, noteIteration, noteLoopExit;
 //===-- Kernels -----------------------------------------------------------===//
 
 /// Runs function number `immediate` on the lanes in `list`, for each work-item
-/// of a[0..3) groups of the size a[3..6). Function number `b` is called on
-/// a[6] before each group, and returns the group's memory as further arguments.
+/// of a[0..3) groups of the size a[3..6). Function number `b` is called before
+/// each group, and returns the group's memory as further arguments.
 Signature launch;
 /// The work-item's answer to the Query in `immediate`.
 Signature query;

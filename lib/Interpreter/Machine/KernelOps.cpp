@@ -141,7 +141,7 @@ const Instruction *handlers::launch(Op op, Lane *frame, Machine &machine) {
   std::ranges::transform(op.list, arguments.begin(),
                          [&](Slot slot) { return frame[slot]; });
   do {
-    owner.start(machine.program.functions[op.b], {frame + op.a + 6, 1});
+    owner.start(machine.program.functions[op.b], {});
     if (machine.resume(owner) == Machine::Stop::Faulted)
       return nullptr;
     arguments.resize(op.list.size());
