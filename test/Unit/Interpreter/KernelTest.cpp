@@ -87,6 +87,27 @@ TEST(Kernel, ShufflesStayInTheSubgroup) {
               ElementsAre(4, 0, 1, 2, 4, 4, 4, 0, 1, 2, 4, 4));
 }
 
+TEST(Kernel, ShufflesDownAndByIndex) {
+  EXPECT_THAT(launch(R"(
+      %zero = arith.constant 0 : i32
+      %one = arith.constant 1 : i32
+      %four = arith.constant 4 : i32
+      %next, %0 = gpu.shuffle down %n, %one, %four : i32
+      %r, %1 = gpu.shuffle idx %next, %zero, %four : i32)")
+                  .results,
+              ElementsAre(1, 1, 1, 1, 5, 5, 1, 1, 1, 1, 5, 5));
+}
+
+TEST(Kernel, SubgroupsAreCountedUpwards) {
+  EXPECT_THAT(launch(R"(
+      %size = gpu.subgroup_size : index
+      %count = gpu.num_subgroups : index
+      %both = affine.linearize_index [%count, %size] by (10) : index
+      %r = arith.index_cast %both : index to i32)")
+                  .results,
+              testing::Each(24));
+}
+
 TEST(Kernel, TheLastSubgroupIsPartial) {
   EXPECT_THAT(launch(R"(
       memref.store %n, %shared[%i] : !shared

@@ -9,6 +9,7 @@ multiramp_unit_test(RuntimeTests
   DLPackTest.cpp
   FailuresTest.cpp
   GeometryTest.cpp
+  HandlesTest.cpp
   HostProgramTest.cpp
   NumbersTest.cpp
   LINK MultiRampLazyDriver)

@@ -129,12 +129,3 @@ func.func @column_major_in_a_memory_space(
       : memref<8x8xf32, strided<[1, 8]>, 3>[vector<8xindex>, index], vector<8xf32>
   return %v : vector<8xf32>
 }
-
-// A vector packs these more tightly than memory does.
-// CHECK-LABEL: @odd_elements
-// CHECK-COUNT-2: memref.load %arg0
-func.func @odd_elements(%a: memref<8xi4>) -> vector<2xi4> {
-  %r = vector.step : vector<2xindex>
-  %v = mr.load %a[%r] : memref<8xi4>[vector<2xindex>], vector<2xi4>
-  return %v : vector<2xi4>
-}

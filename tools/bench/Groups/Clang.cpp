@@ -47,7 +47,8 @@ const Size *findSize(const std::map<std::string, Size> &sizes,
   return nullptr;
 }
 
-/// The folder "bench" has small copies of kernels that are rows of their own.
+/// The folder "bench" has small copies of kernels that are rows of their own,
+/// and "ops" has no workloads.
 Result<std::map<std::string, Source>> readKernelsWithRequests() {
   namespace fs = std::filesystem;
   std::map<std::string, Source> kernels;
@@ -55,7 +56,8 @@ Result<std::map<std::string, Source>> readKernelsWithRequests() {
   for (const auto &file : fs::recursive_directory_iterator(
            getSourcePath(kKernelsFolder), failure)) {
     const fs::path &path = file.path();
-    if (path.extension() != ".mlir" || path.parent_path().filename() == "bench")
+    fs::path folder = path.parent_path().filename();
+    if (path.extension() != ".mlir" || folder == "bench" || folder == "ops")
       continue;
     MULTIRAMP_LET(source, readSource(path));
     if (source.bytes.find("mr.vectorize") != std::string::npos)
