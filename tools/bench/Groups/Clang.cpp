@@ -104,9 +104,10 @@ Result<void> compareWithClang(Suite &suite, Source source, const Size &size) {
 Result<void> bench::addClang(Suite &suite) {
   suite.startSection(
       "Beside Clang",
-      "Each file of `test/Kernels` that has a request, at its size in "
-      "`tools/bench/sizes.txt`, on one thread.\nThose in nanoseconds cannot be "
-      "made to run for 10 us, and have no goal.");
+      "Each file of `test/Kernels` that has a request, but for those in "
+      "`bench` and `ops`, at its size in\n`tools/bench/sizes.txt`, on one "
+      "thread. Those in nanoseconds cannot be made to run for 10 us, and have "
+      "no goal.");
   MULTIRAMP_LET(sizes, readSizes());
   MULTIRAMP_LET(kernels, readKernelsWithRequests());
   for (const auto &kernel : kernels)
