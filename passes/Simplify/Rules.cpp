@@ -14,6 +14,16 @@
 using namespace mlir;
 using namespace multiramp;
 
+static bool foldsFaithfully(Operation *op) {
+  // With nothing to reduce, upstream drops the accumulator.
+  if (auto reduction = dyn_cast<vector::MultiDimReductionOp>(op))
+    return !reduction.getReductionDims().empty();
+  // Upstream folds a math function with the C library, so its last bit would
+  // depend on whether an operand is known.
+  return !isa_and_present<math::MathDialect>(op->getDialect()) ||
+         !isa<FloatType>(getElementTypeOrSelf(op->getResult(0)));
+}
+
 namespace {
 struct ChangeListener : RewriterBase::Listener {
   explicit ChangeListener(IndexAnalysis *analysis) : analysis(analysis) {}
@@ -55,8 +65,7 @@ struct AccessRule : RewritePattern {
   Rule rule;
 };
 
-/// Stands in for the driver's own folding. Upstream folds a math function with
-/// the C library, so its last bit would depend on whether an operand is known.
+/// Stands in for the driver's own folding, which can change a result.
 struct FoldRule : RewritePattern {
   explicit FoldRule(MLIRContext *context)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/2, context) {}
@@ -64,9 +73,7 @@ struct FoldRule : RewritePattern {
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
     SmallVector<Value> results;
-    if ((isa_and_present<math::MathDialect>(op->getDialect()) &&
-         isa<FloatType>(getElementTypeOrSelf(op->getResult(0)))) ||
-        failed(rewriter.tryFold(op, results)))
+    if (!foldsFaithfully(op) || failed(rewriter.tryFold(op, results)))
       return failure();
     if (results.empty())
       rewriter.modifyOpInPlace(op, [] {});

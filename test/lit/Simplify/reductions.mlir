@@ -58,3 +58,12 @@ func.func @groups_in_memory(%a: vector<8x4xi8>, %out: memref<?xi32>, %i: index) 
   mr.accumulate <add> %1, %out[%r] : memref<?xi32>[vector<8x4xindex>], vector<8x4xi32>
   return
 }
+
+// Upstream's folder would return %v.
+// CHECK-LABEL: @no_dimension_keeps_its_accumulator
+// CHECK-NEXT: %[[R:.*]] = vector.multi_reduction <add>, %arg0, %arg1 []
+// CHECK-NEXT: return %[[R]]
+func.func @no_dimension_keeps_its_accumulator(%v: vector<4xi32>, %acc: vector<4xi32>) -> vector<4xi32> {
+  %0 = vector.multi_reduction <add>, %v, %acc [] : vector<4xi32> to vector<4xi32>
+  return %0 : vector<4xi32>
+}
