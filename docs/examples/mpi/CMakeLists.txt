@@ -19,12 +19,12 @@ set(local_ranks
   OMPI_MCA_rmaps_base_oversubscribe=1)
 
 foreach(device cpu vulkan)
-  add_test(NAME ExampleMPI_${device} COMMAND ${MPIEXEC_EXECUTABLE}
-    ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:example-mpi> ${device})
   # The sum is (n - 1) * n * (2 * n - 1) / 6.
+  multiramp_example_test(ExampleMPI_${device}
+    "2 ranks: the squares below 1000003 sum to 333335833339500005\n"
+    ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:example-mpi> ${device})
   set_tests_properties(ExampleMPI_${device} PROPERTIES
     ENVIRONMENT "${local_ranks}"
-    PASS_REGULAR_EXPRESSION "2 ranks: the squares below 1000003 sum to 333335833339500005\n"
     FAIL_REGULAR_EXPRESSION "error|exited|signal"
     TIMEOUT 120)
 endforeach()
