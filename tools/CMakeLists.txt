@@ -1,3 +1,4 @@
+add_subdirectory(bindings/c)
 add_subdirectory(ir-opt)
 add_subdirectory(Common)
 add_subdirectory(Harness)

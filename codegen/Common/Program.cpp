@@ -1,11 +1,11 @@
 #include "codegen/Common/Program.h"
 
-#include "codegen/Common/Constants.h"
-#include "codegen/Common/Entry.h"
-#include "codegen/Common/Parse.h"
 #include "codegen/Common/RunPasses.h"
-#include "codegen/Common/Signature.h"
-#include "codegen/Common/Validate.h"
+#include "lib/Frontend/Constants.h"
+#include "lib/Frontend/Entry.h"
+#include "lib/Frontend/Parse.h"
+#include "lib/Frontend/Signature.h"
+#include "lib/Frontend/Validate.h"
 #include "multiramp/IR/Dialect.h"
 #include "multiramp/Passes/RequestLanes.h"
 

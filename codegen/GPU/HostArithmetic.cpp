@@ -1,6 +1,6 @@
 #include "codegen/GPU/HostArithmetic.h"
 
-#include "codegen/Common/Signature.h"
+#include "lib/Frontend/Signature.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"

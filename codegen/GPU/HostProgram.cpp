@@ -1,9 +1,9 @@
 #include "codegen/GPU/HostProgram.h"
 
 #include "codegen/Common/ArgumentLayout.h"
-#include "codegen/Common/Signature.h"
 #include "codegen/GPU/HostArithmetic.h"
 #include "codegen/GPU/HostValues.h"
+#include "lib/Frontend/Signature.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,12 +1,12 @@
 #include "multiramp/JIT.h"
 
 #include "codegen/CPU/Header.h"
-#include "codegen/Common/Diagnostics.h"
 #include "codegen/JIT/Cache/Cache.h"
 #include "codegen/JIT/Cache/Key.h"
 #include "codegen/JIT/ContextPool.h"
 #include "codegen/JIT/Generate.h"
 #include "codegen/JIT/Linker.h"
+#include "lib/Frontend/Diagnostics.h"
 #include "lib/Support/Errors.h"
 #include "lib/Support/Files.h"
 

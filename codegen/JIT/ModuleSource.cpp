@@ -1,6 +1,6 @@
 #include "multiramp/IR/ModuleSource.h"
 
-#include "codegen/Common/Diagnostics.h"
+#include "lib/Frontend/Diagnostics.h"
 #include "multiramp/IR/Dialect.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"

@@ -1,6 +1,6 @@
 #include "codegen/SPIRV/Kernel.h"
 
-#include "codegen/Common/Signature.h"
+#include "lib/Frontend/Signature.h"
 #include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 

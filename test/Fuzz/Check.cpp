@@ -1,6 +1,6 @@
 #include "test/Fuzz/Check.h"
 
-#include "codegen/Common/Signature.h"
+#include "lib/Frontend/Signature.h"
 #include "lib/IR/Remarks.h"
 #include "lib/IR/Requests.h"
 #include "lib/Interpreter/Interpreter.h"

@@ -26,11 +26,11 @@ BASE = [API, "lib/Support"]
 ANALYSES = [*BASE, *MLIR, IR, "lib/IR", "lib/Ramp", "lib/Analysis"]
 # The forms of what an artifact holds, which the compiler writes.
 CONTENTS = ["lib/Runtime/CPU/Abi.h", "lib/Runtime/HostProgram"]
-COMPILER = [*ANALYSES, *UPSTREAM, *CONTENTS, PASSES, JIT, "passes", "codegen"]
+FRONTEND = [*ANALYSES, "lib/Frontend"]
+COMPILER = [*FRONTEND, *UPSTREAM, *CONTENTS, PASSES, JIT, "passes", "codegen"]
 PRODUCT = [
     *COMPILER,
     C_API,
-    "codegen/CAPI",
     "lib/Builder",
     "lib/Interpreter",
     "lib/Runtime",
@@ -52,12 +52,13 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "lib/Ramp": LLVM,
     "lib/IR": [*BASE, *MLIR, IR],
     "lib/Analysis": ANALYSES,
+    "lib/Frontend": ANALYSES,
     # The oracle must not share a mistake with what it checks.
     "lib/Interpreter": [*BASE, *MLIR, IR],
-    "passes": [*ANALYSES, PASSES],
+    "passes": [*FRONTEND, PASSES],
     "codegen": COMPILER,
-    # It wraps the runtime too.
-    "codegen/CAPI": [*BASE, C_API, JIT, "lib/Runtime"],
+    # A binding is a client of the public API, and of the runtime for strides.
+    "tools/bindings/c": [*BASE, C_API, JIT, "lib/Runtime"],
     "docs/examples": [API, C_API, JIT],
     # The benchmark times the examples of batching.
     "tools": [*PRODUCT, "docs/examples"],

@@ -1,6 +1,6 @@
 #include "tools/Common/CommandLine.h"
 
-#include "codegen/Common/Limits.h"
+#include "lib/Frontend/Limits.h"
 #include "lib/Support/Errors.h"
 #include "lib/Support/Files.h"
 

@@ -1,7 +1,7 @@
 #include "tools/Harness/Reference.h"
 
-#include "codegen/Common/Diagnostics.h"
 #include "codegen/Common/Program.h"
+#include "lib/Frontend/Diagnostics.h"
 #include "lib/Interpreter/Interpreter.h"
 #include "lib/Support/Errors.h"
 #include "multiramp/IR/Ops.h"

@@ -1,9 +1,9 @@
 // Vectorizes a scalar matrix multiply, and runs it on the CPU and on Vulkan.
 
 #include "codegen/CPU/Features.h"
-#include "codegen/Common/Diagnostics.h"
 #include "codegen/Common/Program.h"
 #include "codegen/Common/RunPasses.h"
+#include "lib/Frontend/Diagnostics.h"
 #include "lib/Support/Errors.h"
 #include "multiramp/JIT.h"
 #include "multiramp/Passes/Simplify.h"

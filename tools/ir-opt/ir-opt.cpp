@@ -1,7 +1,7 @@
 // An mlir-opt that knows the `mr` dialect and its passes. Unlike that, it
 // measures its input first, and a failure leaves the output file as it was.
 
-#include "codegen/Common/Parse.h"
+#include "lib/Frontend/Parse.h"
 #include "lib/Support/Errors.h"
 #include "lib/Support/Files.h"
 #include "multiramp/IR/Dialect.h"

@@ -1,7 +1,7 @@
 #include "tools/ir-run/Run.h"
 
 #include "codegen/CPU/Header.h"
-#include "codegen/Common/Diagnostics.h"
+#include "lib/Frontend/Diagnostics.h"
 #include "lib/Support/Errors.h"
 #include "multiramp/JIT.h"
 #include "tools/Common/CommandLine.h"

@@ -6,7 +6,7 @@ endif()
 
 set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
 file(GLOB instrumented RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/codegen/Common/NestingScan.cpp
+  ${PROJECT_SOURCE_DIR}/lib/Frontend/NestingScan.cpp
   ${PROJECT_SOURCE_DIR}/lib/Runtime/Artifact/*.cpp
   ${PROJECT_SOURCE_DIR}/lib/Runtime/Common/*.cpp
   ${PROJECT_SOURCE_DIR}/lib/Runtime/HostProgram/*.cpp

@@ -2,7 +2,7 @@
 // piece is repeated far past the limits. What the scan lets through goes to
 // MLIR's parser, on a stack that such a repetition would overflow.
 
-#include "codegen/Common/NestingScan.h"
+#include "lib/Frontend/NestingScan.h"
 #include "test/Fuzz/Parsers/Require.h"
 
 #include "mlir/AsmParser/AsmParser.h"

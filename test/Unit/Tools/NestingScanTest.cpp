@@ -1,4 +1,4 @@
-#include "codegen/Common/NestingScan.h"
+#include "lib/Frontend/NestingScan.h"
 
 #include <gmock/gmock.h>
 

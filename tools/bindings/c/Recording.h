@@ -1,11 +1,11 @@
 // A builder, and the tables that give its values and arrays their ids.
 
-#ifndef MULTIRAMP_CODEGEN_CAPI_RECORDING_H
-#define MULTIRAMP_CODEGEN_CAPI_RECORDING_H
+#ifndef MULTIRAMP_TOOLS_BINDINGS_C_RECORDING_H
+#define MULTIRAMP_TOOLS_BINDINGS_C_RECORDING_H
 
-#include "codegen/CAPI/Handles.h"
 #include "multiramp-c/Builder.h"
 #include "multiramp/Builder.h"
+#include "tools/bindings/c/Handles.h"
 
 namespace multiramp::capi {
 
@@ -61,4 +61,4 @@ MrType exportType(std::optional<ScalarType> type);
 
 MULTIRAMP_HANDLE(MrBuilder, multiramp::capi::Recording);
 
-#endif // MULTIRAMP_CODEGEN_CAPI_RECORDING_H
+#endif // MULTIRAMP_TOOLS_BINDINGS_C_RECORDING_H

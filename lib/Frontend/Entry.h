@@ -1,5 +1,5 @@
-#ifndef MULTIRAMP_CODEGEN_COMMON_ENTRY_H
-#define MULTIRAMP_CODEGEN_COMMON_ENTRY_H
+#ifndef MULTIRAMP_LIB_FRONTEND_ENTRY_H
+#define MULTIRAMP_LIB_FRONTEND_ENTRY_H
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -18,4 +18,4 @@ mlir::LogicalResult keepOnlyEntry(mlir::ModuleOp module,
 
 } // namespace multiramp
 
-#endif // MULTIRAMP_CODEGEN_COMMON_ENTRY_H
+#endif // MULTIRAMP_LIB_FRONTEND_ENTRY_H

@@ -1,4 +1,4 @@
-#include "codegen/CAPI/Boundary.h"
+#include "tools/bindings/c/Boundary.h"
 
 using namespace multiramp;
 

@@ -1,5 +1,5 @@
-#ifndef MULTIRAMP_CODEGEN_COMMON_SIGNATURE_H
-#define MULTIRAMP_CODEGEN_COMMON_SIGNATURE_H
+#ifndef MULTIRAMP_LIB_FRONTEND_SIGNATURE_H
+#define MULTIRAMP_LIB_FRONTEND_SIGNATURE_H
 
 #include "multiramp/Signature.h"
 #include "multiramp/Source.h"
@@ -21,4 +21,4 @@ mlir::FailureOr<Signature> deriveSignature(mlir::FunctionOpInterface function,
 
 } // namespace multiramp
 
-#endif // MULTIRAMP_CODEGEN_COMMON_SIGNATURE_H
+#endif // MULTIRAMP_LIB_FRONTEND_SIGNATURE_H

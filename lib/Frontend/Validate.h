@@ -1,5 +1,5 @@
-#ifndef MULTIRAMP_CODEGEN_COMMON_VALIDATE_H
-#define MULTIRAMP_CODEGEN_COMMON_VALIDATE_H
+#ifndef MULTIRAMP_LIB_FRONTEND_VALIDATE_H
+#define MULTIRAMP_LIB_FRONTEND_VALIDATE_H
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -11,4 +11,4 @@ mlir::LogicalResult validateModule(mlir::ModuleOp module);
 
 } // namespace multiramp
 
-#endif // MULTIRAMP_CODEGEN_COMMON_VALIDATE_H
+#endif // MULTIRAMP_LIB_FRONTEND_VALIDATE_H

@@ -1,7 +1,7 @@
 // From the C API's arguments to the runtime's.
 
-#ifndef MULTIRAMP_CODEGEN_CAPI_ARGUMENTS_H
-#define MULTIRAMP_CODEGEN_CAPI_ARGUMENTS_H
+#ifndef MULTIRAMP_TOOLS_BINDINGS_C_ARGUMENTS_H
+#define MULTIRAMP_TOOLS_BINDINGS_C_ARGUMENTS_H
 
 #include "multiramp-c/Queue.h"
 #include "multiramp/Argument.h"
@@ -29,4 +29,4 @@ Result<FixedArgument::Number> readNumber(const MrArgument &given);
 
 } // namespace multiramp::capi
 
-#endif // MULTIRAMP_CODEGEN_CAPI_ARGUMENTS_H
+#endif // MULTIRAMP_TOOLS_BINDINGS_C_ARGUMENTS_H

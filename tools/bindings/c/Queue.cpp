@@ -1,5 +1,5 @@
-#include "codegen/CAPI/Arguments.h"
-#include "codegen/CAPI/Handles.h"
+#include "tools/bindings/c/Arguments.h"
+#include "tools/bindings/c/Handles.h"
 
 using namespace multiramp;
 using namespace multiramp::capi;

@@ -1,4 +1,4 @@
-#include "codegen/CAPI/Recording.h"
+#include "tools/bindings/c/Recording.h"
 
 using namespace multiramp;
 using namespace multiramp::capi;

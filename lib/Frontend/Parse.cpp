@@ -1,7 +1,7 @@
-#include "codegen/Common/Parse.h"
+#include "lib/Frontend/Parse.h"
 
-#include "codegen/Common/Diagnostics.h"
-#include "codegen/Common/NestingScan.h"
+#include "lib/Frontend/Diagnostics.h"
+#include "lib/Frontend/NestingScan.h"
 #include "multiramp/Artifact.h"
 
 #include "mlir/Parser/Parser.h"

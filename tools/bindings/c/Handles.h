@@ -1,12 +1,12 @@
 // The C++ value behind each handle that several files use.
 
-#ifndef MULTIRAMP_CODEGEN_CAPI_HANDLES_H
-#define MULTIRAMP_CODEGEN_CAPI_HANDLES_H
+#ifndef MULTIRAMP_TOOLS_BINDINGS_C_HANDLES_H
+#define MULTIRAMP_TOOLS_BINDINGS_C_HANDLES_H
 
-#include "codegen/CAPI/Boundary.h"
 #include "multiramp-c/JIT.h"
 #include "multiramp/Device.h"
 #include "multiramp/Source.h"
+#include "tools/bindings/c/Boundary.h"
 
 #define MULTIRAMP_HANDLE(Name, Type)                                           \
   template <>                                                                  \
@@ -21,4 +21,4 @@ MULTIRAMP_HANDLE(MrDevice, multiramp::Device);
 MULTIRAMP_HANDLE(MrKernel, multiramp::Kernel);
 MULTIRAMP_HANDLE(MrSource, multiramp::Source);
 
-#endif // MULTIRAMP_CODEGEN_CAPI_HANDLES_H
+#endif // MULTIRAMP_TOOLS_BINDINGS_C_HANDLES_H

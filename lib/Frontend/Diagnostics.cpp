@@ -1,4 +1,4 @@
-#include "codegen/Common/Diagnostics.h"
+#include "lib/Frontend/Diagnostics.h"
 
 #include "lib/IR/Remarks.h"
 #include "lib/Support/Locations.h"

@@ -1,7 +1,7 @@
 // What every function of the C API does on its way in and out.
 
-#ifndef MULTIRAMP_CODEGEN_CAPI_BOUNDARY_H
-#define MULTIRAMP_CODEGEN_CAPI_BOUNDARY_H
+#ifndef MULTIRAMP_TOOLS_BINDINGS_C_BOUNDARY_H
+#define MULTIRAMP_TOOLS_BINDINGS_C_BOUNDARY_H
 
 #include "lib/Support/Errors.h"
 #include "multiramp-c/Core.h"
@@ -178,4 +178,4 @@ inline MrLayout exportLayout(ElementType type,
 
 } // namespace multiramp::capi
 
-#endif // MULTIRAMP_CODEGEN_CAPI_BOUNDARY_H
+#endif // MULTIRAMP_TOOLS_BINDINGS_C_BOUNDARY_H

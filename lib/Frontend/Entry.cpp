@@ -1,4 +1,4 @@
-#include "codegen/Common/Entry.h"
+#include "lib/Frontend/Entry.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -1,5 +1,5 @@
-#ifndef MULTIRAMP_CODEGEN_COMMON_PARSE_H
-#define MULTIRAMP_CODEGEN_COMMON_PARSE_H
+#ifndef MULTIRAMP_LIB_FRONTEND_PARSE_H
+#define MULTIRAMP_LIB_FRONTEND_PARSE_H
 
 #include "multiramp/Source.h"
 
@@ -22,4 +22,4 @@ std::string findArgumentName(mlir::BlockArgument argument,
 
 } // namespace multiramp
 
-#endif // MULTIRAMP_CODEGEN_COMMON_PARSE_H
+#endif // MULTIRAMP_LIB_FRONTEND_PARSE_H

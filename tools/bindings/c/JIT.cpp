@@ -1,6 +1,6 @@
 #include "multiramp/JIT.h"
-#include "codegen/CAPI/Arguments.h"
-#include "codegen/CAPI/Handles.h"
+#include "tools/bindings/c/Arguments.h"
+#include "tools/bindings/c/Handles.h"
 
 using namespace multiramp;
 using namespace multiramp::capi;

@@ -1,7 +1,7 @@
 // Turns MLIR's diagnostics into the errors and remarks of the public API.
 
-#ifndef MULTIRAMP_CODEGEN_COMMON_DIAGNOSTICS_H
-#define MULTIRAMP_CODEGEN_COMMON_DIAGNOSTICS_H
+#ifndef MULTIRAMP_LIB_FRONTEND_DIAGNOSTICS_H
+#define MULTIRAMP_LIB_FRONTEND_DIAGNOSTICS_H
 
 #include "multiramp/Remark.h"
 #include "multiramp/Result.h"
@@ -47,4 +47,4 @@ Result<void> requireVectorized(std::span<const Remark> remarks);
 
 } // namespace multiramp
 
-#endif // MULTIRAMP_CODEGEN_COMMON_DIAGNOSTICS_H
+#endif // MULTIRAMP_LIB_FRONTEND_DIAGNOSTICS_H

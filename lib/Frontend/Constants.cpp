@@ -1,4 +1,4 @@
-#include "codegen/Common/Constants.h"
+#include "lib/Frontend/Constants.h"
 
 #include "lib/IR/Elements.h"
 #include "lib/Support/Numbers.h"

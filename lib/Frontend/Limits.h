@@ -1,8 +1,8 @@
 // The largest programs that are taken. docs/limits.md lists these, with the
 // limits that the passes hold.
 
-#ifndef MULTIRAMP_CODEGEN_COMMON_LIMITS_H
-#define MULTIRAMP_CODEGEN_COMMON_LIMITS_H
+#ifndef MULTIRAMP_LIB_FRONTEND_LIMITS_H
+#define MULTIRAMP_LIB_FRONTEND_LIMITS_H
 
 #include <cstddef>
 #include <cstdint>
@@ -28,4 +28,4 @@ inline constexpr uint64_t maxGlobalBytes = uint64_t{128} << 20;
 
 } // namespace multiramp
 
-#endif // MULTIRAMP_CODEGEN_COMMON_LIMITS_H
+#endif // MULTIRAMP_LIB_FRONTEND_LIMITS_H

@@ -1,7 +1,7 @@
-#include "codegen/CAPI/Arguments.h"
+#include "tools/bindings/c/Arguments.h"
 
-#include "codegen/CAPI/Handles.h"
 #include "lib/Runtime/Common/Shape.h"
+#include "tools/bindings/c/Handles.h"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "codegen/CAPI/Handles.h"
+#include "tools/bindings/c/Handles.h"
 
 using namespace multiramp;
 using namespace multiramp::capi;

@@ -1,4 +1,4 @@
-#include "codegen/CAPI/Recording.h"
+#include "tools/bindings/c/Recording.h"
 
 #include <array>
 #include <atomic>

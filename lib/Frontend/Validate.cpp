@@ -1,7 +1,7 @@
-#include "codegen/Common/Validate.h"
+#include "lib/Frontend/Validate.h"
 
-#include "codegen/Common/Limits.h"
-#include "codegen/Common/Signature.h"
+#include "lib/Frontend/Limits.h"
+#include "lib/Frontend/Signature.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Requests.h"
 #include "multiramp/IR/LaunchOps.h"

@@ -1,6 +1,6 @@
-#include "codegen/Common/Signature.h"
+#include "lib/Frontend/Signature.h"
 
-#include "codegen/Common/Parse.h"
+#include "lib/Frontend/Parse.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

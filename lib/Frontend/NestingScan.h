@@ -1,10 +1,10 @@
 // MLIR's parser and printer recurse without a limit, so text is measured before
 // it is parsed.
 
-#ifndef MULTIRAMP_CODEGEN_COMMON_NESTINGSCAN_H
-#define MULTIRAMP_CODEGEN_COMMON_NESTINGSCAN_H
+#ifndef MULTIRAMP_LIB_FRONTEND_NESTINGSCAN_H
+#define MULTIRAMP_LIB_FRONTEND_NESTINGSCAN_H
 
-#include "codegen/Common/Limits.h"
+#include "lib/Frontend/Limits.h"
 
 #include "llvm/ADT/StringRef.h"
 
@@ -24,4 +24,4 @@ std::optional<NestingFault> scanNesting(llvm::StringRef text);
 
 } // namespace multiramp
 
-#endif // MULTIRAMP_CODEGEN_COMMON_NESTINGSCAN_H
+#endif // MULTIRAMP_LIB_FRONTEND_NESTINGSCAN_H

@@ -1,5 +1,5 @@
-#ifndef MULTIRAMP_CODEGEN_COMMON_CONSTANTS_H
-#define MULTIRAMP_CODEGEN_COMMON_CONSTANTS_H
+#ifndef MULTIRAMP_LIB_FRONTEND_CONSTANTS_H
+#define MULTIRAMP_LIB_FRONTEND_CONSTANTS_H
 
 #include "multiramp/Signature.h"
 #include "multiramp/Source.h"
@@ -16,4 +16,4 @@ mlir::LogicalResult fixArguments(mlir::FunctionOpInterface entry,
 
 } // namespace multiramp
 
-#endif // MULTIRAMP_CODEGEN_COMMON_CONSTANTS_H
+#endif // MULTIRAMP_LIB_FRONTEND_CONSTANTS_H
