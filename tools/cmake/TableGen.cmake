@@ -5,8 +5,10 @@
 
 find_program(MULTIRAMP_TBLGEN mlir-tblgen
   HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+add_custom_target(multiramp-generated-headers)
 
 function(multiramp_tablegen target input output)
+  string(MAKE_C_IDENTIFIER MultiRampGenerate_${output} generator)
   set(input ${PROJECT_SOURCE_DIR}/include/multiramp/${input})
   set(output ${PROJECT_BINARY_DIR}/include/multiramp/${output})
   cmake_path(GET output PARENT_PATH folder)
@@ -19,7 +21,9 @@ function(multiramp_tablegen target input output)
     DEPENDS ${input}
     DEPFILE ${output}.d
     VERBATIM)
-  target_sources(${target} PRIVATE ${output})
+  add_custom_target(${generator} DEPENDS ${output})
+  add_dependencies(${target} ${generator})
+  add_dependencies(multiramp-generated-headers ${generator})
 endfunction()
 
 # multiramp_pass(NAME SOURCES... [LINK libraries...])
