@@ -45,35 +45,38 @@ public:
     return traits;
   }
 
-  Value query(Builder &b, Query what, gpu::Dimension axis) const override {
+  Value query(KernelBuilder &b, GridQuery what,
+              gpu::Dimension axis) const override {
     auto index = static_cast<int32_t>(axis);
-    if (what == Query::GroupCount)
+    if (what == GridQuery::GroupCount)
       return hiddenArgument(b, b.getI32Type(), 4 * index);
-    if (what == Query::GroupSize)
+    if (what == GridQuery::GroupSize)
       return LLVM::ZExtOp::create(
           b, b.getI32Type(),
           hiddenArgument(b, b.getI16Type(), kGroupSizesOffset + 2 * index));
     return call(b,
-                Twine(what == Query::LocalId ? "llvm.amdgcn.workitem.id."
-                                             : "llvm.amdgcn.workgroup.id.") +
+                Twine(what == GridQuery::LocalId
+                          ? "llvm.amdgcn.workitem.id."
+                          : "llvm.amdgcn.workgroup.id.") +
                     gpu::stringifyDimension(axis),
                 b.getI32Type());
   }
 
-  void groupBarrier(Builder &b) const override {
+  void groupBarrier(KernelBuilder &b) const override {
     barrier(b, "llvm.amdgcn.s.barrier", "workgroup");
   }
 
-  void subgroupBarrier(Builder &b) const override {
+  void subgroupBarrier(KernelBuilder &b) const override {
     barrier(b, "llvm.amdgcn.wave.barrier", "wavefront");
   }
 
-  Value shuffle(Builder &b, Value word, Value source, Value) const override {
+  Value shuffle(KernelBuilder &b, Value word, Value source,
+                Value) const override {
     Value address = LLVM::ShlOp::create(b, source, int32(b, 2));
     return call(b, "llvm.amdgcn.ds.bpermute", b.getI32Type(), {address, word});
   }
 
-  Value dot(Builder &b, PackedBytes lhs, PackedBytes rhs,
+  Value dot(KernelBuilder &b, PackedBytes lhs, PackedBytes rhs,
             Value acc) const override {
     auto flag = [&](bool value) -> Value {
       return LLVM::ConstantOp::create(b, b.getBoolAttr(value));
@@ -99,7 +102,7 @@ public:
   }
 
 private:
-  static Value hiddenArgument(Builder &b, Type type, int32_t offset) {
+  static Value hiddenArgument(KernelBuilder &b, Type type, int32_t offset) {
     Type pointer = LLVM::LLVMPointerType::get(b.getContext(), kConstantSpace);
     Value address =
         LLVM::GEPOp::create(b, pointer, b.getI8Type(),
@@ -109,7 +112,7 @@ private:
   }
 
   /// The instruction only waits; the fences make writes visible.
-  static void barrier(Builder &b, StringRef name, StringRef scope) {
+  static void barrier(KernelBuilder &b, StringRef name, StringRef scope) {
     LLVM::FenceOp::create(b, LLVM::AtomicOrdering::release, scope);
     call(b, name, {});
     LLVM::FenceOp::create(b, LLVM::AtomicOrdering::acquire, scope);

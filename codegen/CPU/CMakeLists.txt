@@ -1,15 +1,15 @@
 multiramp_library(MultiRampCodegenCPU MLIR
+  CodeGenerator.cpp
   CPUCompiler.cpp
-  Emitter.cpp
   Features.cpp
   Header.cpp
   Lower/Allocations.cpp
   Lower/Kernels.cpp
   Lower/Lower.cpp
-  Rewrite/Address.cpp
   Rewrite/Divisions.cpp
   Rewrite/Extrema.cpp
   Rewrite/LoadFences.cpp
+  Rewrite/LoopAddress.cpp
   Rewrite/LoopExits.cpp
   Rewrite/Masks.cpp
   Rewrite/NarrowFloats.cpp

@@ -65,10 +65,10 @@ void suitQuickSelector(llvm::Function &entry) {
 
 /// An entry without a loop mostly checks arguments and starts launches. LLVM's
 /// quick instruction selector does that well enough, in much less time.
-void compileGlueQuickly(llvm::Module &module, const Inventory &inventory) {
-  if (!inventory.entry || inventory.bodies.empty())
+void compileGlueQuickly(llvm::Module &module, const LoweredProgram &lowered) {
+  if (!lowered.entry || lowered.bodies.empty())
     return;
-  llvm::Function &entry = *module.getFunction(inventory.entry->symbol);
+  llvm::Function &entry = *module.getFunction(lowered.entry->symbol);
   SmallVector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>>
       backEdges;
   llvm::FindFunctionBackedges(entry, backEdges);
@@ -83,14 +83,14 @@ void compileGlueQuickly(llvm::Module &module, const Inventory &inventory) {
   }
 }
 
-Result<std::string> generateCode(llvm::Module &module, Emitter &emitter,
-                                 const Inventory &inventory,
+Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
+                                 const LoweredProgram &lowered,
                                  const Target &target, OutputForm form) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   if (llvm::verifyModule(module, &stream))
     return Error{"the generated LLVM IR is invalid: " + text};
-  llvm::TargetMachine &machine = emitter.getMachine();
+  llvm::TargetMachine &machine = generator.getMachine();
   optimizeLLVMIR(module, machine);
   simplifyLoopExits(module);
   expandDivisions(module);
@@ -107,49 +107,50 @@ Result<std::string> generateCode(llvm::Module &module, Emitter &emitter,
   hoistRowBases(module);
   if (needsPrefetches(target))
     prefetchStrips(module);
-  compileGlueQuickly(module, inventory);
+  compileGlueQuickly(module, lowered);
   if (form == OutputForm::LLVM) {
     stream << module;
     return text;
   }
-  return emitter.emit(module, form == OutputForm::Assembly
-                                  ? llvm::CodeGenFileType::AssemblyFile
-                                  : llvm::CodeGenFileType::ObjectFile);
+  return generator.emit(module, form == OutputForm::Assembly
+                                    ? llvm::CodeGenFileType::AssemblyFile
+                                    : llvm::CodeGenFileType::ObjectFile);
 }
 
-struct Output {
-  Inventory inventory;
+struct GeneratedCode {
+  LoweredProgram lowered;
   std::string code;
 };
 
-FailureOr<Output> compile(Program &program, const Target &target,
-                          Emitters &emitters, OutputForm form) {
+FailureOr<GeneratedCode> compile(Program &program, const Target &target,
+                                 CodeGenerators &generators, OutputForm form) {
   Location loc = program.getEntry().getLoc();
-  std::unique_ptr<Emitter> &emitter = emitters[target.name];
-  if (!emitter) {
-    Result<std::unique_ptr<Emitter>> created = Emitter::create(target);
+  std::unique_ptr<CodeGenerator> &generator = generators[target.name];
+  if (!generator) {
+    Result<std::unique_ptr<CodeGenerator>> created =
+        CodeGenerator::create(target);
     if (!created)
       return emitError(loc) << created.error().message;
-    emitter = std::move(*created);
+    generator = std::move(*created);
   }
   if (failed(runCPUPasses(program, target)))
     return failure();
-  FailureOr<Inventory> inventory = lowerToCalls(program);
-  if (failed(inventory))
+  FailureOr<LoweredProgram> lowered = lowerToCalls(program);
+  if (failed(lowered))
     return failure();
 
   llvm::LLVMContext context;
   context.setDiscardValueNames(form != OutputForm::LLVM);
   std::unique_ptr<llvm::Module> module = lowerToLLVMIR(
-      *program.module, emitter->getMachine(), context, ignoreMemorySpaces);
+      *program.module, generator->getMachine(), context, ignoreMemorySpaces);
   if (!module)
     return failure();
-  wrapForRuntime(*module, *inventory, target);
+  wrapForRuntime(*module, *lowered, target);
   Result<std::string> code =
-      generateCode(*module, *emitter, *inventory, target, form);
+      generateCode(*module, *generator, *lowered, target, form);
   if (!code)
     return emitError(loc) << code.error().message;
-  return Output{std::move(*inventory), std::move(*code)};
+  return GeneratedCode{std::move(*lowered), std::move(*code)};
 }
 
 FailureOr<std::string> emitHeader(Program &program) {
@@ -165,9 +166,9 @@ FailureOr<std::string> emitHeader(Program &program) {
 
 FailureOr<Artifact> multiramp::compileForCPU(Program &program,
                                              const Target &target,
-                                             Emitters &emitters) {
-  FailureOr<Output> output =
-      compile(program, target, emitters, OutputForm::Binary);
+                                             CodeGenerators &generators) {
+  FailureOr<GeneratedCode> output =
+      compile(program, target, generators, OutputForm::Binary);
   if (failed(output))
     return failure();
   Artifact artifact;
@@ -177,16 +178,16 @@ FailureOr<Artifact> multiramp::compileForCPU(Program &program,
   artifact.kind = program.isKernel ? EntryKind::Grid : EntryKind::Function;
   artifact.signature = program.signature;
   artifact.code = std::move(output->code);
-  for (const KernelFunction &kernel : output->inventory.kernels)
+  for (const KernelFunction &kernel : output->lowered.kernels)
     artifact.kernels.push_back(kernel.description);
   artifact.entry = program.isKernel ? artifact.kernels.front().name
-                                    : output->inventory.entry->symbol;
+                                    : output->lowered.entry->symbol;
   return artifact;
 }
 
 FailureOr<std::string> multiramp::emitForCPU(Program &program,
                                              const Target &target,
-                                             Emitters &emitters,
+                                             CodeGenerators &generators,
                                              OutputForm form) {
   if (form == OutputForm::Header)
     return emitHeader(program);
@@ -195,7 +196,7 @@ FailureOr<std::string> multiramp::emitForCPU(Program &program,
       return failure();
     return printIR(*program.module);
   }
-  FailureOr<Output> output = compile(program, target, emitters, form);
+  FailureOr<GeneratedCode> output = compile(program, target, generators, form);
   if (failed(output))
     return failure();
   return std::move(output->code);

@@ -4,7 +4,7 @@
 #ifndef MULTIRAMP_CODEGEN_CPU_CPUCOMPILER_H
 #define MULTIRAMP_CODEGEN_CPU_CPUCOMPILER_H
 
-#include "codegen/CPU/Emitter.h"
+#include "codegen/CPU/CodeGenerator.h"
 #include "codegen/Common/Program.h"
 #include "codegen/Common/Target.h"
 #include "multiramp/Artifact.h"
@@ -14,11 +14,11 @@ namespace multiramp {
 // Both consume the program's IR, and report errors and remarks as diagnostics.
 
 mlir::FailureOr<Artifact> compileForCPU(Program &program, const Target &target,
-                                        cpu::Emitters &emitters);
+                                        cpu::CodeGenerators &generators);
 
 /// For every form but `OutputForm::Artifact`.
 mlir::FailureOr<std::string> emitForCPU(Program &program, const Target &target,
-                                        cpu::Emitters &emitters,
+                                        cpu::CodeGenerators &generators,
                                         OutputForm form);
 
 } // namespace multiramp

@@ -57,7 +57,7 @@ static inline int32_t mr_call_{name}(
 #endif
 )";
 
-struct Field {
+struct HeaderField {
   /// Ends in a space or a star.
   std::string type;
   std::string name;
@@ -78,7 +78,7 @@ std::string nameInC(const Parameter &parameter, size_t position) {
   return name + "_" + cpu::escapeName(parameter.name);
 }
 
-void addFields(std::vector<Field> &fields, const Parameter &parameter,
+void addFields(std::vector<HeaderField> &fields, const Parameter &parameter,
                const std::string &name) {
   if (!parameter.isBuffer) {
     fields.push_back({typeInC(parameter.type), name});
@@ -131,7 +131,7 @@ std::string cpu::getEntrySymbol(llvm::StringRef name) {
 }
 
 std::string cpu::printHeader(llvm::StringRef name, const Signature &signature) {
-  std::vector<Field> fields;
+  std::vector<HeaderField> fields;
   std::string notes;
   for (auto [position, parameter] : llvm::enumerate(signature.parameters)) {
     std::string parameterName = nameInC(parameter, position);
@@ -146,7 +146,7 @@ std::string cpu::printHeader(llvm::StringRef name, const Signature &signature) {
   // C has no empty struct.
   std::string members = fields.empty() ? "\n    char unused;" : "";
   std::string values = fields.empty() ? "0" : "";
-  for (const Field &field : fields) {
+  for (const HeaderField &field : fields) {
     parameters += ",\n    " + field.type + field.name;
     members += "\n    " + field.type + field.name + ";";
     values += (values.empty() ? "" : ", ") + field.name;

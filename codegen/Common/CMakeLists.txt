@@ -7,7 +7,7 @@ multiramp_library(MultiRampCodegenCommon MLIR
 
 # What the targets that go through LLVM IR share.
 multiramp_library(MultiRampCodegenLLVM MLIR
-  ArgumentBlock.cpp
+  ArgumentPacker.cpp
   AtomicsToLLVM.cpp
   ExpandOps.cpp
   LowerToLLVM.cpp

@@ -44,7 +44,7 @@ public:
   }
 
 private:
-  using Query = LLVMGPUBackend::Query;
+  using GridQuery = LLVMGPUBackend::GridQuery;
 
   Value int32(int64_t value) {
     return arith::ConstantIntOp::create(b, value, 32);
@@ -65,22 +65,22 @@ private:
                : arith::IndexCastUIOp::create(b, b.getIndexType(), x);
   }
 
-  Value query(Query what, Dimension axis) {
+  Value query(GridQuery what, Dimension axis) {
     if (description.groupSize) {
       int64_t size = (*description.groupSize)[static_cast<size_t>(axis)];
-      if (what == Query::GroupSize)
+      if (what == GridQuery::GroupSize)
         return int32(size);
-      if (what == Query::LocalId && size == 1)
+      if (what == GridQuery::LocalId && size == 1)
         return int32(0);
     }
     return backend.query(b, what, axis);
   }
 
   Value flatId() {
-    Value id = query(Query::LocalId, Dimension::z);
+    Value id = query(GridQuery::LocalId, Dimension::z);
     for (Dimension axis : {Dimension::y, Dimension::x}) {
-      Value size = query(Query::GroupSize, axis);
-      id = mulAdd(id, size, query(Query::LocalId, axis));
+      Value size = query(GridQuery::GroupSize, axis);
+      id = mulAdd(id, size, query(GridQuery::LocalId, axis));
     }
     return id;
   }
@@ -88,14 +88,14 @@ private:
   Value groupItems() {
     Value items = int32(1);
     for (Dimension axis : {Dimension::x, Dimension::y, Dimension::z})
-      items = apply<arith::MulIOp>(items, query(Query::GroupSize, axis));
+      items = apply<arith::MulIOp>(items, query(GridQuery::GroupSize, axis));
     return items;
   }
 
   Value globalId(Dimension axis) {
-    Value group = toIndex(query(Query::GroupId, axis));
-    Value size = toIndex(query(Query::GroupSize, axis));
-    return mulAdd(group, size, toIndex(query(Query::LocalId, axis)));
+    Value group = toIndex(query(GridQuery::GroupId, axis));
+    Value size = toIndex(query(GridQuery::GroupSize, axis));
+    return mulAdd(group, size, toIndex(query(GridQuery::LocalId, axis)));
   }
 
   void requireSubgroups() {
@@ -120,16 +120,16 @@ private:
   Value lowerQuery(Operation *op) {
     return TypeSwitch<Operation *, Value>(op)
         .Case([&](gpu::ThreadIdOp id) {
-          return query(Query::LocalId, id.getDimension());
+          return query(GridQuery::LocalId, id.getDimension());
         })
         .Case([&](gpu::BlockIdOp id) {
-          return query(Query::GroupId, id.getDimension());
+          return query(GridQuery::GroupId, id.getDimension());
         })
         .Case([&](gpu::BlockDimOp size) {
-          return query(Query::GroupSize, size.getDimension());
+          return query(GridQuery::GroupSize, size.getDimension());
         })
         .Case([&](gpu::GridDimOp count) {
-          return query(Query::GroupCount, count.getDimension());
+          return query(GridQuery::GroupCount, count.getDimension());
         })
         .Case([&](gpu::GlobalIdOp id) { return globalId(id.getDimension()); })
         .Case([&](gpu::LaneIdOp) { return byWarp<arith::RemUIOp>(flatId()); })

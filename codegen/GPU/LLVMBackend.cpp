@@ -3,7 +3,7 @@
 
 #include "codegen/GPU/LLVMBackend.h"
 
-#include "codegen/Common/ArgumentBlock.h"
+#include "codegen/Common/ArgumentPacker.h"
 #include "codegen/Common/LowerToLLVM.h"
 #include "codegen/Common/MachineCode.h"
 #include "lib/IR/Elements.h"
@@ -30,7 +30,7 @@ constexpr unsigned kGlobalSpace = 1;
 constexpr unsigned kLocalSpace = 3;
 
 /// What the entry point must know of a kernel whose body has been lowered.
-struct Body {
+struct KernelBody {
   std::string name;
   SmallVector<Type> parameters;
   SmallVector<bool> isNoAlias;
@@ -43,9 +43,9 @@ bool synchronizes(gpu::GPUFuncOp kernel) {
                     memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(kernel);
 }
 
-FailureOr<Body> describeBody(gpu::GPUFuncOp kernel) {
-  Body body{kernel.getName().str() + ".body",
-            llvm::to_vector(kernel.getArgumentTypes())};
+FailureOr<KernelBody> describeBody(gpu::GPUFuncOp kernel) {
+  KernelBody body{kernel.getName().str() + ".body",
+                  llvm::to_vector(kernel.getArgumentTypes())};
   bool isIsolated = !synchronizes(kernel);
   for (unsigned index : llvm::seq(kernel.getNumArguments()))
     body.isNoAlias.push_back(isIsolated &&
@@ -61,7 +61,8 @@ FailureOr<Body> describeBody(gpu::GPUFuncOp kernel) {
 }
 
 /// Makes a function of the kernel's parameters and then its local arrays.
-void moveToFunction(gpu::GPUFuncOp kernel, const Body &body, ModuleOp module) {
+void moveToFunction(gpu::GPUFuncOp kernel, const KernelBody &body,
+                    ModuleOp module) {
   Block &block = kernel.front();
   auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &block);
   for (Value array : kernel.getPrivateAttributions())
@@ -95,8 +96,8 @@ llvm::Function *declareEntry(llvm::Module &module, StringRef name,
       llvm::Function::ExternalLinkage, name, module);
 }
 
-Values describeLocalArray(llvm::IRBuilder<> &b, MemRefType type,
-                          llvm::Function &entry) {
+LLVMValues describeLocalArray(llvm::IRBuilder<> &b, MemRefType type,
+                              llvm::Function &entry) {
   uint64_t bytes = elementByteSize(type);
   auto *array = llvm::ArrayType::get(
       b.getInt8Ty(), std::max<uint64_t>(bytes * type.getNumElements(), 1));
@@ -112,7 +113,7 @@ Values describeLocalArray(llvm::IRBuilder<> &b, MemRefType type,
 
 /// The entry point has a parameter for each field of the argument block.
 llvm::Function &defineEntry(llvm::Module &module, StringRef name,
-                            const Body &body) {
+                            const KernelBody &body) {
   ArgumentLayout layout = layOutArguments(body.parameters);
   llvm::Function *entry = declareEntry(module, name, layout);
   llvm::Function *callee = module.getFunction(body.name);
@@ -132,7 +133,7 @@ llvm::Function &defineEntry(llvm::Module &module, StringRef name,
       argument->addAttr(llvm::Attribute::NoAlias);
     return b.CreateAddrSpaceCast(argument, type);
   };
-  Values values = ArgumentBlock(b, body.parameters).unpack(read, *callee);
+  LLVMValues values = ArgumentPacker(b, body.parameters).unpack(read, *callee);
   for (MemRefType type : body.localArrays)
     values.append(describeLocalArray(b, type, *entry));
   b.CreateCall(callee, values);
@@ -205,7 +206,7 @@ GPUTraits LLVMGPUBackend::getTraits() const {
   return {.groupSize = 256, .warpSize = target.warpSize, .shuffles = true};
 }
 
-Value LLVMGPUBackend::call(Builder &b, const Twine &name, Type result,
+Value LLVMGPUBackend::call(KernelBuilder &b, const Twine &name, Type result,
                            ValueRange operands) {
   if (result)
     return LLVM::CallIntrinsicOp::create(b, result, b.getStringAttr(name),
@@ -215,7 +216,7 @@ Value LLVMGPUBackend::call(Builder &b, const Twine &name, Type result,
   return {};
 }
 
-Value LLVMGPUBackend::int32(Builder &b, int32_t value) {
+Value LLVMGPUBackend::int32(KernelBuilder &b, int32_t value) {
   return LLVM::ConstantOp::create(b, b.getI32IntegerAttr(value));
 }
 
@@ -226,12 +227,12 @@ FailureOr<std::string> LLVMGPUBackend::emit(gpu::GPUModuleOp source,
       ->loadDialect<func::FuncDialect, LLVM::LLVMDialect, memref::MemRefDialect,
                     vector::VectorDialect>();
   OwningOpRef<ModuleOp> functions = ModuleOp::create(source.getLoc());
-  SmallVector<Body> bodies;
+  SmallVector<KernelBody> bodies;
   for (auto [kernel, description] :
        llvm::zip_equal(source.getOps<gpu::GPUFuncOp>(), kernels)) {
     if (Result<void> fits = check(description); !fits)
       return emitError(kernel.getLoc(), fits.error().message);
-    FailureOr<Body> body = describeBody(kernel);
+    FailureOr<KernelBody> body = describeBody(kernel);
     if (failed(body))
       return failure();
     lowerGroupOps(kernel, *this, description);

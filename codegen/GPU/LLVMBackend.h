@@ -23,8 +23,8 @@ struct PackedBytes {
 
 class LLVMGPUBackend : public GPUBackend {
 public:
-  using Builder = mlir::ImplicitLocOpBuilder;
-  enum class Query { LocalId, GroupId, GroupSize, GroupCount };
+  using KernelBuilder = mlir::ImplicitLocOpBuilder;
+  enum class GridQuery { LocalId, GroupId, GroupSize, GroupCount };
 
   explicit LLVMGPUBackend(Target target) : target(std::move(target)) {}
 
@@ -35,16 +35,17 @@ public:
 
   // These emit ops of the LLVM dialect. All their values are i32.
 
-  virtual mlir::Value query(Builder &b, Query what,
+  virtual mlir::Value query(KernelBuilder &b, GridQuery what,
                             mlir::gpu::Dimension axis) const = 0;
-  virtual void groupBarrier(Builder &b) const = 0;
-  virtual void subgroupBarrier(Builder &b) const = 0;
+  virtual void groupBarrier(KernelBuilder &b) const = 0;
+  virtual void subgroupBarrier(KernelBuilder &b) const = 0;
   /// `word` of the lane `source`. `members` has a bit for each of the first 32
   /// lanes that takes part, this one and `source` among them.
-  virtual mlir::Value shuffle(Builder &b, mlir::Value word, mlir::Value source,
+  virtual mlir::Value shuffle(KernelBuilder &b, mlir::Value word,
+                              mlir::Value source,
                               mlir::Value members) const = 0;
   /// Only for the forms in the traits. If the signs differ, `lhs` is unsigned.
-  virtual mlir::Value dot(Builder &b, PackedBytes lhs, PackedBytes rhs,
+  virtual mlir::Value dot(KernelBuilder &b, PackedBytes lhs, PackedBytes rhs,
                           mlir::Value acc) const = 0;
 
   const Target target;
@@ -62,9 +63,9 @@ protected:
   emitBinary(llvm::Module &module, llvm::TargetMachine &machine) const = 0;
 
   /// Calls an LLVM intrinsic. `result` may be null.
-  static mlir::Value call(Builder &b, const llvm::Twine &name,
+  static mlir::Value call(KernelBuilder &b, const llvm::Twine &name,
                           mlir::Type result, mlir::ValueRange operands = {});
-  static mlir::Value int32(Builder &b, int32_t value);
+  static mlir::Value int32(KernelBuilder &b, int32_t value);
 
 private:
   Result<std::string> generate(llvm::Module &module,

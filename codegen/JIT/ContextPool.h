@@ -1,7 +1,7 @@
 #ifndef MULTIRAMP_CODEGEN_JIT_CONTEXTPOOL_H
 #define MULTIRAMP_CODEGEN_JIT_CONTEXTPOOL_H
 
-#include "codegen/CPU/Emitter.h"
+#include "codegen/CPU/CodeGenerator.h"
 
 #include "mlir/IR/MLIRContext.h"
 
@@ -15,9 +15,9 @@ namespace multiramp {
 /// reused, and LLVM's code generators with them. A context never frees a type
 /// or an attribute, so it is dropped once it has seen a fair amount of source.
 class ContextPool {
-  struct Entry {
+  struct PooledContext {
     std::unique_ptr<mlir::MLIRContext> context;
-    cpu::Emitters emitters;
+    cpu::CodeGenerators generators;
     size_t wear = 0;
   };
 
@@ -31,16 +31,16 @@ public:
     ~Lease();
 
     mlir::MLIRContext &getContext() const { return *entry.context; }
-    cpu::Emitters &getEmitters() { return entry.emitters; }
+    cpu::CodeGenerators &getCodeGenerators() { return entry.generators; }
 
   private:
     ContextPool &pool;
-    Entry entry;
+    PooledContext entry;
   };
 
 private:
   std::mutex mutex;
-  std::vector<Entry> idle;
+  std::vector<PooledContext> idle;
 };
 
 } // namespace multiramp

@@ -17,19 +17,19 @@ static std::unique_ptr<GPUBackend> createGPUBackend(const Target &target) {
   return createSPIRVBackend();
 }
 
-FailureOr<Artifact> multiramp::generateArtifact(Program &program,
-                                                const Target &target,
-                                                cpu::Emitters &emitters) {
+FailureOr<Artifact>
+multiramp::generateArtifact(Program &program, const Target &target,
+                            cpu::CodeGenerators &generators) {
   if (target.kind == TargetKind::CPU)
-    return compileForCPU(program, target, emitters);
+    return compileForCPU(program, target, generators);
   return compileForGPU(program, target, *createGPUBackend(target));
 }
 
 FailureOr<std::string> multiramp::generateForm(Program &program,
                                                const Target &target,
-                                               cpu::Emitters &emitters,
+                                               cpu::CodeGenerators &generators,
                                                OutputForm form) {
   if (target.kind == TargetKind::CPU)
-    return emitForCPU(program, target, emitters, form);
+    return emitForCPU(program, target, generators, form);
   return emitForGPU(program, target, *createGPUBackend(target), form);
 }

@@ -3,7 +3,7 @@
 #ifndef MULTIRAMP_CODEGEN_JIT_GENERATE_H
 #define MULTIRAMP_CODEGEN_JIT_GENERATE_H
 
-#include "codegen/CPU/Emitter.h"
+#include "codegen/CPU/CodeGenerator.h"
 #include "codegen/Common/Program.h"
 #include "codegen/Common/Target.h"
 #include "multiramp/Artifact.h"
@@ -14,12 +14,12 @@ namespace multiramp {
 
 mlir::FailureOr<Artifact> generateArtifact(Program &program,
                                            const Target &target,
-                                           cpu::Emitters &emitters);
+                                           cpu::CodeGenerators &generators);
 
 /// For every form but `OutputForm::Artifact`.
 mlir::FailureOr<std::string> generateForm(Program &program,
                                           const Target &target,
-                                          cpu::Emitters &emitters,
+                                          cpu::CodeGenerators &generators,
                                           OutputForm form);
 
 } // namespace multiramp

@@ -26,7 +26,7 @@ struct JIT::State {
   Result<std::pair<T, Remarks>>
   run(const Source &source, const Target &target, const CompileOptions &options,
       llvm::function_ref<mlir::FailureOr<T>(Program &, const Target &,
-                                            cpu::Emitters &)>
+                                            cpu::CodeGenerators &)>
           generate) {
     ContextPool::Lease lease(contexts, source.bytes.size());
     DiagnosticCollector diagnostics(lease.getContext());
@@ -34,7 +34,8 @@ struct JIT::State {
         loadProgram(lease.getContext(), source, options);
     if (mlir::failed(program))
       return diagnostics.getError();
-    mlir::FailureOr<T> output = generate(*program, target, lease.getEmitters());
+    mlir::FailureOr<T> output =
+        generate(*program, target, lease.getCodeGenerators());
     if (mlir::failed(output))
       return diagnostics.getError();
     return std::pair(std::move(*output), diagnostics.getRemarks());
@@ -143,8 +144,8 @@ Result<std::string> JIT::emit(const Source &source, std::string_view target,
     return *source.error;
   MULTIRAMP_LET(machine, lookupTarget(target));
   auto generate = [form](Program &program, const Target &chosen,
-                         cpu::Emitters &emitters) {
-    return generateForm(program, chosen, emitters, form);
+                         cpu::CodeGenerators &generators) {
+    return generateForm(program, chosen, generators, form);
   };
   MULTIRAMP_LET(output,
                 state->run<std::string>(source, machine, options, generate));

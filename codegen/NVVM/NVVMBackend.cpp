@@ -26,7 +26,8 @@ public:
     return traits;
   }
 
-  Value query(Builder &b, Query what, gpu::Dimension axis) const override {
+  Value query(KernelBuilder &b, GridQuery what,
+              gpu::Dimension axis) const override {
     constexpr StringLiteral registers[] = {"tid", "ctaid", "ntid", "nctaid"};
     return call(b,
                 "llvm.nvvm.read.ptx.sreg." + registers[static_cast<int>(what)] +
@@ -34,22 +35,22 @@ public:
                 b.getI32Type());
   }
 
-  void groupBarrier(Builder &b) const override {
+  void groupBarrier(KernelBuilder &b) const override {
     call(b, "llvm.nvvm.barrier.cta.sync.aligned.all", {}, int32(b, 0));
   }
 
   // It does not wait for the lanes that a partial warp lacks.
-  void subgroupBarrier(Builder &b) const override {
+  void subgroupBarrier(KernelBuilder &b) const override {
     call(b, "llvm.nvvm.bar.warp.sync", {}, int32(b, -1));
   }
 
-  Value shuffle(Builder &b, Value word, Value source,
+  Value shuffle(KernelBuilder &b, Value word, Value source,
                 Value members) const override {
     return call(b, "llvm.nvvm.shfl.sync.idx.i32", b.getI32Type(),
                 {members, word, source, /*lastLane=*/int32(b, 31)});
   }
 
-  Value dot(Builder &b, PackedBytes lhs, PackedBytes rhs,
+  Value dot(KernelBuilder &b, PackedBytes lhs, PackedBytes rhs,
             Value acc) const override {
     auto sign = [](PackedBytes bytes) {
       return bytes.isUnsigned ? ".u" : ".s";

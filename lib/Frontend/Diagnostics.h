@@ -25,14 +25,14 @@ public:
   std::vector<Remark> getRemarks() const;
 
 private:
-  using Place = std::tuple<std::string, uint32_t, uint32_t>;
+  using SourcePosition = std::tuple<std::string, uint32_t, uint32_t>;
   /// A remark, and then its notes.
   using RemarkGroup = std::vector<Remark>;
 
   void collect(mlir::Diagnostic &diagnostic);
 
   std::optional<Error> firstError;
-  std::map<Place, std::vector<RemarkGroup>> remarks;
+  std::map<SourcePosition, std::vector<RemarkGroup>> remarks;
   mlir::ScopedDiagnosticHandler handler;
 };
 

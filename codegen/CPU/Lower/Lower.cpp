@@ -64,8 +64,8 @@ auto *findByName(Functions &functions, StringRef name) {
 
 class CallLowering {
 public:
-  CallLowering(ModuleOp module, Inventory &inventory)
-      : b(module.getContext()), inventory(inventory) {}
+  CallLowering(ModuleOp module, LoweredProgram &lowered)
+      : b(module.getContext()), lowered(lowered) {}
 
   void run(ModuleOp module) {
     module.walk([&](Operation *op) {
@@ -89,17 +89,17 @@ private:
       return arith::ConstantIndexOp::create(b, loc, value);
     };
     SmallVector<Value> arguments = {check.getCondition(), getFrame(check),
-                                    constant(inventory.messages.size()),
+                                    constant(lowered.messages.size()),
                                     constant(check.getValues().size())};
     llvm::append_range(arguments, check.getValues());
     arguments.append(CheckOp::maxValues - check.getValues().size(),
                      constant(0));
-    inventory.messages.push_back(check.getMessage().str());
+    lowered.messages.push_back(check.getMessage().str());
     createCall(b, loc, checkName, arguments);
   }
 
   void lower(LaunchOp launch) {
-    BodyFunction *body = findByName(inventory.bodies, launch.getBody());
+    BodyFunction *body = findByName(lowered.bodies, launch.getBody());
     SmallVector<Value> arguments = launch.getCaptures();
     arguments.append({launch.getTiles(), getFrame(launch)});
     createCall(b, launch.getLoc(), body->launcher, arguments);
@@ -109,7 +109,7 @@ private:
 
   void lower(gpu::LaunchFuncOp launch) {
     Location loc = launch.getLoc();
-    auto kernel = llvm::find_if(inventory.kernels, [&](const auto &candidate) {
+    auto kernel = llvm::find_if(lowered.kernels, [&](const auto &candidate) {
       return candidate.description.name == launch.getKernelName();
     });
     SmallVector<Value> arguments = launch.getKernelOperands();
@@ -131,8 +131,8 @@ private:
         "mr.dot.{0}{1}.{2}x{3}", sign(dot.getLhsUnsigned()),
         sign(dot.getRhsUnsigned()), dot.getAcc().getType().getNumElements(),
         dot.getGroupSize());
-    if (!findByName(inventory.dots, name))
-      inventory.dots.push_back(
+    if (!findByName(lowered.dots, name))
+      lowered.dots.push_back(
           {name, dot.getLhsUnsigned(), dot.getRhsUnsigned()});
     dot->replaceAllUsesWith(
         createCall(b, dot.getLoc(), name,
@@ -140,38 +140,39 @@ private:
   }
 
   OpBuilder b;
-  Inventory &inventory;
+  LoweredProgram &lowered;
 };
 
 /// `addedLast` parameters of `function` are not its own.
-FailureOr<Function> lowerFunction(func::FuncOp function, unsigned addedLast) {
+FailureOr<LoweredFunction> lowerFunction(func::FuncOp function,
+                                         unsigned addedLast) {
   SmallVector<Type> parameters(
       function.getArgumentTypes().drop_back(addedLast));
   FailureOr<bool> allocates = lowerAllocations(function, addFrame(function));
   if (failed(allocates))
     return failure();
-  return Function{function.getName().str(), std::move(parameters), *allocates,
-                  containsOp<CheckOp>(function)};
+  return LoweredFunction{function.getName().str(), std::move(parameters),
+                         *allocates, containsOp<CheckOp>(function)};
 }
 
 LogicalResult lowerEntry(func::FuncOp entry, StringRef name,
-                         Inventory &inventory) {
-  FailureOr<Function> function = lowerFunction(entry, 0);
+                         LoweredProgram &lowered) {
+  FailureOr<LoweredFunction> function = lowerFunction(entry, 0);
   if (failed(function))
     return failure();
-  inventory.entry = {std::move(*function), getEntrySymbol(name)};
+  lowered.entry = {std::move(*function), getEntrySymbol(name)};
   return success();
 }
 
-LogicalResult lowerBodies(func::FuncOp entry, Inventory &inventory) {
+LogicalResult lowerBodies(func::FuncOp entry, LoweredProgram &lowered) {
   SymbolTable symbols(entry->getParentOp());
   WalkResult result = entry.walk([&](LaunchOp launch) -> WalkResult {
-    if (findByName(inventory.bodies, launch.getBody()))
+    if (findByName(lowered.bodies, launch.getBody()))
       return success();
-    FailureOr<Function> body =
+    FailureOr<LoweredFunction> body =
         lowerFunction(symbols.lookup<func::FuncOp>(launch.getBody()), 2);
     if (succeeded(body))
-      inventory.bodies.push_back({*body, body->name + ".launch"});
+      lowered.bodies.push_back({*body, body->name + ".launch"});
     return LogicalResult(body);
   });
   return failure(result.wasInterrupted());
@@ -195,7 +196,7 @@ func::CallOp cpu::createCall(OpBuilder &builder, Location loc, StringRef name,
   return call;
 }
 
-FailureOr<Inventory> cpu::lowerToCalls(Program &program) {
+FailureOr<LoweredProgram> cpu::lowerToCalls(Program &program) {
   ModuleOp module = *program.module;
   module.getContext()
       ->loadDialect<arith::ArithDialect, func::FuncDialect,
@@ -203,16 +204,16 @@ FailureOr<Inventory> cpu::lowerToCalls(Program &program) {
   auto entry = dyn_cast<func::FuncOp>(*program.getEntry());
   flattenSymbols(module);
 
-  Inventory inventory;
+  LoweredProgram lowered;
   for (auto kernel : llvm::to_vector(module.getOps<gpu::GPUFuncOp>())) {
-    FailureOr<KernelFunction> lowered = lowerKernel(kernel);
-    if (failed(lowered))
+    FailureOr<KernelFunction> function = lowerKernel(kernel);
+    if (failed(function))
       return failure();
-    inventory.kernels.push_back(std::move(*lowered));
+    lowered.kernels.push_back(std::move(*function));
   }
-  if (entry && (failed(lowerBodies(entry, inventory)) ||
-                failed(lowerEntry(entry, program.entryName, inventory))))
+  if (entry && (failed(lowerBodies(entry, lowered)) ||
+                failed(lowerEntry(entry, program.entryName, lowered))))
     return failure();
-  CallLowering(module, inventory).run(module);
-  return inventory;
+  CallLowering(module, lowered).run(module);
+  return lowered;
 }

@@ -1,10 +1,10 @@
 // Turns the ops that need the runtime or special instructions into calls. See
-// codegen/CPU/Inventory.h for the functions that are called.
+// codegen/CPU/LoweredProgram.h for the functions that are called.
 
 #ifndef MULTIRAMP_CODEGEN_CPU_LOWER_LOWER_H
 #define MULTIRAMP_CODEGEN_CPU_LOWER_LOWER_H
 
-#include "codegen/CPU/Inventory.h"
+#include "codegen/CPU/LoweredProgram.h"
 #include "codegen/Common/Program.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -14,7 +14,7 @@ namespace multiramp::cpu {
 
 /// Leaves one flat module of upstream ops that `lowerToLLVMIR` takes. The
 /// program must have been through all passes.
-mlir::FailureOr<Inventory> lowerToCalls(Program &program);
+mlir::FailureOr<LoweredProgram> lowerToCalls(Program &program);
 
 // The steps of `lowerToCalls`.
 

@@ -2,7 +2,7 @@
 // Intel's own prefetchers fall behind on that, most of all when the rows are
 // not aligned.
 
-#include "codegen/CPU/Rewrite/Address.h"
+#include "codegen/CPU/Rewrite/LoopAddress.h"
 #include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/IR/Dominators.h"
@@ -33,11 +33,11 @@ struct Step {
 
 /// Loads of whole lines, side by side.
 struct Strip {
-  Address first;
+  LoopAddress first;
   Step step;
   int64_t lines = 1;
 
-  bool continuesAt(const Address &next) const {
+  bool continuesAt(const LoopAddress &next) const {
     return next.pointer == first.pointer && next.fixed == first.fixed &&
            next.moving == first.moving &&
            next.constant == first.constant + lines * lineBytes;
@@ -45,7 +45,7 @@ struct Strip {
 };
 
 /// How far `address` moves in each iteration, if that may be far.
-std::optional<Step> findLongStep(const Address &address, const Loop &loop) {
+std::optional<Step> findLongStep(const LoopAddress &address, const Loop &loop) {
   PHINode *counter = loop.getCanonicalInductionVariable();
   if (!counter || !address.isOnRow() || address.moving.size() != 1)
     return std::nullopt;
@@ -70,7 +70,7 @@ SmallVector<Strip, 1> findStrips(const Loop &loop, const DataLayout &layout) {
     if (!isa<LoadInst>(instruction) ||
         layout.getTypeStoreSize(instruction.getType()) != lineBytes)
       continue;
-    Address address(instruction.getOperandUse(0), loop, layout);
+    LoopAddress address(instruction.getOperandUse(0), loop, layout);
     std::optional<Step> step = findLongStep(address, loop);
     if (!step)
       continue;

@@ -1,4 +1,4 @@
-#include "codegen/CPU/Rewrite/Address.h"
+#include "codegen/CPU/Rewrite/LoopAddress.h"
 #include "codegen/CPU/Rewrite/Rewrite.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -30,7 +30,7 @@ Use *findAddress(Instruction &instruction) {
   return nullptr;
 }
 
-Value *advance(IRBuilder<> &b, Value *pointer, const Sum &sum) {
+Value *advance(IRBuilder<> &b, Value *pointer, const LinearTerms &sum) {
   for (auto [value, factor] : sum)
     pointer = b.CreatePtrAdd(
         pointer, factor == 1 ? value : b.CreateMul(value, b.getInt64(factor)));
@@ -41,21 +41,21 @@ void hoistBases(const Loop &loop, const DataLayout &layout, size_t maxRows) {
   BasicBlock *before = loop.getLoopPredecessor();
   if (!before)
     return;
-  SmallVector<Address, 0> addresses;
-  std::map<std::pair<Value *, Sum>, Value *> bases;
+  SmallVector<LoopAddress, 0> addresses;
+  std::map<std::pair<Value *, LinearTerms>, Value *> bases;
   for (BasicBlock *block : loop.blocks())
     for (Instruction &instruction : *block)
       if (Use *use = findAddress(instruction))
-        if (Address address(*use, loop, layout); address.isOnRow()) {
+        if (LoopAddress address(*use, loop, layout); address.isOnRow()) {
           bases[{address.pointer, address.fixed}] = nullptr;
           addresses.push_back(std::move(address));
         }
   if (bases.size() < minRows || bases.size() > maxRows)
     return;
 
-  std::map<std::tuple<BasicBlock *, Value *, Sum>, Value *> cursors;
+  std::map<std::tuple<BasicBlock *, Value *, LinearTerms>, Value *> cursors;
   SmallVector<WeakTrackingVH> replaced;
-  for (const Address &address : addresses) {
+  for (const LoopAddress &address : addresses) {
     Value *&base = bases[{address.pointer, address.fixed}];
     if (!base) {
       IRBuilder<> b(before->getTerminator());

@@ -43,9 +43,9 @@ BasicBlock *leaveUnless(Value *holds, CallInst *call, BasicBlock *exit) {
 enum CheckOperand { Holds, Frame, Message, Count, FirstValue };
 
 /// All checks of a function share one block, so that each costs only a branch.
-class Refusal {
+class FailedCheck {
 public:
-  Refusal(CallInst *check, const Inventory &inventory)
+  FailedCheck(CallInst *check, const LoweredProgram &lowered)
       : exit(createExit(*check->getFunction())) {
     unsigned valueCount = check->arg_size() - FirstValue;
     IRBuilder<> b(&check->getFunction()->front().front());
@@ -56,7 +56,7 @@ public:
       operands.push_back(b.CreatePHI(b.getInt64Ty(), 0));
     for (auto [index, value] : enumerate(drop_begin(operands, 2)))
       b.CreateStore(value, b.CreateConstGEP1_32(b.getInt64Ty(), values, index));
-    bool isKernel = any_of(inventory.kernels, [&](const auto &kernel) {
+    bool isKernel = any_of(lowered.kernels, [&](const auto &kernel) {
       return kernel.name == check->getFunction()->getName();
     });
     callSupport(
@@ -82,11 +82,11 @@ private:
 
 } // namespace
 
-void cpu::expandExits(Module &module, const Inventory &inventory) {
-  DenseMap<llvm::Function *, Refusal> refusals;
+void cpu::expandExits(Module &module, const LoweredProgram &lowered) {
+  DenseMap<llvm::Function *, FailedCheck> refusals;
   for (CallInst *check : findCalls(module, checkName))
-    refusals.try_emplace(check->getFunction(), check, inventory)
-        .first->second.add(check, inventory.messages);
+    refusals.try_emplace(check->getFunction(), check, lowered)
+        .first->second.add(check, lowered.messages);
 
   for (CallInst *call : findCalls(module, exitIfFailedName)) {
     IRBuilder<> b(call);

@@ -13,7 +13,7 @@ llvm::Value *callSupport(llvm::IRBuilder<> &builder, llvm::StringRef name,
                          llvm::ArrayRef<llvm::Value *> arguments,
                          llvm::Type *result = nullptr);
 
-/// Room for a frame; see codegen/CPU/Inventory.h.
+/// Room for a frame; see codegen/CPU/LoweredProgram.h.
 llvm::Value *allocateFrame(llvm::IRBuilder<> &builder);
 
 /// Defines the support functions that `module` declares.

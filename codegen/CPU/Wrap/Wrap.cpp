@@ -2,7 +2,7 @@
 
 #include "codegen/CPU/Features.h"
 #include "codegen/CPU/Wrap/Support.h"
-#include "codegen/Common/ArgumentBlock.h"
+#include "codegen/Common/ArgumentPacker.h"
 #include "lib/Runtime/CPU/Abi.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -35,7 +35,7 @@ public:
     b.CreateStore(b.getInt32(0), status);
     callSupport(b, "mr.begin_call", {frame, wrapper->getArg(0), status});
 
-    ArgumentBlock arguments(b, entry.parameters);
+    ArgumentPacker arguments(b, entry.parameters);
     Value *results = callWithFrame(entry, arguments, block, {}, frame);
     auto *failed = BasicBlock::Create(b.getContext(), "failed", wrapper);
     auto *succeeded = BasicBlock::Create(b.getContext(), "succeeded", wrapper);
@@ -55,8 +55,8 @@ public:
   void defineLauncher(const BodyFunction &body) {
     llvm::Function *task = createTask(body);
     llvm::Function *launcher = define(body.launcher);
-    Values last = takeLast(*launcher, 2);
-    ArgumentBlock arguments(b, body.parameters);
+    LLVMValues last = takeLast(*launcher, 2);
+    ArgumentPacker arguments(b, body.parameters);
     Value *closure = arguments.store(*launcher, 1);
     b.CreateStore(last[1], arguments.getExtraPointer(closure, 0));
     callSupport(b, "mr.spread", {last[1], last[0], task, closure});
@@ -73,8 +73,8 @@ public:
       return b.CreateConstInBoundsGEP1_32(b.getInt64Ty(), items, index);
     };
     llvm::Function *callee = module.getFunction(kernel.name);
-    Values values =
-        ArgumentBlock(b, kernel.parameters).load(wrapper->getArg(0), *callee);
+    LLVMValues values =
+        ArgumentPacker(b, kernel.parameters).load(wrapper->getArg(0), *callee);
     Value *localMemory = loadPointer(field(itemFieldValues));
     for (const LocalArray &array : kernel.localArrays) {
       Value *address =
@@ -90,10 +90,10 @@ public:
 
   void defineLauncher(const KernelFunction &kernel, uint64_t number) {
     llvm::Function *launcher = define(kernel.launcher);
-    Values last = takeLast(*launcher, 7);
+    LLVMValues last = takeLast(*launcher, 7);
     Value *counts = storeOnStack(ArrayRef(last).slice(0, 3));
     Value *sizes = storeOnStack(ArrayRef(last).slice(3, 3));
-    Value *block = ArgumentBlock(b, kernel.parameters).store(*launcher, 0);
+    Value *block = ArgumentPacker(b, kernel.parameters).store(*launcher, 0);
     callSupport(b, "mr.launch",
                 {last.back(), b.getInt64(number), counts, sizes, block});
     b.CreateRetVoid();
@@ -137,7 +137,7 @@ private:
     task->addFnAttr(Attribute::NoInline);
     Value *closure = task->getArg(0);
     Value *frame = allocateFrame(b);
-    ArgumentBlock arguments(b, body.parameters);
+    ArgumentPacker arguments(b, body.parameters);
     callSupport(b, "mr.begin_task",
                 {frame, loadPointer(arguments.getExtraPointer(closure, 0))});
     callWithFrame(body, arguments, closure, {task->getArg(1), task->getArg(2)},
@@ -147,10 +147,11 @@ private:
   }
 
   /// Calls `function`, and releases what it leaves on the heap.
-  Value *callWithFrame(const cpu::Function &function, ArgumentBlock &arguments,
-                       Value *block, ArrayRef<Value *> extra, Value *frame) {
+  Value *callWithFrame(const cpu::LoweredFunction &function,
+                       ArgumentPacker &arguments, Value *block,
+                       ArrayRef<Value *> extra, Value *frame) {
     llvm::Function *callee = module.getFunction(function.name);
-    Values values = arguments.load(block, *callee);
+    LLVMValues values = arguments.load(block, *callee);
     append_range(values, extra);
     values.push_back(frame);
     Value *results = b.CreateCall(callee, values);
@@ -159,19 +160,19 @@ private:
     return results;
   }
 
-  Values splitResults(Value *results) {
+  LLVMValues splitResults(Value *results) {
     if (results->getType()->isVoidTy())
       return {};
     if (!results->getType()->isStructTy())
       return {results};
-    Values values;
+    LLVMValues values;
     for (unsigned index : seq(results->getType()->getStructNumElements()))
       values.push_back(b.CreateExtractValue(results, index));
     return values;
   }
 
-  static Values takeLast(llvm::Function &function, size_t count) {
-    return Values(make_pointer_range(
+  static LLVMValues takeLast(llvm::Function &function, size_t count) {
+    return LLVMValues(make_pointer_range(
         drop_begin(function.args(), function.arg_size() - count)));
   }
 
@@ -193,20 +194,20 @@ private:
 
 } // namespace
 
-void cpu::wrapForRuntime(Module &module, const Inventory &inventory,
+void cpu::wrapForRuntime(Module &module, const LoweredProgram &lowered,
                          const Target &target) {
-  expandExits(module, inventory);
+  expandExits(module, lowered);
   Wrapper wrapper(module);
-  if (inventory.entry)
-    wrapper.exportEntry(*inventory.entry);
-  for (const BodyFunction &body : inventory.bodies)
+  if (lowered.entry)
+    wrapper.exportEntry(*lowered.entry);
+  for (const BodyFunction &body : lowered.bodies)
     wrapper.defineLauncher(body);
-  for (auto [number, kernel] : enumerate(inventory.kernels)) {
+  for (auto [number, kernel] : enumerate(lowered.kernels)) {
     wrapper.exportKernel(kernel);
     if (module.getFunction(kernel.launcher))
       wrapper.defineLauncher(kernel, number);
   }
-  for (const DotFunction &dot : inventory.dots)
+  for (const DotFunction &dot : lowered.dots)
     defineDot(*module.getFunction(dot.name), dot, target);
   linkSupport(module);
   wrapper.hideAllButExports(target);

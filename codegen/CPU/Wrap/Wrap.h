@@ -4,7 +4,7 @@
 #ifndef MULTIRAMP_CODEGEN_CPU_WRAP_WRAP_H
 #define MULTIRAMP_CODEGEN_CPU_WRAP_WRAP_H
 
-#include "codegen/CPU/Inventory.h"
+#include "codegen/CPU/LoweredProgram.h"
 #include "codegen/Common/Target.h"
 
 namespace llvm {
@@ -16,7 +16,7 @@ namespace multiramp::cpu {
 
 /// Afterwards only the entry's and the kernels' symbols are visible, and all
 /// else is marked for inlining into them and into the launches' tasks.
-void wrapForRuntime(llvm::Module &module, const Inventory &inventory,
+void wrapForRuntime(llvm::Module &module, const LoweredProgram &lowered,
                     const Target &target);
 
 // The steps of `wrapForRuntime`.
@@ -26,7 +26,7 @@ void defineDot(llvm::Function &function, const DotFunction &form,
                const Target &target);
 
 /// Turns the calls of `checkName` and `exitIfFailedName` into branches.
-void expandExits(llvm::Module &module, const Inventory &inventory);
+void expandExits(llvm::Module &module, const LoweredProgram &lowered);
 
 } // namespace multiramp::cpu
 

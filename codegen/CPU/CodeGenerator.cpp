@@ -1,4 +1,4 @@
-#include "codegen/CPU/Emitter.h"
+#include "codegen/CPU/CodeGenerator.h"
 
 #include "codegen/CPU/SplitBlocks.h"
 #include "codegen/Common/MachineCode.h"
@@ -35,7 +35,7 @@ static bool isNeedless(llvm::StringRef pass,
 
 namespace {
 /// A base of the pipeline, so that it outlives the pass that writes to it.
-struct Output {
+struct CodeBuffer {
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream{code};
 };
@@ -43,7 +43,8 @@ struct Output {
 
 /// LLVM's own passes for the target, less the needless ones. Its options for
 /// leaving passes out would reach every user of LLVM in the process.
-class Emitter::Pipeline : public Output, public llvm::legacy::PassManager {
+class CodeGenerator::Pipeline : public CodeBuffer,
+                                public llvm::legacy::PassManager {
 public:
   explicit Pipeline(const llvm::TargetMachine &machine) : machine(machine) {}
 
@@ -62,18 +63,19 @@ public:
   const llvm::TargetMachine &machine;
 };
 
-Emitter::Emitter(std::unique_ptr<llvm::TargetMachine> machine)
+CodeGenerator::CodeGenerator(std::unique_ptr<llvm::TargetMachine> machine)
     : machine(std::move(machine)) {}
 
-Emitter::~Emitter() = default;
+CodeGenerator::~CodeGenerator() = default;
 
-Result<std::unique_ptr<Emitter>> Emitter::create(const Target &target) {
+Result<std::unique_ptr<CodeGenerator>>
+CodeGenerator::create(const Target &target) {
   MULTIRAMP_LET(machine, createTargetMachine(target));
-  return std::unique_ptr<Emitter>(new Emitter(std::move(machine)));
+  return std::unique_ptr<CodeGenerator>(new CodeGenerator(std::move(machine)));
 }
 
-Result<std::string> Emitter::emit(llvm::Module &module,
-                                  llvm::CodeGenFileType type) {
+Result<std::string> CodeGenerator::emit(llvm::Module &module,
+                                        llvm::CodeGenFileType type) {
   bool isObject = type == llvm::CodeGenFileType::ObjectFile;
   std::unique_ptr<Pipeline> pipeline =
       isObject ? std::move(objectPipeline) : nullptr;

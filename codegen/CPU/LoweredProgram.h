@@ -7,8 +7,8 @@
 // frame, which holds the runtime's context, the status of the call, and the
 // heap blocks that the function has yet to release.
 
-#ifndef MULTIRAMP_CODEGEN_CPU_INVENTORY_H
-#define MULTIRAMP_CODEGEN_CPU_INVENTORY_H
+#ifndef MULTIRAMP_CODEGEN_CPU_LOWEREDPROGRAM_H
+#define MULTIRAMP_CODEGEN_CPU_LOWEREDPROGRAM_H
 
 #include "multiramp/Artifact.h"
 
@@ -23,13 +23,13 @@ inline constexpr llvm::StringLiteral releaseName = "mr.release";
 /// `(frame)`. The caller returns at once if the call has failed.
 inline constexpr llvm::StringLiteral exitIfFailedName = "mr.exit_if_failed";
 /// `(holds, frame, message, count, four values)`. Unless `holds`, the call is
-/// refused with `Inventory::messages[message]`, and the caller returns. A
+/// refused with `LoweredProgram::messages[message]`, and the caller returns. A
 /// kernel has no frame, and passes its items.
 inline constexpr llvm::StringLiteral checkName = "mr.check";
 /// `(items)`
 inline constexpr llvm::StringLiteral barrierName = "mr.barrier";
 
-struct Function {
+struct LoweredFunction {
   std::string name;
   /// Without those that the back end adds.
   llvm::SmallVector<mlir::Type> parameters;
@@ -38,12 +38,12 @@ struct Function {
 };
 
 /// `(parameters..., frame) -> results`
-struct EntryFunction : Function {
+struct EntryFunction : LoweredFunction {
   std::string symbol;
 };
 
 /// `(parameters..., firstTile, endTile, frame)`
-struct BodyFunction : Function {
+struct BodyFunction : LoweredFunction {
   /// `(parameters..., tiles, frame)`, which spreads the tiles over threads.
   std::string launcher;
 };
@@ -58,7 +58,7 @@ struct LocalArray {
 };
 
 /// `(parameters..., localArrays..., item fields..., items)`
-struct KernelFunction : Function {
+struct KernelFunction : LoweredFunction {
   GridKernel description;
   llvm::SmallVector<LocalArray> localArrays;
   /// `(parameters..., three group counts, three group sizes, frame)`
@@ -72,7 +72,7 @@ struct DotFunction {
   bool rhsUnsigned = false;
 };
 
-struct Inventory {
+struct LoweredProgram {
   /// Absent if the program's entry is a kernel.
   std::optional<EntryFunction> entry;
   std::vector<BodyFunction> bodies;
@@ -83,4 +83,4 @@ struct Inventory {
 
 } // namespace multiramp::cpu
 
-#endif // MULTIRAMP_CODEGEN_CPU_INVENTORY_H
+#endif // MULTIRAMP_CODEGEN_CPU_LOWEREDPROGRAM_H

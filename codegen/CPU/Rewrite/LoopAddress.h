@@ -1,26 +1,26 @@
 // An address in a loop, split into what moves with the loop and what does not.
 
-#ifndef MULTIRAMP_CODEGEN_CPU_REWRITE_ADDRESS_H
-#define MULTIRAMP_CODEGEN_CPU_REWRITE_ADDRESS_H
+#ifndef MULTIRAMP_CODEGEN_CPU_REWRITE_LOOPADDRESS_H
+#define MULTIRAMP_CODEGEN_CPU_REWRITE_LOOPADDRESS_H
 
 #include "llvm/Analysis/LoopInfo.h"
 
 namespace multiramp::cpu {
 
 /// Values and their factors, modulo 2^64.
-using Sum = llvm::SmallVector<std::pair<llvm::Value *, uint64_t>, 4>;
+using LinearTerms = llvm::SmallVector<std::pair<llvm::Value *, uint64_t>, 4>;
 
 /// `pointer + fixed + moving + constant`, in bytes.
-class Address {
+class LoopAddress {
 public:
-  Address(llvm::Use &use, const llvm::Loop &loop,
-          const llvm::DataLayout &layout);
+  LoopAddress(llvm::Use &use, const llvm::Loop &loop,
+              const llvm::DataLayout &layout);
 
   bool isOnRow() const { return !isMoving(pointer) && !moving.empty(); }
 
   llvm::Use *use;
   llvm::Value *pointer;
-  Sum fixed, moving;
+  LinearTerms fixed, moving;
   uint64_t constant = 0;
 
 private:
@@ -35,4 +35,4 @@ private:
 
 } // namespace multiramp::cpu
 
-#endif // MULTIRAMP_CODEGEN_CPU_REWRITE_ADDRESS_H
+#endif // MULTIRAMP_CODEGEN_CPU_REWRITE_LOOPADDRESS_H

@@ -1,4 +1,4 @@
-#include "codegen/Common/ArgumentBlock.h"
+#include "codegen/Common/ArgumentPacker.h"
 
 #include "lib/IR/Elements.h"
 
@@ -43,8 +43,8 @@ void llvmir::storeScalar(IRBuilder<> &builder, Value *value, Value *address) {
   builder.CreateStore(value, address);
 }
 
-Values llvmir::describeMemRef(IRBuilder<> &builder, MemRefType type,
-                              Value *address, ArrayRef<Value *> dynamic) {
+LLVMValues llvmir::describeMemRef(IRBuilder<> &builder, MemRefType type,
+                                  Value *address, ArrayRef<Value *> dynamic) {
   auto next = [&](int64_t value) {
     return mlir::ShapedType::isDynamic(value) ? dynamic.consume_front()
                                               : builder.getInt64(value);
@@ -54,11 +54,11 @@ Values llvmir::describeMemRef(IRBuilder<> &builder, MemRefType type,
     offset = 0;
   if (offset != 0)
     address = advance(builder, type, address, builder.getInt64(-offset));
-  Values values = {address, address, builder.getInt64(offset)};
+  LLVMValues values = {address, address, builder.getInt64(offset)};
   for (int64_t size : type.getShape())
     values.push_back(next(size));
 
-  Values strides(type.getRank(), builder.getInt64(1));
+  LLVMValues strides(type.getRank(), builder.getInt64(1));
   if (type.getLayout().isIdentity())
     for (int64_t dim = type.getRank() - 1; dim > 0; --dim)
       strides[dim - 1] =
@@ -69,26 +69,26 @@ Values llvmir::describeMemRef(IRBuilder<> &builder, MemRefType type,
   return values;
 }
 
-Value *ArgumentBlock::getAddress(Value *block, uint64_t offset) {
+Value *ArgumentPacker::getAddress(Value *block, uint64_t offset) {
   return b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), block, offset);
 }
 
-Value *ArgumentBlock::getExtraPointer(Value *block, unsigned index) {
+Value *ArgumentPacker::getExtraPointer(Value *block, unsigned index) {
   return getAddress(block, alignTo(layout.bytes, 8) + 8 * index);
 }
 
-Values ArgumentBlock::load(Value *block, llvm::Function &callee) {
+LLVMValues ArgumentPacker::load(Value *block, llvm::Function &callee) {
   auto read = [&](unsigned index, Type *type) {
     return b.CreateLoad(type, getAddress(block, layout.fields[index].offset));
   };
   return unpack(read, callee);
 }
 
-Values ArgumentBlock::unpack(function_ref<Value *(unsigned, Type *)> read,
-                             llvm::Function &callee) {
-  Values values;
+LLVMValues ArgumentPacker::unpack(function_ref<Value *(unsigned, Type *)> read,
+                                  llvm::Function &callee) {
+  LLVMValues values;
   for (auto [parameter, type] : enumerate(parameters)) {
-    Values fields;
+    LLVMValues fields;
     for (auto [index, field] : enumerate(layout.fields)) {
       if (field.parameter != parameter)
         continue;
@@ -108,10 +108,10 @@ Values ArgumentBlock::unpack(function_ref<Value *(unsigned, Type *)> read,
   return values;
 }
 
-Value *ArgumentBlock::store(llvm::Function &caller, unsigned extraPointers) {
+Value *ArgumentPacker::store(llvm::Function &caller, unsigned extraPointers) {
   Value *block = b.CreateAlloca(ArrayType::get(
       b.getInt64Ty(), divideCeil(layout.bytes, 8) + extraPointers));
-  Values values(make_pointer_range(caller.args()));
+  LLVMValues values(make_pointer_range(caller.args()));
   SmallVector<size_t> starts = {0};
   for (mlir::Type type : parameters) {
     auto memref = dyn_cast<MemRefType>(type);

@@ -1,5 +1,5 @@
-#ifndef MULTIRAMP_CODEGEN_CPU_EMITTER_H
-#define MULTIRAMP_CODEGEN_CPU_EMITTER_H
+#ifndef MULTIRAMP_CODEGEN_CPU_CODEGENERATOR_H
+#define MULTIRAMP_CODEGEN_CPU_CODEGENERATOR_H
 
 #include "codegen/Common/Target.h"
 
@@ -18,25 +18,25 @@ namespace multiramp::cpu {
 /// LLVM's code generator for one CPU target. Setting it up costs as much as a
 /// small kernel, so it serves one module after another, on one thread at a
 /// time.
-class Emitter {
+class CodeGenerator {
 public:
-  static Result<std::unique_ptr<Emitter>> create(const Target &target);
-  ~Emitter();
+  static Result<std::unique_ptr<CodeGenerator>> create(const Target &target);
+  ~CodeGenerator();
 
   llvm::TargetMachine &getMachine() const { return *machine; }
   Result<std::string> emit(llvm::Module &module, llvm::CodeGenFileType type);
 
 private:
   class Pipeline;
-  explicit Emitter(std::unique_ptr<llvm::TargetMachine> machine);
+  explicit CodeGenerator(std::unique_ptr<llvm::TargetMachine> machine);
 
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<Pipeline> objectPipeline;
 };
 
-/// The emitters that one thread has used, by the name of their target.
-using Emitters = std::map<std::string, std::unique_ptr<Emitter>>;
+/// The generators that one thread has used, by the name of their target.
+using CodeGenerators = std::map<std::string, std::unique_ptr<CodeGenerator>>;
 
 } // namespace multiramp::cpu
 
-#endif // MULTIRAMP_CODEGEN_CPU_EMITTER_H
+#endif // MULTIRAMP_CODEGEN_CPU_CODEGENERATOR_H

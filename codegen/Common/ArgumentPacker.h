@@ -1,8 +1,8 @@
 // Between a block of arguments (see codegen/Common/ArgumentLayout.h) and the
 // parameters of a lowered function, in which each memref is several values.
 
-#ifndef MULTIRAMP_CODEGEN_COMMON_ARGUMENTBLOCK_H
-#define MULTIRAMP_CODEGEN_COMMON_ARGUMENTBLOCK_H
+#ifndef MULTIRAMP_CODEGEN_COMMON_ARGUMENTPACKER_H
+#define MULTIRAMP_CODEGEN_COMMON_ARGUMENTPACKER_H
 
 #include "codegen/Common/ArgumentLayout.h"
 
@@ -11,21 +11,22 @@
 
 namespace multiramp::llvmir {
 
-using Values = llvm::SmallVector<llvm::Value *>;
+using LLVMValues = llvm::SmallVector<llvm::Value *>;
 
-class ArgumentBlock {
+class ArgumentPacker {
 public:
-  ArgumentBlock(llvm::IRBuilder<> &builder, mlir::TypeRange parameters)
+  ArgumentPacker(llvm::IRBuilder<> &builder, mlir::TypeRange parameters)
       : b(builder), parameters(parameters),
         layout(layOutArguments(parameters)) {}
 
   /// The first values that `callee` takes, read from `block`.
-  Values load(llvm::Value *block, llvm::Function &callee);
+  LLVMValues load(llvm::Value *block, llvm::Function &callee);
 
   /// The same, from wherever `read` finds the field with a given index. It is
   /// told the type of the field, in which an i1 is a byte.
-  Values unpack(llvm::function_ref<llvm::Value *(unsigned, llvm::Type *)> read,
-                llvm::Function &callee);
+  LLVMValues
+  unpack(llvm::function_ref<llvm::Value *(unsigned, llvm::Type *)> read,
+         llvm::Function &callee);
 
   /// A block on the stack that holds the first values that `caller` takes, with
   /// room for `extraPointers` after them.
@@ -44,9 +45,9 @@ private:
 
 /// The values that stand for a memref whose first element is at `address`.
 /// `dynamic` has its dynamic sizes, and then the dynamic strides of its layout.
-Values describeMemRef(llvm::IRBuilder<> &builder, mlir::MemRefType type,
-                      llvm::Value *address,
-                      llvm::ArrayRef<llvm::Value *> dynamic);
+LLVMValues describeMemRef(llvm::IRBuilder<> &builder, mlir::MemRefType type,
+                          llvm::Value *address,
+                          llvm::ArrayRef<llvm::Value *> dynamic);
 
 /// An i1 fills its byte.
 void storeScalar(llvm::IRBuilder<> &builder, llvm::Value *value,
@@ -54,4 +55,4 @@ void storeScalar(llvm::IRBuilder<> &builder, llvm::Value *value,
 
 } // namespace multiramp::llvmir
 
-#endif // MULTIRAMP_CODEGEN_COMMON_ARGUMENTBLOCK_H
+#endif // MULTIRAMP_CODEGEN_COMMON_ARGUMENTPACKER_H

@@ -1,15 +1,15 @@
-#include "codegen/CPU/Rewrite/Address.h"
+#include "codegen/CPU/Rewrite/LoopAddress.h"
 
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
-using multiramp::cpu::Address;
+using multiramp::cpu::LoopAddress;
 
 /// Bounds the work on one address.
 static constexpr unsigned maxSteps = 32;
 
-Address::Address(Use &use, const Loop &loop, const DataLayout &layout)
+LoopAddress::LoopAddress(Use &use, const Loop &loop, const DataLayout &layout)
     : use(&use), pointer(use.get()), loop(&loop) {
   while (auto *step = dyn_cast<GEPOperator>(pointer)) {
     if ((!isMoving(step) && !step->hasAllConstantIndices()) ||
@@ -22,7 +22,7 @@ Address::Address(Use &use, const Loop &loop, const DataLayout &layout)
   }
 }
 
-void Address::add(Value *value, uint64_t factor) {
+void LoopAddress::add(Value *value, uint64_t factor) {
   Value *lhs = nullptr, *rhs = nullptr;
   uint64_t number = 0;
   bool looksInside = ++steps <= maxSteps;
