@@ -14,9 +14,16 @@ endfunction()
 # multiramp_export_only(TARGET PATTERN)
 #
 # Hides each symbol of a shared library whose mangled name does not match.
+#
+# The variables in which MLIR caches the identity of a trait stay visible, so
+# that a process has one of each. A private copy would be initialized from the
+# trait's name, which GCC and Clang spell differently: to code from the other
+# compiler than libMLIR's, no op would be a terminator or a constant.
 function(multiramp_export_only target pattern)
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
-  file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${pattern}; local: *; };\n")
+  set(type_ids "_ZZN4mlir6detail14TypeIDResolver*; _ZGVZN4mlir6detail14TypeIDResolver*")
+  file(CONFIGURE OUTPUT ${script}
+    CONTENT "{ global: ${pattern}; ${type_ids}; local: *; };\n")
   # MLIR and oneTBB keep pointers into their callers, which must never unload.
   target_link_options(${target} PRIVATE LINKER:--version-script=${script}
     LINKER:-Bsymbolic-functions LINKER:-z,nodelete LINKER:--as-needed

@@ -12,6 +12,10 @@
 #include <mlir/Pass/PassManager.h>
 
 int main(int argc, char **argv) {
+  // The first to use a trait names it for the whole process, and GCC's name for
+  // it is not Clang's. The library must agree with whichever came first.
+  mlir::TypeID::get<mlir::OpTrait::IsTerminator>();
+
   mlir::DialectRegistry registry;
   mr::registerDialects(registry);
   mlir::MLIRContext context(registry);
