@@ -34,8 +34,11 @@ struct Conjunction {
 void Conjunction::add(const ShapeOps &shapes, Value mask, ArrayRef<Lane> lanes,
                       int depth, bool isGuarded) {
   constexpr int maxDepth = 6;
-  LaneRefs refs = shapes.resolve(
-      refsTo(mask, hasLanes(mask.getType()) ? lanes : ArrayRef<Lane>(0)));
+  // A scalar term is repeated for every lane, since a guarded one may have to
+  // join the varying terms.
+  LaneRefs refs = hasLanes(mask.getType())
+                      ? shapes.resolve(refsTo(mask, lanes))
+                      : LaneRefs(lanes.size(), shapes.resolve(refsTo(mask))[0]);
   Value source = refs.front().value;
   Lanes sourceLanes = lanesOfOneValue(refs);
   if (!sourceLanes.empty() && matchPattern(source, m_One()))

@@ -85,3 +85,20 @@ func.func @arithmetic_on_a_ramp(%i: index, %n: index) -> vector<8xi1> {
   %m = arith.cmpi slt, %shifted, %bound : vector<8xindex>
   return %m : vector<8xi1>
 }
+
+// Scalar terms that a varying one guards may be poison, so they stay after it.
+// CHECK-LABEL: @scalar_terms_after_a_varying_one
+// CHECK: %[[A:.*]] = vector.broadcast %arg2 : i1 to vector<8xi1>
+// CHECK: %[[FIRST:.*]] = arith.select %arg1, %[[A]]
+// CHECK: %[[B:.*]] = vector.broadcast %arg3 : i1 to vector<8xi1>
+// CHECK: %[[MASK:.*]] = arith.select %[[FIRST]], %[[B]]
+// CHECK: vector.maskedload %arg0[%{{.*}}], %[[MASK]]
+func.func @scalar_terms_after_a_varying_one(%x: memref<?xf32>, %lanes: vector<8xi1>, %a: i1, %b: i1, %i: index) -> vector<8xf32> {
+  %both = arith.andi %a, %b : i1
+  %guard = vector.broadcast %both : i1 to vector<8xi1>
+  %none = arith.constant dense<false> : vector<8xi1>
+  %m = arith.select %lanes, %guard, %none : vector<8xi1>, vector<8xi1>
+  %r = mr.ramp %i [1] : vector<8xindex>
+  %v = mr.load %x[%r] mask %m : memref<?xf32>[vector<8xindex>], vector<8xf32>
+  return %v : vector<8xf32>
+}
