@@ -25,7 +25,7 @@ multiramp_unit_test(FuzzTests MLIR CheckerTest.cpp LINK MultiRampFuzz)
 
 set(gpu_sim ${PROJECT_BINARY_DIR}/bin/gpu-sim $<TARGET_FILE:ir-fuzz>)
 add_test(NAME FuzzPairs COMMAND ir-fuzz --pairs --count=1000 --min-lane-percent=70)
-add_test(NAME FuzzNests COMMAND ir-fuzz --count=300 --min-lane-percent=45)
+add_test(NAME FuzzNests COMMAND ir-fuzz --count=600 --min-lane-percent=45)
 add_test(NAME FuzzCPU COMMAND ir-fuzz --device=cpu --count=40)
 add_test(NAME FuzzVulkan COMMAND ir-fuzz --device=vulkan --count=20)
 multiramp_validate_vulkan(FuzzVulkan)

@@ -10,6 +10,11 @@
 
 namespace multiramp::fuzz {
 
+bool Case::requestsLanes() const {
+  return llvm::any_of(
+      passes, [](const Pass &pass) { return pass.name == kRequestLanesPass; });
+}
+
 size_t Case::firstByteOf(const Window &window) const {
   const Storage &storage = storages[window.storage];
   return storage.firstByte + (window.offset * byteSize(storage.type));

@@ -16,6 +16,7 @@
 namespace multiramp::fuzz {
 
 inline constexpr const char *kEntryName = "nest";
+inline constexpr const char *kRequestLanesPass = "mr-request-lanes";
 
 /// Everything that `parts` print, joined.
 template <typename... Parts>
@@ -63,10 +64,12 @@ struct Case {
   std::string program;
   std::vector<Input> inputs;
   std::vector<Storage> storages;
-  /// The storages, with padding round each.
+  /// The storages, with padding around each.
   std::vector<std::byte> memory;
   std::vector<Pass> passes;
 
+  /// Whether the compiler chooses the lanes of nests that have no request.
+  bool requestsLanes() const;
   size_t firstByteOf(const Window &window) const;
   /// Names an element by the first argument that looks into its storage.
   std::string describeElement(size_t storage, int64_t element) const;

@@ -150,7 +150,11 @@ private:
       return fail(stage, "wrong result", *difference);
     if (auto stray = footprint.findStray(scalar))
       return fail(stage, "stray access", *stray);
-    if (pass.name == "mr-vectorize-loops") {
+    if (pass.name != "mr-vectorize-loops")
+      return true;
+    if (test.requestsLanes()) {
+      verdict.tally[kElementsInChosenLanes] = footprint.elementsInLanes;
+    } else {
       verdict.tally[kElements] = footprint.elements;
       verdict.tally[kElementsInLanes] = footprint.elementsInLanes;
     }

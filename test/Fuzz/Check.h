@@ -23,6 +23,9 @@ using Tally = std::map<std::string, int64_t>;
 
 inline constexpr const char *kElements = "elements accessed";
 inline constexpr const char *kElementsInLanes = "elements accessed in lanes";
+/// The two above count only the cases that keep their own requests.
+inline constexpr const char *kElementsInChosenLanes =
+    "elements accessed in lanes that the compiler chose";
 
 struct Verdict {
   /// If set, the scalar program is not well defined, and nothing was checked.

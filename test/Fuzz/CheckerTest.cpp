@@ -3,6 +3,7 @@
 
 #include "lib/IR/Remarks.h"
 #include "lib/IR/Requests.h"
+#include "multiramp/Passes/Pipeline.h"
 #include "test/Fuzz/Generate/Generate.h"
 #include "test/Fuzz/Report.h"
 
@@ -179,6 +180,20 @@ TEST(Generator, WritesValidProgramsOfEveryKind) {
                                            "arith.divsi",
                                            "arith.fptosi",
                                            "math.fma"}));
+}
+
+TEST(Generator, LeavesLanesToTheCompiler) {
+  registerPasses();
+  Checker checker({});
+  Case test = sampleCase("scf.parallel (%i) = (%c1) to (%c5) step (%c1)");
+  Random random(1);
+  test.passes = {{"mr-vectorize-loops"}};
+  leaveLanesToCompiler(test, random);
+  ASSERT_THAT(test.program, testing::Not(testing::HasSubstr("mr.vectorize")));
+  EXPECT_TRUE(test.requestsLanes());
+  Verdict verdict = checker.check(test);
+  EXPECT_FALSE(verdict.failure);
+  EXPECT_GT(verdict.tally[kElementsInChosenLanes], 0);
 }
 
 } // namespace

@@ -6,7 +6,8 @@ namespace multiramp::fuzz {
 
 Result<Effects> runOnDevice(const Case &test, const Device &device) {
   static const JIT jit({.cache = false});
-  MULTIRAMP_LET(kernel, jit.compile({test.program}, device));
+  MULTIRAMP_LET(kernel, jit.compile({test.program}, device,
+                                    {.requestLanes = test.requestsLanes()}));
   MULTIRAMP_LET(queue, device.createQueue());
 
   Effects effects = {test.memory, {}};

@@ -65,8 +65,9 @@ Result<std::string> writeReproducer(const Case &test, const Failure &failure,
                    pass.options.empty() ? "" : "='" + pass.options + "'");
     file += "\n";
   }
-  file += text("// ir-run ", path,
-               " --device=", device.empty() ? "cpu" : device, " --check --");
+  file +=
+      text("// ir-run ", path, " --device=", device.empty() ? "cpu" : device,
+           test.requestsLanes() ? " --request-lanes" : "", " --check --");
   for (size_t position = 0; position < test.inputs.size(); ++position) {
     MULTIRAMP_LET(word, writeInput(test, position, folder));
     file += " " + word;

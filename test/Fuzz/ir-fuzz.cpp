@@ -22,6 +22,7 @@ struct Flags {
   unsigned maxFailures = 3;
   int shrinkAttempts = 400;
   unsigned minLanePercent = 0;
+  int requestLanesPercent = 20;
   bool doubt = false;
   bool show = false;
 };
@@ -55,6 +56,8 @@ static void parseFlags(int argc, char **argv) {
   add(flags.minLanePercent, "min-lane-percent",
       "Fail if vector ops make a smaller share of the "
       "accesses");
+  add(flags.requestLanesPercent, "request-lanes-percent",
+      "The share of cases in which the compiler chooses the lanes");
   add(flags.doubt, "doubt",
       "Fail a request that stays scalar for a "
       "dependence that the run does not have");
@@ -72,6 +75,8 @@ static Case generate(Random &random, const std::optional<Device> &device) {
                                                   : ExactFloats::Rounded;
   Case test = flags.pairs ? generatePair(random) : generateNest(random, exact);
   test.passes = choosePasses(random);
+  if (random.percent(flags.requestLanesPercent))
+    leaveLanesToCompiler(test, random);
   return test;
 }
 
@@ -102,6 +107,8 @@ static bool checkSeed(uint64_t seed, const std::optional<Device> &device,
     for (const auto &[what, number] : verdict.tally)
       tally[what] += number;
     ++tally["cases"];
+    if (test.requestsLanes())
+      ++tally["cases in which the compiler chose the lanes"];
     if (verdict.failure)
       report(seed, std::move(test), *verdict.failure, checker);
     return !verdict.failure;

@@ -202,7 +202,7 @@ Value NestGenerator::conversion(ElementType type, int depth) {
   return writer.select(fits, converted, writer.integer(type, 1));
 }
 
-/// A load from a window that hangs over the edge of its buffer.
+/// A load from a window that extends past the ends of its buffer.
 Value NestGenerator::paddedLoad(ElementType type) {
   Index position = linearIndex();
   position = position - (position.low + random.between(0, 2));
@@ -226,6 +226,42 @@ Value NestGenerator::paddedLoad(ElementType type) {
             writeLoad(writer, {buffer, {position.within(0, size - 1)}})};
       },
       [&] { return Values{padding}; })[0];
+}
+
+/// A chain of tests that each read one loop variable or none, as padding needs.
+/// Those of outer loops tend to come first, so the chain joins terms that are
+/// uniform over the lanes with each other, and then with terms that are not.
+Value NestGenerator::boundsTest() {
+  std::vector<Index> tested = scope.variables;
+  if (tested.empty() || random.percent(50))
+    tested.insert(tested.begin(), symbol(writer, random.between(0, 3)));
+  if (random.percent(20))
+    random.shuffle(tested);
+
+  std::optional<Value> chain;
+  auto join = [&](const char *predicate, const Index &index, int64_t bound) {
+    Value position = indexValue(index);
+    Value limit = indexValue(maybeSymbol(bound, 80));
+    Value term = writer.compare(predicate, position, limit);
+    if (!chain) {
+      chain = term;
+      return;
+    }
+    chain = random.choose<Value>({
+        {75, [&] { return writer.binary("arith.andi", *chain, term); }},
+        {15,
+         [&] {
+           return writer.select(*chain, term, writer.integer(Type::I1, 0));
+         }},
+        {10, [&] { return writer.binary("arith.ori", *chain, term); }},
+    });
+  };
+  for (const Index &index : tested) {
+    if (random.percent(60))
+      join("sge", index, index.low + random.oneOf({0, 0, 1}));
+    join("slt", index, index.high + random.oneOf({1, 1, 0, -1}));
+  }
+  return *chain;
 }
 
 Value NestGenerator::condition(int depth) {
@@ -261,6 +297,7 @@ Value NestGenerator::condition(int depth) {
       {40, onIndex},
       {40, onData},
       {depth > 0 ? 12 : 0, both},
+      {depth > 0 ? 30 : 0, [&] { return boundsTest(); }},
       {8, [&] { return leaf(Type::I1); }},
   });
 }

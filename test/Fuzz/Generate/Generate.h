@@ -30,6 +30,9 @@ Case generateNest(Random &random, ExactFloats exact);
 /// The pipeline, for some register file, with or without planned launches.
 std::vector<Pass> choosePasses(Random &random);
 
+/// Drops most of the requests of `test`, and has the compiler choose the lanes.
+void leaveLanesToCompiler(Case &test, Random &random);
+
 } // namespace multiramp::fuzz
 
 #endif // MULTIRAMP_TEST_FUZZ_GENERATE_GENERATE_H

@@ -20,7 +20,7 @@ public:
 
 private:
   /// What may be used at the point being written. It is saved and restored
-  /// round each region.
+  /// around each region.
   struct Scope {
     /// Induction variables and the like, outermost first.
     std::vector<Index> variables;
@@ -92,6 +92,7 @@ private:
   Value floatOp(ElementType type, int depth);
   Value conversion(ElementType type, int depth);
   Value paddedLoad(ElementType type);
+  Value boundsTest();
   Value condition(int depth);
 
   // Reductions.cpp

@@ -31,4 +31,18 @@ std::vector<Pass> choosePasses(Random &random) {
   return passes;
 }
 
+void leaveLanesToCompiler(Case &test, Random &random) {
+  constexpr std::string_view opening = " {mr.vectorize";
+  std::string &program = test.program;
+  for (size_t at = program.find(opening); at != std::string::npos;
+       at = program.find(opening, at + 1))
+    if (random.percent(90))
+      program.erase(at, program.find('}', at) + 1 - at);
+
+  std::string options = text("vector-bits=", random.oneOf({128, 256, 512}));
+  if (random.percent(15))
+    options += text(" lanes=", random.oneOf({2, 3, 8}));
+  test.passes.insert(test.passes.begin(), {kRequestLanesPass, options});
+}
+
 } // namespace multiramp::fuzz
