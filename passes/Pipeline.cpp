@@ -1,5 +1,6 @@
 #include "multiramp/Passes/Pipeline.h"
 
+#include "lib/Machine/Target.h"
 #include "multiramp/Passes/ExpandMath.h"
 #include "multiramp/Passes/FlattenRamps.h"
 #include "multiramp/Passes/InsertChecks.h"
@@ -8,31 +9,80 @@
 #include "multiramp/Passes/Simplify.h"
 #include "multiramp/Passes/VectorizeLoops.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
 using namespace multiramp;
 
-void multiramp::addVectorPasses(OpPassManager &passes,
-                                const VectorOptions &options) {
-  passes.addPass(
+namespace {
+struct AfterPlanning : PassWrapper<AfterPlanning, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AfterPlanning)
+
+  explicit AfterPlanning(std::function<LogicalResult(ModuleOp)> callback)
+      : callback(std::move(callback)) {}
+
+  void runOnOperation() override {
+    if (failed(callback(getOperation())))
+      signalPassFailure();
+  }
+
+  std::function<LogicalResult(ModuleOp)> callback;
+};
+} // namespace
+
+Result<void> multiramp::buildPipeline(OpPassManager &passes,
+                                      const PipelineOptions &options) {
+  const std::string &target = options.target;
+  bool hasTarget = !target.empty();
+  Machine machine = {.vectorBits = options.vectorBits};
+  if (hasTarget) {
+    Result<Target> found = lookupTarget(target);
+    if (!found)
+      return found.error();
+    machine = found->machine;
+  }
+  if (options.checked && machine.isGPU)
+    return Error{"checked mode is for a CPU; check the program there, and "
+                 "compile it for a GPU without"};
+
+  if (options.requestLanes)
+    passes.addPass(createRequestLanesPass(
+        {.vectorBits = hasTarget ? 512 : machine.vectorBits}));
+  if (options.checked)
+    passes.addPass(createInsertChecksPass());
+  passes.addPass(createSimplifyPass());
+  if (hasTarget)
+    passes.addPass(createPlanLaunchesPass({.gpu = machine.isGPU,
+                                           .groupSize = machine.groupSize,
+                                           .warpSize = machine.subgroupSize,
+                                           .shuffles = machine.hasShuffles}));
+  if (options.afterPlanning)
+    passes.addPass(std::make_unique<AfterPlanning>(options.afterPlanning));
+
+  // The host code of a GPU program stays scalar.
+  OpPassManager &kernels =
+      machine.isGPU ? passes.nest<gpu::GPUModuleOp>() : passes;
+  kernels.addPass(
       createVectorizeLoopsPass({.vectorBits = options.vectorBits,
                                 .vectorRegisters = options.vectorRegisters,
-                                .interleave = options.interleave,
-                                .explainAccesses = options.explainAccesses}));
-  passes.addPass(createSimplifyPass());
-  passes.addPass(createFlattenRampsPass({.vectorBits = options.vectorBits,
-                                         .maxLanes = options.maxLanes,
-                                         .dots = options.dots,
-                                         .maskedStores = options.maskedStores,
-                                         .gathers = options.gathers}));
+                                .explainAccesses = hasTarget,
+                                .target = target}));
+  kernels.addPass(createSimplifyPass());
+  kernels.addPass(createFlattenRampsPass({.vectorBits = options.vectorBits,
+                                          .maxLanes = options.maxLanes,
+                                          .target = target}));
+  if (hasTarget)
+    kernels.addPass(createExpandMathPass(
+        {.hasFma = machine.hasFma, .hasRounding = machine.hasRounding}));
+  return {};
 }
 
 namespace {
 struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<int64_t> vectorBits{*this, "vector-bits",
                              llvm::cl::desc("The width of a vector register"),
-                             llvm::cl::init(VectorOptions().vectorBits)};
+                             llvm::cl::init(PipelineOptions().vectorBits)};
   Option<int64_t> vectorRegisters{
       *this, "vector-registers",
       llvm::cl::desc("The number of vector registers; 0 for no limit")};
@@ -42,8 +92,28 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
   Option<bool> requestLanes{
       *this, "request-lanes",
       llvm::cl::desc("Give requests to the loop nests that have none")};
+  Option<bool> checked{*this, "runtime-checks",
+                       llvm::cl::desc("Compile in checked mode")};
+  Option<std::string> target{
+      *this, "target", llvm::cl::desc("Run what the JIT runs for this target")};
 };
 } // namespace
+
+static LogicalResult
+buildFromFlags(OpPassManager &passes, StringRef text,
+               function_ref<LogicalResult(const Twine &)> reportError) {
+  PipelineFlags flags;
+  if (failed(flags.parseFromString(text)))
+    return failure();
+  Result<void> built =
+      buildPipeline(passes, {.target = flags.target,
+                             .checked = flags.checked,
+                             .requestLanes = flags.requestLanes,
+                             .vectorBits = flags.vectorBits,
+                             .vectorRegisters = flags.vectorRegisters,
+                             .maxLanes = flags.maxLanes});
+  return built ? success() : reportError(built.error().message);
+}
 
 void multiramp::registerPasses() {
   registerPass([] { return createExpandMathPass(); });
@@ -53,16 +123,9 @@ void multiramp::registerPasses() {
   registerPass([] { return createPlanLaunchesPass(); });
   registerPass([] { return createVectorizeLoopsPass(); });
   registerPass([] { return createFlattenRampsPass(); });
-  PassPipelineRegistration<PipelineFlags>(
-      "mr-pipeline", "From scalar loops with requests to 1-D vectors",
-      [](OpPassManager &passes, const PipelineFlags &flags) {
-        passes.addPass(createSimplifyPass());
-        if (flags.requestLanes)
-          passes.addPass(
-              createRequestLanesPass({.vectorBits = flags.vectorBits}));
-        addVectorPasses(passes, {.vectorBits = flags.vectorBits,
-                                 .vectorRegisters = flags.vectorRegisters,
-                                 .maxLanes = flags.maxLanes,
-                                 .explainAccesses = false});
+  registerPassPipeline(
+      "mr-pipeline", "From scalar loops to 1-D vectors", buildFromFlags,
+      [](function_ref<void(const mlir::detail::PassOptions &)> visit) {
+        visit(PipelineFlags());
       });
 }

@@ -30,19 +30,8 @@ public:
   explicit AMDGPUBackend(const Target &target) : LLVMGPUBackend(target) {
     if (auto machine = createTargetMachine(target)) {
       const llvm::MCSubtargetInfo &chip = *(*machine)->getMCSubtargetInfo();
-      hasSignedDot = chip.checkFeatures("+dot1-insts");
-      hasUnsignedDot = chip.checkFeatures("+dot7-insts");
       hasMixedDot = chip.checkFeatures("+dot8-insts");
     }
-  }
-
-  GPUTraits getTraits() const override {
-    GPUTraits traits = LLVMGPUBackend::getTraits();
-    if (hasSignedDot || hasMixedDot)
-      traits.dots = {"u8s8x4", "s8s8x4"};
-    if (hasUnsignedDot)
-      traits.dots.push_back("u8u8x4");
-    return traits;
   }
 
   Value query(KernelBuilder &b, GridQuery what,
@@ -118,15 +107,6 @@ private:
     LLVM::FenceOp::create(b, LLVM::AtomicOrdering::acquire, scope);
   }
 
-  // LLVM itself reports local memory that is too large.
-  Result<void> check(const GridKernel &) const override {
-    if (llvm::AMDGPU::getIsaVersion(target.cpu).Major < 9 ||
-        StringRef(target.cpu).contains("generic"))
-      return makeError("'{}' is not supported; name an AMD GPU from gfx900 on",
-                       target.name);
-    return {};
-  }
-
   void markKernel(llvm::Function &entry,
                   const GridKernel &kernel) const override {
     entry.setCallingConv(llvm::CallingConv::AMDGPU_KERNEL);
@@ -154,8 +134,6 @@ private:
     return linkCodeObject(object);
   }
 
-  bool hasSignedDot = false;
-  bool hasUnsignedDot = false;
   bool hasMixedDot = false;
 };
 

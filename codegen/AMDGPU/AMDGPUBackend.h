@@ -3,8 +3,8 @@
 #ifndef MULTIRAMP_CODEGEN_AMDGPU_AMDGPUBACKEND_H
 #define MULTIRAMP_CODEGEN_AMDGPU_AMDGPUBACKEND_H
 
-#include "codegen/Common/Target.h"
 #include "codegen/GPU/Backend.h"
+#include "lib/Machine/Target.h"
 
 #include <memory>
 

@@ -8,11 +8,6 @@
 #include "codegen/Common/LowerToLLVM.h"
 #include "codegen/Common/MachineCode.h"
 #include "codegen/Common/RunPasses.h"
-#include "multiramp/Passes/ExpandMath.h"
-#include "multiramp/Passes/InsertChecks.h"
-#include "multiramp/Passes/Pipeline.h"
-#include "multiramp/Passes/PlanLaunches.h"
-#include "multiramp/Passes/Simplify.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/Analysis/CFG.h"
@@ -28,20 +23,6 @@ using namespace multiramp;
 using namespace multiramp::cpu;
 
 namespace {
-
-LogicalResult runCPUPasses(Program &program, const Target &target) {
-  return runPasses(*program.module, [&](OpPassManager &passes) {
-    if (program.checked)
-      passes.addPass(createInsertChecksPass());
-    passes.addPass(createSimplifyPass());
-    passes.addPass(createPlanLaunchesPass());
-    addVectorPasses(passes, getVectorOptions(target));
-    bool isX86 = target.triple.isX86();
-    passes.addPass(createExpandMathPass(
-        {.hasFma = !isX86 || target.hasFeature("fma"),
-         .hasRounding = !isX86 || target.hasFeature("sse4.1")}));
-  });
-}
 
 /// Rewrites what would send the quick selector back to the slow one.
 void suitQuickSelector(llvm::Function &entry) {
@@ -105,7 +86,7 @@ Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
     keepLoadsInTheirSlices(module);
   }
   hoistRowBases(module);
-  if (needsPrefetches(target))
+  if (target.machine.needsPrefetches)
     prefetchStrips(module);
   compileGlueQuickly(module, lowered);
   if (form == OutputForm::LLVM) {
@@ -133,7 +114,7 @@ FailureOr<GeneratedCode> compile(Program &program, const Target &target,
       return emitError(loc) << created.error().message;
     generator = std::move(*created);
   }
-  if (failed(runCPUPasses(program, target)))
+  if (failed(runPipeline(program, target)))
     return failure();
   FailureOr<LoweredProgram> lowered = lowerToCalls(program);
   if (failed(lowered))
@@ -192,7 +173,7 @@ FailureOr<std::string> multiramp::emitForCPU(Program &program,
   if (form == OutputForm::Header)
     return emitHeader(program);
   if (form == OutputForm::MLIR) {
-    if (failed(runCPUPasses(program, target)))
+    if (failed(runPipeline(program, target)))
       return failure();
     return printIR(*program.module);
   }

@@ -1,7 +1,7 @@
 #ifndef MULTIRAMP_CODEGEN_CPU_CODEGENERATOR_H
 #define MULTIRAMP_CODEGEN_CPU_CODEGENERATOR_H
 
-#include "codegen/Common/Target.h"
+#include "lib/Machine/Target.h"
 
 #include "llvm/Support/CodeGen.h"
 

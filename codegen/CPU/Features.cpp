@@ -18,38 +18,7 @@ bool affectsKernels(StringRef feature) {
                 [&](StringRef family) { return feature.starts_with(family); });
 }
 
-bool isZen(const Target &target) {
-  return StringRef(target.cpu).starts_with("znver");
-}
-
 } // namespace
-
-unsigned cpu::getVectorBits(const Target &target) {
-  if (target.hasFeature("avx512bw") && target.hasFeature("avx512vl"))
-    return 512;
-  return target.hasFeature("avx2") ? 256 : 128;
-}
-
-VectorOptions cpu::getVectorOptions(const Target &target) {
-  bool isX86 = target.triple.isX86();
-  VectorOptions options;
-  options.vectorBits = getVectorBits(target);
-  options.vectorRegisters = isX86 && options.vectorBits < 512 ? 16 : 32;
-  options.interleave = true;
-  // The forms that Wrap/Dot.cpp has instructions for.
-  if (isX86 || target.hasFeature("dotprod"))
-    options.dots = {"u8s8x4", "s8s8x4", "u8u8x4"};
-  if (isX86)
-    options.dots.emplace_back("s16s16x2");
-  options.maskedStores = options.vectorBits == 512;
-  // AMD's gathers are microcode, and slower than loads of single lanes.
-  options.gathers = options.vectorBits == 512 && !isZen(target);
-  return options;
-}
-
-bool cpu::needsPrefetches(const Target &target) {
-  return getVectorBits(target) == 512 && !isZen(target);
-}
 
 std::string cpu::getRequiredFeatures(const Target &target) {
   SmallVector<StringRef> required;

@@ -3,18 +3,9 @@
 #ifndef MULTIRAMP_CODEGEN_CPU_FEATURES_H
 #define MULTIRAMP_CODEGEN_CPU_FEATURES_H
 
-#include "codegen/Common/Target.h"
-#include "multiramp/Passes/Pipeline.h"
+#include "lib/Machine/Target.h"
 
 namespace multiramp::cpu {
-
-/// The width of the vector registers that code for `target` uses.
-unsigned getVectorBits(const Target &target);
-
-VectorOptions getVectorOptions(const Target &target);
-
-/// Whether code for `target` gains from prefetching rows itself.
-bool needsPrefetches(const Target &target);
 
 /// The instruction sets that code for `target` may use, as in "+avx2,+fma".
 std::string getRequiredFeatures(const Target &target);

@@ -2,8 +2,7 @@ multiramp_library(MultiRampCodegenCommon MLIR
   ArgumentLayout.cpp
   Program.cpp
   RunPasses.cpp
-  Target.cpp
-  LINK MultiRampFrontend MultiRampRequestLanes)
+  LINK MultiRampFrontend MultiRampPasses)
 
 # What the targets that go through LLVM IR share.
 multiramp_library(MultiRampCodegenLLVM MLIR

@@ -3,7 +3,7 @@
 #ifndef MULTIRAMP_CODEGEN_COMMON_MACHINECODE_H
 #define MULTIRAMP_CODEGEN_COMMON_MACHINECODE_H
 
-#include "codegen/Common/Target.h"
+#include "lib/Machine/Target.h"
 
 #include "llvm/Support/CodeGen.h"
 

@@ -1,13 +1,11 @@
 #include "codegen/Common/Program.h"
 
-#include "codegen/Common/RunPasses.h"
 #include "lib/Frontend/Constants.h"
 #include "lib/Frontend/Entry.h"
 #include "lib/Frontend/Parse.h"
 #include "lib/Frontend/Signature.h"
 #include "lib/Frontend/Validate.h"
 #include "multiramp/IR/Dialect.h"
-#include "multiramp/Passes/RequestLanes.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -32,11 +30,6 @@ std::unique_ptr<MLIRContext> multiramp::createContext() {
   return context;
 }
 
-/// A request is an upper bound, so the widest registers suit every target.
-static void addRequests(OpPassManager &passes) {
-  passes.addPass(createRequestLanesPass({.vectorBits = 512}));
-}
-
 FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
                                           const Source &source,
                                           const CompileOptions &options) {
@@ -51,9 +44,10 @@ FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
   if (failed(signature) ||
       failed(fixArguments(*entry, *signature, options.constants)))
     return failure();
-  if (options.requestLanes && failed(runPasses(*module, addRequests)))
-    return failure();
-  return Program{std::move(module), entry->getName().str(),
-                 isa<gpu::GPUFuncOp>(*entry), std::move(*signature),
-                 options.checked};
+  return Program{std::move(module),
+                 entry->getName().str(),
+                 isa<gpu::GPUFuncOp>(*entry),
+                 std::move(*signature),
+                 options.checked,
+                 options.requestLanes};
 }

@@ -22,8 +22,9 @@ struct Program {
   /// The entry is a `gpu.func`, not a `func.func`.
   bool isKernel = false;
   Signature signature;
-  /// As `CompileOptions::checked`.
+  /// As in `CompileOptions`.
   bool checked = false;
+  bool requestLanes = false;
 
   /// Looks the entry up, since passes may replace the op.
   mlir::FunctionOpInterface getEntry() const;

@@ -1,5 +1,7 @@
 #include "codegen/Common/RunPasses.h"
 
+#include "multiramp/Passes/Pipeline.h"
+
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;
@@ -12,6 +14,23 @@ multiramp::runPasses(ModuleOp module,
   passes.enableVerifier(false);
   addPasses(passes);
   return success(succeeded(passes.run(module)) && succeeded(verify(module)));
+}
+
+LogicalResult
+multiramp::runPipeline(Program &program, const Target &target,
+                       std::function<LogicalResult(ModuleOp)> afterPlanning) {
+  PassManager passes(program.module->getContext());
+  // Once at the end is enough to keep broken IR from LLVM, and is quicker.
+  passes.enableVerifier(false);
+  Result<void> built =
+      buildPipeline(passes, {.target = target.name,
+                             .checked = program.checked,
+                             .requestLanes = program.requestLanes,
+                             .afterPlanning = std::move(afterPlanning)});
+  if (!built)
+    return program.module->emitError() << built.error().message;
+  return success(succeeded(passes.run(*program.module)) &&
+                 succeeded(verify(*program.module)));
 }
 
 std::string multiramp::printIR(Operation *op) {

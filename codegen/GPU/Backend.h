@@ -9,23 +9,6 @@
 
 namespace multiramp {
 
-/// What the shared passes need to know of a GPU.
-struct GPUTraits {
-  /// The group size of planned launches, which every device must accept.
-  int64_t groupSize = 128;
-  /// The work-items whose accesses are coalesced.
-  int64_t warpSize = 32;
-  /// Each `warpSize` consecutive work-items are one sub-group, and
-  /// `gpu.shuffle` works on i32.
-  bool shuffles = false;
-  /// The most lanes in a vector, or 0.
-  int64_t maxLanes = 0;
-  /// `math.fma` rounds once.
-  bool hasFma = true;
-  /// The forms of `mr.dot` that the target lowers itself, such as "u8s8x4".
-  llvm::SmallVector<std::string> dots;
-};
-
 /// What a device needs to shuffle values of `bytes` bytes.
 inline Feature shuffleFeature(size_t bytes) {
   constexpr Feature features[] = {Feature::Shuffle8, Feature::Shuffle16,
@@ -38,8 +21,6 @@ enum class GPUCodeForm { LLVM, Assembly, Binary };
 class GPUBackend {
 public:
   virtual ~GPUBackend() = default;
-
-  virtual GPUTraits getTraits() const = 0;
 
   /// Compiles `module`, which it may destroy, and reports errors as
   /// diagnostics.

@@ -1,22 +1,22 @@
 #include "codegen/GPU/Divisions.h"
 
-#include "passes/PlanLaunches/Emit.h"
+#include "lib/Transforms/ControlFlow.h"
 
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace multiramp;
-using namespace multiramp::plan;
 
-static Value emitQuotient(Emitter &b, Value dividend, Value divisor) {
+static Value emitQuotient(ImplicitLocOpBuilder &b, Value dividend,
+                          Value divisor) {
   auto narrow = [&] {
     Value lhs = arith::IndexCastUIOp::create(b, b.getI32Type(), dividend);
     Value rhs = arith::IndexCastUIOp::create(b, b.getI32Type(), divisor);
-    return Values{arith::IndexCastUIOp::create(
+    return ValueList{arith::IndexCastUIOp::create(
         b, b.getIndexType(), arith::DivUIOp::create(b, lhs, rhs))};
   };
   auto wide = [&] {
-    return Values{arith::DivUIOp::create(b, dividend, divisor)};
+    return ValueList{arith::DivUIOp::create(b, dividend, divisor)};
   };
   Index bits(b, arith::OrIOp::create(b, dividend, divisor));
   Value fits = compare(b, arith::CmpIPredicate::ule, bits, UINT32_MAX);
@@ -34,7 +34,7 @@ void multiramp::narrowDivisions(Operation *kernel) {
 
   DenseMap<std::tuple<Block *, Value, Value>, Value> quotients;
   for (Operation *op : divisions) {
-    Emitter b(op->getLoc(), op);
+    ImplicitLocOpBuilder b(op->getLoc(), op);
     Value dividend = op->getOperand(0), divisor = op->getOperand(1);
     Value &quotient = quotients[{op->getBlock(), dividend, divisor}];
     if (!quotient)

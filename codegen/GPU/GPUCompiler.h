@@ -4,8 +4,8 @@
 #define MULTIRAMP_CODEGEN_GPU_GPUCOMPILER_H
 
 #include "codegen/Common/Program.h"
-#include "codegen/Common/Target.h"
 #include "codegen/GPU/Backend.h"
+#include "lib/Machine/Target.h"
 
 namespace multiramp {
 

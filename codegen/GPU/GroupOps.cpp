@@ -100,11 +100,11 @@ private:
 
   void requireSubgroups() {
     description.features.add(Feature::Subgroups);
-    description.subgroupWidth = backend.target.warpSize;
+    description.subgroupWidth = backend.target.machine.subgroupSize;
   }
   Value warpSize() {
     requireSubgroups();
-    return int32(backend.target.warpSize);
+    return int32(backend.target.machine.subgroupSize);
   }
   template <typename Op>
   Value byWarp(Value x) {

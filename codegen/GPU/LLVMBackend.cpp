@@ -202,10 +202,6 @@ void adaptToDevice(llvm::Function &function, llvm::SyncScope::ID device) {
 
 } // namespace
 
-GPUTraits LLVMGPUBackend::getTraits() const {
-  return {.groupSize = 256, .warpSize = target.warpSize, .shuffles = true};
-}
-
 Value LLVMGPUBackend::call(KernelBuilder &b, const Twine &name, Type result,
                            ValueRange operands) {
   if (result)

@@ -4,8 +4,8 @@
 #ifndef MULTIRAMP_CODEGEN_GPU_LLVMBACKEND_H
 #define MULTIRAMP_CODEGEN_GPU_LLVMBACKEND_H
 
-#include "codegen/Common/Target.h"
 #include "codegen/GPU/Backend.h"
+#include "lib/Machine/Target.h"
 
 namespace llvm {
 class Function;
@@ -28,7 +28,6 @@ public:
 
   explicit LLVMGPUBackend(Target target) : target(std::move(target)) {}
 
-  GPUTraits getTraits() const override;
   mlir::FailureOr<std::string> emit(mlir::gpu::GPUModuleOp module,
                                     llvm::MutableArrayRef<GridKernel> kernels,
                                     GPUCodeForm form) const final;
@@ -44,15 +43,15 @@ public:
   virtual mlir::Value shuffle(KernelBuilder &b, mlir::Value word,
                               mlir::Value source,
                               mlir::Value members) const = 0;
-  /// Only for the forms in the traits. If the signs differ, `lhs` is unsigned.
+  /// Only for the forms of the machine. If the signs differ, `lhs` is unsigned.
   virtual mlir::Value dot(KernelBuilder &b, PackedBytes lhs, PackedBytes rhs,
                           mlir::Value acc) const = 0;
 
   const Target target;
 
 protected:
-  /// Refuses a chip or a kernel that the target cannot serve.
-  virtual Result<void> check(const GridKernel &kernel) const = 0;
+  /// Refuses a kernel that exceeds a limit which LLVM does not report itself.
+  virtual Result<void> check(const GridKernel &) const { return {}; }
   /// Gives an entry point its calling convention and attributes.
   virtual void markKernel(llvm::Function &entry,
                           const GridKernel &kernel) const = 0;

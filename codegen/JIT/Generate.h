@@ -5,7 +5,7 @@
 
 #include "codegen/CPU/CodeGenerator.h"
 #include "codegen/Common/Program.h"
-#include "codegen/Common/Target.h"
+#include "lib/Machine/Target.h"
 #include "multiramp/Artifact.h"
 
 namespace multiramp {

@@ -12,19 +12,11 @@ using namespace multiramp;
 
 namespace {
 
-constexpr unsigned kOldestChip = 75;
-constexpr uint32_t kMaxStaticSharedBytes = 48 * 1024;
 constexpr uint32_t kMaxParameterBytes = 4096;
 
 class NVVMBackend final : public LLVMGPUBackend {
 public:
   using LLVMGPUBackend::LLVMGPUBackend;
-
-  GPUTraits getTraits() const override {
-    GPUTraits traits = LLVMGPUBackend::getTraits();
-    traits.dots = {"u8u8x4", "u8s8x4", "s8s8x4"};
-    return traits;
-  }
 
   Value query(KernelBuilder &b, GridQuery what,
               gpu::Dimension axis) const override {
@@ -61,15 +53,10 @@ public:
 
 private:
   Result<void> check(const GridKernel &kernel) const override {
-    unsigned chip = 0;
-    StringRef number = StringRef(target.cpu).drop_front(strlen("sm_"));
-    if (number.consumeInteger(10, chip) || chip < kOldestChip)
-      return makeError("'{}' is too old; NVIDIA GPUs are supported from sm_{}",
-                       target.name, kOldestChip);
-    if (kernel.localBytes > kMaxStaticSharedBytes)
+    if (kernel.localBytes > target.machine.localBytes)
       return makeError(
           "the kernel has {} bytes of local memory, but the most on {} is {}",
-          kernel.localBytes, target.name, kMaxStaticSharedBytes);
+          kernel.localBytes, target.name, target.machine.localBytes);
     if (kernel.argumentBytes > kMaxParameterBytes)
       return makeError(
           "the kernel has {} bytes of arguments, but the most on {} is {}",

@@ -3,8 +3,8 @@
 #ifndef MULTIRAMP_CODEGEN_NVVM_NVVMBACKEND_H
 #define MULTIRAMP_CODEGEN_NVVM_NVVMBACKEND_H
 
-#include "codegen/Common/Target.h"
 #include "codegen/GPU/Backend.h"
+#include "lib/Machine/Target.h"
 
 #include <memory>
 

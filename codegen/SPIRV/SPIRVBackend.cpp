@@ -12,11 +12,6 @@ namespace {
 
 class SPIRVBackend final : public GPUBackend {
 public:
-  // Vulkan guarantees groups of 128, no sub-group width, and no fused Fma.
-  GPUTraits getTraits() const override {
-    return {.groupSize = 128, .maxLanes = 4, .hasFma = false};
-  }
-
   FailureOr<std::string> emit(gpu::GPUModuleOp source,
                               MutableArrayRef<GridKernel> kernels,
                               GPUCodeForm form) const override;

@@ -1,17 +1,17 @@
-# The machine is optimized in every build type, since tests spend their time in
+# The executor is optimized in every build type, since tests spend their time in
 # it. It includes no MLIR, so it needs no precompiled header.
-multiramp_library(MultiRampMachine
-  Machine/ControlOps.cpp
-  Machine/FloatOps.cpp
-  Machine/Heap.cpp
-  Machine/IntegerOps.cpp
-  Machine/KernelOps.cpp
-  Machine/LaneOps.cpp
-  Machine/Machine.cpp
-  Machine/MemoryOps.cpp
-  Machine/Numbers.cpp
+multiramp_library(MultiRampExecutor
+  Execute/ControlOps.cpp
+  Execute/FloatOps.cpp
+  Execute/Heap.cpp
+  Execute/IntegerOps.cpp
+  Execute/KernelOps.cpp
+  Execute/LaneOps.cpp
+  Execute/Executor.cpp
+  Execute/MemoryOps.cpp
+  Execute/Numbers.cpp
   LINK MultiRampSupport MultiRampUpstream)
-target_compile_options(MultiRampMachine PRIVATE -O2 -ffp-contract=off)
+target_compile_options(MultiRampExecutor PRIVATE -O2 -ffp-contract=off)
 
 multiramp_library(MultiRampInterpreter MLIR
   Decode/Affine.cpp
@@ -25,4 +25,4 @@ multiramp_library(MultiRampInterpreter MLIR
   Decode/Vector.cpp
   Decode/Views.cpp
   Interpreter.cpp
-  LINK MultiRampIR MultiRampMachine)
+  LINK MultiRampIR MultiRampExecutor)

@@ -1,7 +1,7 @@
 #include "lib/Interpreter/Interpreter.h"
 
 #include "lib/Interpreter/Decode/Decoder.h"
-#include "lib/Interpreter/Machine/Machine.h"
+#include "lib/Interpreter/Execute/Executor.h"
 
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -199,16 +199,16 @@ FailureOr<SmallVector<Scalar>> run(func::FuncOp function,
   if (failed(program))
     return failure();
 
-  Machine machine(*program, options);
-  ArgumentBinder binder(function, machine.heap);
+  Executor executor(*program, options);
+  ArgumentBinder binder(function, executor.heap);
   for (auto [position, argument] : llvm::enumerate(arguments))
     if (failed(binder.bind(position, argument)))
       return failure();
   binder.protectSharedBytes();
 
-  std::optional<std::vector<Lane>> lanes = machine.run(binder.lanes);
+  std::optional<std::vector<Lane>> lanes = executor.run(binder.lanes);
   if (!lanes)
-    return report(*program, machine.fault());
+    return report(*program, executor.fault());
   SmallVector<Scalar> results;
   for (auto [lane, type] : llvm::zip(*lanes, function.getResultTypes()))
     results.push_back({elementOf(type).asUnsigned(lane.bits)});

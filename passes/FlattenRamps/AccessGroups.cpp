@@ -12,9 +12,10 @@ Segment &AccessGroup::segmentAt(Address address) {
   }));
 }
 
-int64_t maxShuffledStride(const Registers &registers, Type type) {
-  int lanes = registers.lanes(type);
-  return registers.maxLanes ? std::min(lanes, 4) : std::clamp(lanes / 2, 4, 8);
+int64_t maxShuffledStride(const Machine &machine, Type type) {
+  int lanes = registerLanes(machine, type);
+  return machine.hasPackedLanes ? std::clamp(lanes / 2, 4, 8)
+                                : std::min(lanes, 4);
 }
 
 /// Whether `access` leaves small gaps that its neighbours could fill.
@@ -55,7 +56,7 @@ void AccessGroups::findSegments(AccessGroup &group) const {
       elements.emplace_back(address, lane);
   llvm::sort(elements);
   int64_t maxStride =
-      maxShuffledStride(registers, group.members.front().getVectorType());
+      maxShuffledStride(machine, group.members.front().getVectorType());
   int64_t denseRun = 0;
   for (auto [address, lane] : elements) {
     Segment *last = group.segments.empty() ? nullptr : &group.segments.back();

@@ -47,12 +47,12 @@ struct AccessGroup {
 };
 
 /// The largest stride at which elements are moved by vectors and shuffles.
-int64_t maxShuffledStride(const Registers &registers, mlir::Type type);
+int64_t maxShuffledStride(const Machine &machine, mlir::Type type);
 
 class AccessGroups {
 public:
-  AccessGroups(const Addresses &addresses, const Registers &registers)
-      : addresses(addresses), registers(registers) {}
+  AccessGroups(const Addresses &addresses, const Machine &machine)
+      : addresses(addresses), machine(machine) {}
 
   void analyze(mlir::Block &block);
 
@@ -65,7 +65,7 @@ private:
   void findSegments(AccessGroup &group) const;
 
   const Addresses &addresses;
-  const Registers &registers;
+  const Machine &machine;
   std::deque<AccessGroup> groups;
   llvm::DenseMap<mlir::Operation *, AccessGroup *> groupOf;
 };

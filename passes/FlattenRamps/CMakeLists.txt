@@ -25,4 +25,4 @@ multiramp_pass(FlattenRamps
   Spans.cpp
   Stores.cpp
   Versioning.cpp
-  LINK MultiRampAnalysis)
+  LINK MultiRampMachine MultiRampTransforms)

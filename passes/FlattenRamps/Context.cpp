@@ -23,10 +23,10 @@ bool carriesPieces(Operation *op) {
           llvm::any_of(op->getOperandTypes(), hasLanes));
 }
 
-Context::Context(Operation *root, const Target &target,
+Context::Context(Operation *root, const Machine &machine,
                  const PassedTests &passed)
-    : target(target), emit(root->getContext()), addresses(shapes, passed),
-      directions(shapes, addresses), groups(addresses, registers), order(root) {
+    : machine(machine), emit(root->getContext()), addresses(shapes, passed),
+      directions(shapes, addresses), groups(addresses, machine), order(root) {
   // Operands come before their users, and a body before its loop's results.
   IndexAnalysis values(IndexAnalysis::Overflow::Wraps);
   root->walk([&](Operation *op) {
@@ -118,8 +118,8 @@ const Layout &Context::layoutOf(Type type, int dense, int width) {
 
 const Layout &Context::layoutOf(Value value) {
   Operation *op = value.getDefiningOp();
-  int width = op && isElementwise(op) ? naturalWidth(registers, op)
-                                      : registers.lanes(value.getType());
+  int width = op && isElementwise(op) ? naturalWidth(machine, op)
+                                      : registerLanes(machine, value.getType());
   return layoutOf(value.getType(), directions.denseDim(value), width);
 }
 
@@ -165,7 +165,8 @@ LaneRefs Context::recompute(Value value, ArrayRef<Lane> lanes) {
     return llvm::map_to_vector<8>(lanes, [&](Lane at) { return byLane[at]; });
   }
   LaneRefs located;
-  for (ArrayRef<Lane> chunk : chunksOf(lanes, registers.lanes(value.getType())))
+  for (ArrayRef<Lane> chunk :
+       chunksOf(lanes, registerLanes(machine, value.getType())))
     llvm::append_range(
         located, isa<LoadOp>(op) ? locateLoaded(*this, cast<LoadOp>(op), chunk)
                                  : locateGenerated(*this, op, chunk));
@@ -236,7 +237,7 @@ LaneRefs Context::locate(ArrayRef<LaneRef> refs) {
 }
 
 Value Context::assemble(ArrayRef<LaneRef> located) {
-  return flatten::assemble(emit, registers, located);
+  return flatten::assemble(emit, machine, located);
 }
 
 Value Context::get(Value value, ArrayRef<Lane> lanes) {

@@ -9,11 +9,11 @@
 #ifndef MULTIRAMP_PASSES_FLATTENRAMPS_CONTEXT_H
 #define MULTIRAMP_PASSES_FLATTENRAMPS_CONTEXT_H
 
+#include "lib/Machine/Machine.h"
 #include "passes/FlattenRamps/AccessGroups.h"
 #include "passes/FlattenRamps/Directions.h"
 #include "passes/FlattenRamps/MemoryOrder.h"
 #include "passes/FlattenRamps/Shuffles.h"
-#include "passes/FlattenRamps/Target.h"
 
 namespace multiramp::flatten {
 
@@ -30,7 +30,7 @@ bool carriesPieces(mlir::Operation *op);
 class Context {
 public:
   /// Analyzes all that is in `root`, before any of it changes.
-  Context(mlir::Operation *root, const Target &target,
+  Context(mlir::Operation *root, const Machine &machine,
           const PassedTests &passed);
 
   /// Whether `op` gives way to pieces that are emitted on demand.
@@ -63,8 +63,7 @@ public:
   /// the depth of later requests.
   void cutLongChain(mlir::Operation *op);
 
-  const Target &target;
-  const Registers &registers = target.registers;
+  const Machine &machine;
   Emitter emit;
   ShapeOps shapes;
   Addresses addresses;

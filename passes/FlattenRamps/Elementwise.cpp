@@ -61,19 +61,20 @@ static Type widestType(Operation *op) {
 }
 
 /// Casts and comparisons of indices mostly get by without 64-bit lanes.
-int naturalWidth(const Registers &registers, Operation *op) {
+int naturalWidth(const Machine &machine, Operation *op) {
   Type widest = widestType(op), result = op->getResult(0).getType();
   if (getElementTypeOrSelf(widest).isIndex())
-    return registers.lanes(result);
-  return registers.lanes(widest);
+    return registerLanes(machine, result);
+  return registerLanes(machine, widest);
 }
 
 /// An op that narrows takes several registers at once, so that it can fill one
 /// by packing. So does one that gives a mask, which may select narrow lanes.
-static int resultWidth(const Registers &registers, Operation *op) {
+static int resultWidth(const Machine &machine, Operation *op) {
   Type result = getElementTypeOrSelf(op->getResult(0));
-  return registers.lanes(
-      result.isInteger(1) ? IntegerType::get(op->getContext(), 8) : result);
+  return registerLanes(machine, result.isInteger(1)
+                                    ? IntegerType::get(op->getContext(), 8)
+                                    : result);
 }
 
 Operation *cloneForLanes(Context &context, Operation *op,
@@ -90,15 +91,15 @@ Operation *cloneForLanes(Context &context, Operation *op,
 }
 
 void computeElementwise(Context &context, Operation *op, ArrayRef<Lane> lanes) {
-  const Registers &registers = context.registers;
+  const Machine &machine = context.machine;
   Value result = op->getResult(0);
-  for (ArrayRef<Lane> wide : chunksOf(lanes, resultWidth(registers, op))) {
+  for (ArrayRef<Lane> wide : chunksOf(lanes, resultWidth(machine, op))) {
     if (Value piece = narrowRampUser(context, op, wide)) {
       context.record(result, wide, piece);
       continue;
     }
     for (ArrayRef<Lane> chunk :
-         chunksOf(wide, registers.widest(widestType(op))))
+         chunksOf(wide, widestLanes(machine, widestType(op))))
       for (Value piece : cloneForLanes(context, op, chunk)->getResults())
         context.record(op->getResult(cast<OpResult>(piece).getResultNumber()),
                        chunk, piece);

@@ -18,7 +18,7 @@ LaneRefs locateGenerated(Context &context, mlir::Operation *op,
 bool isElementwise(mlir::Operation *op);
 
 /// The lanes with which the widest operand or result fills a register.
-int naturalWidth(const Registers &registers, mlir::Operation *op);
+int naturalWidth(const Machine &machine, mlir::Operation *op);
 
 /// A copy of `op` that works on `lanes`, which may repeat.
 mlir::Operation *cloneForLanes(Context &context, mlir::Operation *op,

@@ -6,6 +6,7 @@
 #include "passes/FlattenRamps/Rewriter.h"
 #include "passes/FlattenRamps/Rolling.h"
 #include "passes/FlattenRamps/Versioning.h"
+#include "lib/Machine/PassTarget.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -32,7 +33,7 @@ static std::optional<DotForm> parseDotForm(StringRef name) {
 }
 
 /// Refuses vectors so wide, in so many ops, that compiling would not end.
-static LogicalResult verifyGrowth(Operation *root, const Target &target) {
+static LogicalResult verifyGrowth(Operation *root, const Machine &machine) {
   constexpr int64_t maxAddedOps = 1'000'000;
   int64_t added = 0;
   WalkResult result = root->walk([&](Operation *op) -> WalkResult {
@@ -42,7 +43,7 @@ static LogicalResult verifyGrowth(Operation *root, const Target &target) {
       for (Type type : types)
         if (auto lanes = dyn_cast<VectorType>(type); lanes && hasLanes(type))
           pieces = std::max(pieces, lanes.getNumElements() /
-                                        target.registers.widest(lanes));
+                                        widestLanes(machine, lanes));
     added += (std::min(pieces, 2 * maxAddedOps) - 1) * estimateExpansion(op);
     if (added <= maxAddedOps)
       return success();
@@ -57,9 +58,11 @@ namespace {
 struct FlattenRamps : multiramp::impl::FlattenRampsPassBase<FlattenRamps> {
   using Base::Base;
 
-  FailureOr<Target> describeTarget() {
+  FailureOr<Machine> chooseMachine() {
     constexpr int64_t limit = 4096;
     Location loc = getOperation()->getLoc();
+    if (!target.empty())
+      return lookupMachine(target, loc);
     if (vectorBits < 8 || vectorBits > limit ||
         !llvm::isPowerOf2_64(vectorBits))
       return emitError(loc) << "vector-bits must be a power of two from 8 to "
@@ -67,29 +70,30 @@ struct FlattenRamps : multiramp::impl::FlattenRampsPassBase<FlattenRamps> {
     if (maxLanes < 0 || maxLanes > limit)
       return emitError(loc) << "max-lanes must be from 0 to " << limit
                             << ", not " << maxLanes.getValue();
-    Target target{{static_cast<int>(vectorBits), static_cast<int>(maxLanes)},
-                  {},
-                  maskedStores,
-                  gathers};
+    Machine machine = {.vectorBits = vectorBits,
+                       .maxLanes = maxLanes,
+                       .hasPackedLanes = maxLanes == 0,
+                       .hasFastMaskedStores = maskedStores,
+                       .hasFastGathers = gathers};
     for (const std::string &name : dots) {
       std::optional<DotForm> form = parseDotForm(name);
       if (!form)
         return emitError(loc)
                << "unknown dot product '" << name
                << "'; there are s8s8x4, u8s8x4, u8u8x4, s16s16x2 and u16u16x2";
-      target.dots.push_back(*form);
+      machine.dots.push_back(*form);
     }
-    return target;
+    return machine;
   }
 
   void runOnOperation() override {
-    FailureOr<Target> target = describeTarget();
-    if (failed(target) || failed(verifyGrowth(getOperation(), *target)))
+    FailureOr<Machine> machine = chooseMachine();
+    if (failed(machine) || failed(verifyGrowth(getOperation(), *machine)))
       return signalPassFailure();
-    prepare(getOperation(), *target);
-    rollLargeStatements(getOperation(), target->registers);
+    prepare(getOperation(), *machine);
+    rollLargeStatements(getOperation(), *machine);
     PassedTests passed = versionRunTimeStrides(getOperation());
-    rewriteIntoPieces(getOperation(), *target, passed);
+    rewriteIntoPieces(getOperation(), *machine, passed);
   }
 };
 } // namespace

@@ -126,14 +126,17 @@ static int lanesIn(int bits, Type type, int maxLanes) {
   return std::bit_floor(maxLanes ? std::min<unsigned>(lanes, maxLanes) : lanes);
 }
 
-int Registers::lanes(Type type) const { return lanesIn(bits, type, maxLanes); }
-
-int Registers::widest(Type type) const {
-  return lanesIn(4 * bits, type, maxLanes);
+int registerLanes(const Machine &machine, Type type) {
+  return lanesIn(machine.vectorBits, type, machine.maxLanes);
 }
 
-int Registers::blockLanes(Type type) const {
-  return lanesIn(std::min(bits, 128), type, maxLanes);
+int widestLanes(const Machine &machine, Type type) {
+  return lanesIn(4 * machine.vectorBits, type, machine.maxLanes);
+}
+
+int blockLanes(const Machine &machine, Type type) {
+  return lanesIn(std::min<int64_t>(machine.vectorBits, 128), type,
+                 machine.maxLanes);
 }
 
 } // namespace multiramp::flatten

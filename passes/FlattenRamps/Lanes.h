@@ -3,6 +3,8 @@
 #ifndef MULTIRAMP_PASSES_FLATTENRAMPS_LANES_H
 #define MULTIRAMP_PASSES_FLATTENRAMPS_LANES_H
 
+#include "lib/Machine/Machine.h"
+
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Value.h"
 
@@ -69,19 +71,14 @@ llvm::SmallVector<llvm::ArrayRef<T>> chunksOf(llvm::ArrayRef<T> items,
   return chunks;
 }
 
-/// The target's vector registers. Every count that it gives is a power of two.
-struct Registers {
-  int bits;
-  /// The most lanes that a vector may have, or 0.
-  int maxLanes;
+// How many lanes of `type` suit the machine. Each count is a power of two.
 
-  /// The lanes of `type` that fill one register.
-  int lanes(mlir::Type type) const;
-  /// The most lanes of `type` that one op may take.
-  int widest(mlir::Type type) const;
-  /// The lanes in 128 bits, within which shuffles are cheapest.
-  int blockLanes(mlir::Type type) const;
-};
+/// Those that fill one register.
+int registerLanes(const Machine &machine, mlir::Type type);
+/// The most that one op may take.
+int widestLanes(const Machine &machine, mlir::Type type);
+/// Those in 128 bits, within which shuffles are cheapest.
+int blockLanes(const Machine &machine, mlir::Type type);
 
 } // namespace multiramp::flatten
 

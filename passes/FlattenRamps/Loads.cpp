@@ -102,10 +102,10 @@ static int64_t cellOf(const Segment &segment, int64_t offset, int64_t size) {
 /// its own. Joining two is free when one is a load, and it saves the shuffles
 /// that cross the halves.
 int64_t LoadRequest::chooseCellSize() {
-  int64_t size = context.registers.lanes(load.getType());
+  int64_t size = registerLanes(context.machine, load.getType());
   if (parts.size() == 1)
     size = std::min<int64_t>(size, std::bit_ceil(lanes.size()));
-  int64_t block = context.registers.blockLanes(load.getType());
+  int64_t block = blockLanes(context.machine, load.getType());
   if (size <= block || !hasUniformMask(*parts.front().segment))
     return std::max(size, block);
   std::map<Address, size_t> halves;
@@ -133,10 +133,10 @@ bool LoadRequest::readTriple(const Part &part) {
       !hasUniformMask(segment))
     return false;
   for (int64_t width :
-       {int64_t{context.registers.lanes(load.getType())}, count}) {
+       {int64_t{registerLanes(context.machine, load.getType())}, count}) {
     Window window{cellOf(segment, first, 3 * width), 3 * width};
     if (!window.contains(part.offsets.back()) ||
-        window.count > context.registers.widest(load.getType()) ||
+        window.count > widestLanes(context.machine, load.getType()) ||
         window.first + window.count > segment.first() + segment.length())
       continue;
     Value all = read(part, window, maskOf(context, load.getMask(), lanes[0]));
@@ -156,9 +156,9 @@ bool LoadRequest::readTriple(const Part &part) {
 bool LoadRequest::isSlidingWindow(const Part &part) {
   constexpr int64_t minPasses = 4, minBits = 256;
   Segment &segment = *part.segment;
-  return context.registers.bits >= minBits && !load.getMask() &&
+  return context.machine.vectorBits >= minBits && !load.getMask() &&
          parts.size() == 1 && group.members.size() == 1 &&
-         part.span().count == context.registers.lanes(load.getType()) &&
+         part.span().count == registerLanes(context.machine, load.getType()) &&
          std::ssize(segment.elements) >= minPasses * segment.length();
 }
 
@@ -170,7 +170,7 @@ std::optional<Window> LoadRequest::singleWindow(const Part &part) {
   Window span = part.span();
   if (span.count == segment.length())
     return span;
-  int64_t block = context.registers.blockLanes(load.getType());
+  int64_t block = blockLanes(context.machine, load.getType());
   bool isTransposed = parts.size() > 1 && span.count < block &&
                       (lanes.size() > 2 || block <= 2);
   if (isTransposed || isSlidingWindow(part))
@@ -289,7 +289,7 @@ static bool needsGather(Context &context, LoadOp load, ArrayRef<Lane> lanes) {
   const AddressMap &map = context.addresses.of(load);
   llvm::SmallDenseSet<int, 16> rows;
   return map.dependsOnData && lanes.size() > 1 &&
-         (context.target.gathers || load.getMask()) &&
+         (context.machine.hasFastGathers || load.getMask()) &&
          llvm::all_of(lanes, [&](Lane lane) {
            Address address = map.lanes[lane];
            return rows.insert(address.row).second &&
@@ -301,7 +301,8 @@ LaneRefs locateLoaded(Context &context, LoadOp load, ArrayRef<Lane> lanes) {
   if (!needsGather(context, load, lanes))
     return LoadRequest(context, load, lanes).locate();
   LaneRefs located;
-  size_t width = context.registers.widest(IndexType::get(load.getContext()));
+  size_t width =
+      widestLanes(context.machine, IndexType::get(load.getContext()));
   for (ArrayRef<Lane> chunk : chunksOf(lanes, width))
     llvm::append_range(located, chunk.size() == 1
                                     ? LoadRequest(context, load, chunk).locate()

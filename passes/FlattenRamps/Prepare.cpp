@@ -57,7 +57,7 @@ static void foldIntoRamps(Operation *op, IndexAnalysis &analysis) {
   }
 }
 
-void prepare(Operation *root, const Target &target) {
+void prepare(Operation *root, const Machine &machine) {
   IRRewriter rewriter(root->getContext());
   (void)eraseUnreachableBlocks(rewriter, root->getRegions());
   DenseMap<Value, Value> byteViews;
@@ -67,9 +67,9 @@ void prepare(Operation *root, const Target &target) {
     else if (auto division = dyn_cast<arith::FloorDivSIOp>(op))
       shiftInsteadOfFlooring(division);
     else if (auto dot = dyn_cast<DotOp>(op))
-      fitDotToTarget(dot, target);
+      fitDotToTarget(dot, machine);
     else if (isa_and_present<vector::VectorDialect>(op->getDialect()))
-      generalizeVectorOp(op, target);
+      generalizeVectorOp(op, machine);
   });
   IndexAnalysis analysis(IndexAnalysis::Overflow::Wraps);
   root->walk([&](Operation *op) {

@@ -44,15 +44,14 @@ choosePosition(Operation *op, Value whole, ArrayRef<OpFoldResult> position,
 }
 
 /// Whether a run-time position in `type` is more than a back end can take.
-static bool exceedsOnePiece(VectorType type, const Target &target) {
-  return hasLanes(type) &&
-         (type.getRank() > 1 ||
-          type.getNumElements() > target.registers.widest(type));
+static bool exceedsOnePiece(VectorType type, const Machine &machine) {
+  return hasLanes(type) && (type.getRank() > 1 ||
+                            type.getNumElements() > widestLanes(machine, type));
 }
 
-static void fixPosition(vector::ExtractOp op, const Target &target) {
+static void fixPosition(vector::ExtractOp op, const Machine &machine) {
   if (op.hasDynamicPosition() &&
-      exceedsOnePiece(op.getSourceVectorType(), target))
+      exceedsOnePiece(op.getSourceVectorType(), machine))
     choosePosition(op, op.getSource(), op.getMixedPosition(),
                    [&](OpBuilder &builder, ArrayRef<OpFoldResult> at) {
                      return vector::ExtractOp::create(builder, op.getLoc(),
@@ -60,8 +59,8 @@ static void fixPosition(vector::ExtractOp op, const Target &target) {
                    });
 }
 
-static void fixPosition(vector::InsertOp op, const Target &target) {
-  if (op.hasDynamicPosition() && exceedsOnePiece(op.getType(), target))
+static void fixPosition(vector::InsertOp op, const Machine &machine) {
+  if (op.hasDynamicPosition() && exceedsOnePiece(op.getType(), machine))
     choosePosition(op, op.getDest(), op.getMixedPosition(),
                    [&](OpBuilder &builder, ArrayRef<OpFoldResult> at) {
                      return vector::InsertOp::create(builder, op.getLoc(),
@@ -132,11 +131,11 @@ static Value generalize(OpBuilder &builder, Operation *op) {
       .Default(Value());
 }
 
-void generalizeVectorOp(Operation *op, const Target &target) {
+void generalizeVectorOp(Operation *op, const Machine &machine) {
   if (auto extract = dyn_cast<vector::ExtractOp>(op))
-    return fixPosition(extract, target);
+    return fixPosition(extract, machine);
   if (auto insert = dyn_cast<vector::InsertOp>(op))
-    return fixPosition(insert, target);
+    return fixPosition(insert, machine);
   IRRewriter rewriter(op);
   if (Value general = generalize(rewriter, op))
     rewriter.replaceOp(op, general);

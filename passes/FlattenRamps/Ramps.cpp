@@ -126,9 +126,10 @@ static std::optional<RampTest> matchTest(Context &context,
 
 /// Lanes that hold the offsets, and fill a register if they can.
 static IntegerType offsetType(Context &context, const RampTest &test) {
-  const Registers &registers = context.registers;
-  unsigned filling = registers.bits / llvm::PowerOf2Ceil(test.offsets.size());
-  unsigned bits = registers.maxLanes ? 32 : std::clamp(filling, 8U, 32U);
+  const Machine &machine = context.machine;
+  unsigned filling =
+      machine.vectorBits / llvm::PowerOf2Ceil(test.offsets.size());
+  unsigned bits = machine.hasPackedLanes ? std::clamp(filling, 8U, 32U) : 32;
   while (!llvm::isIntN(bits, test.span))
     bits *= 2;
   return IntegerType::get(test.base.getContext(), bits);

@@ -111,7 +111,7 @@ static Value combineStacked(const Reducer &reducer, ArrayRef<Lanes> layers,
                             size_t depth) {
   Context &context = reducer.context;
   size_t narrow = layers.front().size();
-  size_t width = context.registers.lanes(reducer.value.getType());
+  size_t width = registerLanes(context.machine, reducer.value.getType());
   SmallVector<SmallVector<Lanes>> columns(
       llvm::divideCeil(depth * narrow, width));
   for (ArrayRef<Lanes> stack : chunksOf(layers, depth)) {
@@ -137,14 +137,14 @@ static Value combineStacked(const Reducer &reducer, ArrayRef<Lanes> layers,
 
 /// How many layers to put side by side: enough to fill whole registers.
 static size_t stackDepth(const Reducer &reducer, ArrayRef<Lanes> layers) {
-  const Registers &registers = reducer.context.registers;
+  const Machine &machine = reducer.context.machine;
   size_t narrow = layers.front().size();
-  size_t width = registers.lanes(reducer.value.getType());
+  size_t width = registerLanes(machine, reducer.value.getType());
   if (2 * narrow > width || llvm::any_of(layers, [](const Lanes &layer) {
         return llvm::is_contained(layer, hole);
       }))
     return 1;
-  size_t limit = registers.widest(reducer.value.getType()) / narrow;
+  size_t limit = widestLanes(machine, reducer.value.getType()) / narrow;
   return std::bit_floor(
       std::min({width / std::gcd(width, narrow), limit, layers.size()}));
 }
@@ -183,7 +183,8 @@ private:
 
 RowReduction::RowReduction(const Reducer &reducer, const Sum &sum)
     : reducer(reducer), context(reducer.context),
-      width(context.registers.lanes(reducer.value.getType())), rows(sum.terms) {
+      width(registerLanes(context.machine, reducer.value.getType())),
+      rows(sum.terms) {
   ArrayRef<int64_t> shape = shapeOf(reducer.value.getType());
   int dense = context.directions.denseDim(reducer.value);
   Lane step = laneSteps(shape)[dense], size = shape[dense];
@@ -241,7 +242,7 @@ void RowReduction::combineWithinRows() {
 void RowReduction::mergePairs(int run) {
   Type type = vectors.front().getType();
   Exchange stage = Exchange::choose(spread, laneCount(type),
-                                    context.registers.blockLanes(type), run);
+                                    blockLanes(context.machine, type), run);
   SmallVector<Value> merged;
   for (ArrayRef<Value> pair : chunksOf<Value>(vectors, 2)) {
     Value low = stage.apply(context.emit, pair.front(), pair.back(), false);
@@ -279,7 +280,7 @@ Value RowReduction::emit() {
   // LLVM tests a whole mask at once, and AArch64 sums across lanes.
   if (rows.size() == 1 && spread &&
       isa<IntegerType>(getElementTypeOrSelf(vectors[0])) &&
-      !context.registers.maxLanes)
+      context.machine.hasPackedLanes)
     return context.emit.create<vector::ReductionOp>(reducer.kind, vectors[0]);
   while (spread)
     foldInHalf();

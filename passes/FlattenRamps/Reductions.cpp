@@ -116,10 +116,10 @@ static Value expanded(OpBuilder &builder, DotOp dot) {
                           arith::FastMathFlags::none);
 }
 
-void fitDotToTarget(DotOp dot, const Target &target) {
+void fitDotToTarget(DotOp dot, const Machine &machine) {
   auto keeps = [&](DotForm form) {
     return dot.getType().getElementType().isInteger(32) &&
-           llvm::is_contained(target.dots, form) &&
+           llvm::is_contained(machine.dots, form) &&
            dot.getGroupSize() % form.groupSize() == 0;
   };
   DotForm form = formOf(dot);

@@ -3,8 +3,8 @@
 #ifndef MULTIRAMP_PASSES_FLATTENRAMPS_REDUCTIONS_H
 #define MULTIRAMP_PASSES_FLATTENRAMPS_REDUCTIONS_H
 
+#include "passes/FlattenRamps/Lanes.h"
 #include "multiramp/IR/Ops.h"
-#include "passes/FlattenRamps/Target.h"
 
 namespace multiramp::flatten {
 
@@ -14,9 +14,9 @@ class Context;
 /// others that are best made with it.
 void computeReduction(Context &context, mlir::Operation *op, size_t piece);
 
-/// Rewrites `dot` so that it has one of the forms that `target` keeps, or into
+/// Rewrites `dot` so that it has one of the forms that `machine` keeps, or into
 /// extensions, a product and an `mr.reduce` if none fits.
-void fitDotToTarget(DotOp dot, const Target &target);
+void fitDotToTarget(DotOp dot, const Machine &machine);
 
 } // namespace multiramp::flatten
 

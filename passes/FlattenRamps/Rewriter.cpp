@@ -16,8 +16,8 @@ namespace {
 /// The old ops stay until the end, since requests and analyses refer to them.
 class Rewriter {
 public:
-  Rewriter(Operation *root, const Target &target, const PassedTests &passed)
-      : context(root, target, passed) {}
+  Rewriter(Operation *root, const Machine &machine, const PassedTests &passed)
+      : context(root, machine, passed) {}
 
   void visitRegions(Operation *op);
   void finish();
@@ -46,7 +46,7 @@ private:
 const Layout &Rewriter::carriedLayout(Type type, DenseDims dims,
                                       size_t position) {
   int dense = position < dims.size() ? dims[position] : shapeOf(type).size();
-  return context.layoutOf(type, dense, context.registers.lanes(type));
+  return context.layoutOf(type, dense, registerLanes(context.machine, type));
 }
 
 SmallVector<Value> Rewriter::piecesOf(ValueRange values, DenseDims dims) {
@@ -214,9 +214,9 @@ void Rewriter::finish() {
     argument.getOwner()->eraseArgument(argument.getArgNumber());
 }
 
-void rewriteIntoPieces(Operation *root, const Target &target,
+void rewriteIntoPieces(Operation *root, const Machine &machine,
                        const PassedTests &passed) {
-  Rewriter rewriter(root, target, passed);
+  Rewriter rewriter(root, machine, passed);
   rewriter.visitRegions(root);
   rewriter.finish();
   root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {

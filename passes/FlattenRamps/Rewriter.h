@@ -3,13 +3,13 @@
 #ifndef MULTIRAMP_PASSES_FLATTENRAMPS_REWRITER_H
 #define MULTIRAMP_PASSES_FLATTENRAMPS_REWRITER_H
 
-#include "passes/FlattenRamps/Target.h"
+#include "passes/FlattenRamps/Lanes.h"
 #include "passes/FlattenRamps/Versioning.h"
 
 namespace multiramp::flatten {
 
 /// Flattens all that is in `root`, which must have been prepared.
-void rewriteIntoPieces(mlir::Operation *root, const Target &target,
+void rewriteIntoPieces(mlir::Operation *root, const Machine &machine,
                        const PassedTests &passed);
 
 } // namespace multiramp::flatten

@@ -68,9 +68,9 @@ static bool isIndexOrMask(Value value) {
 namespace {
 class Statement {
 public:
-  Statement(AccessOpInterface write, const Registers &registers,
+  Statement(AccessOpInterface write, const Machine &machine,
             IndexAnalysis &analysis)
-      : write(write), registers(registers), analysis(analysis) {}
+      : write(write), machine(machine), analysis(analysis) {}
 
   /// How many slices to loop over, or 1 to leave the statement as it is.
   int64_t chooseSliceCount();
@@ -88,7 +88,7 @@ private:
                        int64_t count);
 
   AccessOpInterface write;
-  const Registers &registers;
+  const Machine &machine;
   IndexAnalysis &analysis;
   int writeDim = 0;
   /// Each with its slice, once that is emitted. Operands come first.
@@ -126,7 +126,7 @@ bool Statement::collect(Operation *op, int dim, int depth) {
 
   auto access = dyn_cast<AccessOpInterface>(op);
   Type type = access ? access.getVectorType() : op->getResult(0).getType();
-  int64_t size = shapeOf(type)[dim], width = registers.lanes(type);
+  int64_t size = shapeOf(type)[dim], width = registerLanes(machine, type);
   // A slice must not cut through a register of a dense access.
   if (access) {
     std::optional<int64_t> stride =
@@ -268,12 +268,12 @@ void Statement::roll(int64_t count) {
   write->erase();
 }
 
-void rollLargeStatements(Operation *root, const Registers &registers) {
+void rollLargeStatements(Operation *root, const Machine &machine) {
   IndexAnalysis analysis;
   root->walk([&](AccessOpInterface write) {
     if (isa<LoadOp>(write))
       return;
-    Statement statement(write, registers, analysis);
+    Statement statement(write, machine, analysis);
     if (int64_t count = statement.chooseSliceCount(); count > 1)
       statement.roll(count);
   });

@@ -9,7 +9,7 @@ namespace multiramp::flatten {
 
 /// A statement is a write, with the ops that exist only to feed it. Past a few
 /// dozen registers, unrolling it gains no speed and only grows the code.
-void rollLargeStatements(mlir::Operation *root, const Registers &registers);
+void rollLargeStatements(mlir::Operation *root, const Machine &machine);
 
 } // namespace multiramp::flatten
 

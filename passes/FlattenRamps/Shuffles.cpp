@@ -68,7 +68,7 @@ namespace {
 /// is enough.
 class Network {
 public:
-  Network(Emitter &emit, const Registers &registers, ArrayRef<LaneRef> wanted);
+  Network(Emitter &emit, const Machine &machine, ArrayRef<LaneRef> wanted);
 
   /// Whether the sources, end to end, are no longer than the result.
   bool isPermutation() const { return totalLanes <= places.size(); }
@@ -96,7 +96,7 @@ private:
   Value finish();
 
   Emitter &emit;
-  const Registers &registers;
+  const Machine &machine;
   size_t resultLanes;
   size_t totalLanes = 0;
   int sourceLanes = 0;
@@ -105,9 +105,9 @@ private:
 };
 } // namespace
 
-Network::Network(Emitter &emit, const Registers &registers,
+Network::Network(Emitter &emit, const Machine &machine,
                  ArrayRef<LaneRef> wanted)
-    : emit(emit), registers(registers), resultLanes(wanted.size()) {
+    : emit(emit), machine(machine), resultLanes(wanted.size()) {
   llvm::SmallDenseMap<Value, size_t, 16> numbers;
   for (auto [position, ref] : llvm::enumerate(wanted)) {
     if (!ref.value)
@@ -185,7 +185,7 @@ int Network::leadingRun() const {
 
 void Network::exchangePairs(unsigned candidates) {
   Exchange stage = Exchange::choose(
-      candidates, sourceLanes, registers.blockLanes(sources.front().getType()),
+      candidates, sourceLanes, blockLanes(machine, sources.front().getType()),
       leadingRun());
   bool half = places.front().lane >> stage.ejected & 1;
   SmallVector<Value> merged;
@@ -234,9 +234,9 @@ void Network::mergePairs() {
 /// two blocks each, mixes both blocks alike and then picks the right ones. The
 /// other blocks are what the next request wants. Otherwise gives null.
 Value Network::shuffleWithinBlocks() {
-  int block = registers.blockLanes(sources.front().getType());
+  int block = blockLanes(machine, sources.front().getType());
   if (sources.size() != 2 || sourceLanes != 2 * block ||
-      sourceLanes != registers.lanes(sources.front().getType()) ||
+      sourceLanes != registerLanes(machine, sources.front().getType()) ||
       places.size() != resultLanes ||
       (std::ssize(places) != block && std::ssize(places) != sourceLanes))
     return {};
@@ -269,7 +269,7 @@ Value Network::finish() {
 
 Value Network::build() {
   padSources(sourceLanes);
-  size_t widest = registers.widest(sources.front().getType());
+  size_t widest = widestLanes(machine, sources.front().getType());
   if (sources.size() > 2 && isPermutation() &&
       std::bit_ceil(sources.size()) * sourceLanes <=
           2 * std::max(widest, resultLanes))
@@ -316,16 +316,15 @@ static LaneRefs vectorizeScalars(Emitter &emit, ArrayRef<LaneRef> lanes) {
   return refs;
 }
 
-Value assemble(Emitter &emit, const Registers &registers,
-               ArrayRef<LaneRef> lanes) {
+Value assemble(Emitter &emit, const Machine &machine, ArrayRef<LaneRef> lanes) {
   if (lanes.size() == 1)
     return isScalar(lanes[0]) ? lanes[0].value
                               : emit.extract(lanes[0].value, lanes[0].lane);
   LaneRefs refs = vectorizeScalars(emit, lanes);
-  Network network(emit, registers, refs);
+  Network network(emit, machine, refs);
   auto isHole = [](const LaneRef &ref) { return !ref.value; };
   size_t width =
-      registers.lanes(llvm::find_if_not(refs, isHole)->value.getType());
+      registerLanes(machine, llvm::find_if_not(refs, isHole)->value.getType());
   if (network.sourceCount() <= 2 || network.isPermutation() ||
       refs.size() <= width || width == 1 || llvm::any_of(refs, isHole))
     return network.build();
@@ -333,8 +332,8 @@ Value assemble(Emitter &emit, const Registers &registers,
   // A network works on single registers, so a wider result is made in parts.
   LaneRefs parts;
   for (ArrayRef<LaneRef> chunk : chunksOf<LaneRef>(refs, width))
-    llvm::append_range(parts, refsTo(assemble(emit, registers, chunk)));
-  return Network(emit, registers, vectorizeScalars(emit, parts)).build();
+    llvm::append_range(parts, refsTo(assemble(emit, machine, chunk)));
+  return Network(emit, machine, vectorizeScalars(emit, parts)).build();
 }
 
 } // namespace multiramp::flatten

@@ -37,7 +37,7 @@ unsigned insertBit(unsigned bits, int position, bool value);
 /// The vector of the given lanes of scalars and 1-D vectors, or a scalar if
 /// there is one. Holes get any value. The calls that make up a transposition
 /// share their inner stages, so that n vectors take n log n shuffles.
-mlir::Value assemble(Emitter &emit, const Registers &registers,
+mlir::Value assemble(Emitter &emit, const Machine &machine,
                      llvm::ArrayRef<LaneRef> lanes);
 
 } // namespace multiramp::flatten

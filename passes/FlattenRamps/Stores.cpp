@@ -11,10 +11,10 @@ namespace multiramp::flatten {
 
 static SpanRules rulesFor(Context &context, AccessOpInterface access) {
   Type type = access.getVectorType();
-  bool mayHaveGaps = context.target.maskedStores || access.getMask();
-  return {.width = static_cast<size_t>(context.registers.lanes(type)),
+  bool mayHaveGaps = context.machine.hasFastMaskedStores || access.getMask();
+  return {.width = static_cast<size_t>(registerLanes(context.machine, type)),
           .maxStride =
-              mayHaveGaps ? maxShuffledStride(context.registers, type) : 1,
+              mayHaveGaps ? maxShuffledStride(context.machine, type) : 1,
           .keepsRowOrder = !context.addresses.of(access).rowsAreDisjoint,
           .mergesRepeats = true};
 }
@@ -60,7 +60,7 @@ static bool isTriple(Context &context, StoreOp store, ArrayRef<Span> spans) {
   int64_t size = spans.front().writers.size();
   Address start = spans.front().start;
   return spans.size() == 3 && !store.getMask() && llvm::isPowerOf2_64(size) &&
-         3 * size <= context.registers.widest(store.getVectorType()) &&
+         3 * size <= widestLanes(context.machine, store.getVectorType()) &&
          llvm::all_of(spans, [&](const Span &span) {
            return std::ssize(span.writers) == size &&
                   span.start.row == start.row &&

@@ -2,6 +2,7 @@
 
 #include "lib/Analysis/Buffers.h"
 #include "lib/IR/Combiners.h"
+#include "lib/Transforms/ControlFlow.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -58,19 +59,6 @@ FailureOr<RampAccess> describeAccess(IndexAnalysis &analysis,
                                   passed.unitStride.at(access)))
     assumeOnes(*described, variables);
   return described;
-}
-
-/// Leaves `op` to run if `condition` holds, and a copy of it to run otherwise.
-static void addFallback(Operation *op, Value condition) {
-  OpBuilder builder(op);
-  Location loc = op->getLoc();
-  auto branch = scf::IfOp::create(builder, loc, op->getResultTypes(), condition,
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
-  op->replaceAllUsesWith(branch);
-  builder.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(builder, loc, builder.clone(*op)->getResults());
-  builder.setInsertionPointToStart(branch.thenBlock());
-  op->moveBefore(scf::YieldOp::create(builder, loc, op->getResults()));
 }
 
 /// Whether each lane of `value` goes on to fill a row, as a matrix product's

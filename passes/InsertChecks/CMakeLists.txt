@@ -3,4 +3,4 @@ multiramp_pass(InsertChecks
   Checker.cpp
   InsertChecks.cpp
   Memory.cpp
-  LINK MultiRampSimplify)
+  LINK MultiRampTransforms)

@@ -2,9 +2,9 @@
 
 #include "lib/IR/Remarks.h"
 #include "lib/IR/Requests.h"
+#include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Ops.h"
 #include "passes/InsertChecks/Checker.h"
-#include "passes/Simplify/Structure.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -73,7 +73,7 @@ SmallVector<Accumulation> plan::findAccumulations(scf::ForOp outermost,
 
 void plan::makeAtomic(Accumulation accumulation) {
   auto [load, op, store, kind, isReduction] = accumulation;
-  Emitter b(store.getLoc(), store);
+  ImplicitLocOpBuilder b(store.getLoc(), store);
   Value value = op->getOperand(op->getOperand(0) == load ? 1 : 0);
   memref::AtomicRMWOp::create(b, atomicKindOf(kind, value.getType()), value,
                               store.getMemref(), store.getIndices());

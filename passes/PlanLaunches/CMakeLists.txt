@@ -4,12 +4,10 @@ multiramp_pass(PlanLaunches
   CallChecks.cpp
   Combiner.cpp
   Density.cpp
-  Emit.cpp
   FindLaunches.cpp
   GPUPlanner.cpp
   GridLaunch.cpp
   GroupReduction.cpp
-  Index.cpp
   Kernels.cpp
   Launch.cpp
   Mapping.cpp
@@ -24,4 +22,4 @@ multiramp_pass(PlanLaunches
   SerialLoops.cpp
   StandIn.cpp
   Tiling.cpp
-  LINK MultiRampAnalysis)
+  LINK MultiRampMachine MultiRampTransforms)

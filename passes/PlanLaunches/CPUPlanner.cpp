@@ -58,7 +58,7 @@ public:
       emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
           << "launch runs on threads, in up to " << BoxMapping::maxBoxes
           << " tiles";
-      Values partials = allocatePartials();
+      ValueList partials = allocatePartials();
       emitLaunch(partials);
       if (!partials.empty())
         loop.replaceAllUsesWith(combinePartials(partials));
@@ -91,7 +91,7 @@ private:
     return most;
   }
 
-  Values emitBox(const Index &box, ValueRange accumulator) const {
+  ValueList emitBox(const Index &box, ValueRange accumulator) const {
     SmallVector<Side> sides;
     for (auto [k, range] : llvm::zip_equal(order, mapping.locate(box))) {
       // This changes nothing, but shows later passes that no index wraps.
@@ -105,10 +105,10 @@ private:
   }
 
   /// One slot for each box, so that no thread count changes the order.
-  Values allocatePartials() {
+  ValueList allocatePartials() {
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToStart(&loop->getParentOfType<func::FuncOp>().front());
-    Values partials;
+    ValueList partials;
     for (Type type : launch.combiner.getTypes())
       partials.push_back(memref::AllocaOp::create(
           b, MemRefType::get({BoxMapping::maxBoxes}, type)));
@@ -129,9 +129,9 @@ private:
     const Combiner &combiner = launch.combiner;
     emitFor(b, {b, body.getArgument(0)}, {b, body.getArgument(1)}, 1, {},
             [&](const Index &box, ValueRange) {
-              Values total = emitBox(box, combiner.emptyAccumulator(b));
+              ValueList total = emitBox(box, combiner.emptyAccumulator(b));
               storeEach(b, combiner.valuesOf(total), partials, box.getValue(b));
-              return Values();
+              return ValueList();
             });
     func::ReturnOp::create(b);
     return body;
@@ -140,14 +140,14 @@ private:
   void emitLaunch(ValueRange partials) {
     func::FuncOp body = createBody(partials);
     // Views are taken again inside, where it shows that two share a buffer.
-    Values captures = captureValues(
+    ValueList captures = captureValues(
         body, llvm::IsaPred<ViewLikeOpInterface, memref::GetGlobalOp>);
     Value tiles = mapping.getBoxes().getValue(b);
     multiramp::LaunchOp::create(b, body.getName(), tiles, work.getValue(b),
                                 captures);
   }
 
-  Values combinePartials(ValueRange partials) {
+  ValueList combinePartials(ValueRange partials) {
     auto addPartial = [&](const Index &box, ValueRange total) {
       return launch.combiner.combine(b, total,
                                      loadEach(b, partials, box.getValue(b)));
@@ -158,7 +158,7 @@ private:
 
   scf::ParallelOp loop;
   SymbolTable &symbols;
-  Emitter b;
+  ImplicitLocOpBuilder b;
   Launch launch;
   SmallVector<unsigned> order;
   Index work;

@@ -32,12 +32,13 @@ bool Combiner::isExact() const {
   return hasIdentity() && llvm::none_of(types, llvm::IsaPred<FloatType>);
 }
 
-Values Combiner::combine(Emitter &b, ValueRange lhs, ValueRange rhs) const {
-  Values results;
+ValueList Combiner::combine(ImplicitLocOpBuilder &b, ValueRange lhs,
+                            ValueRange rhs) const {
+  ValueList results;
   for (auto [region, left, right] : llvm::zip_equal(regions, lhs, rhs)) {
     Block &block = region.front();
     IRMapping mapping;
-    mapping.map(block.getArguments(), Values{left, right});
+    mapping.map(block.getArguments(), ValueList{left, right});
     for (Operation &op : block.without_terminator())
       b.clone(op, mapping);
     results.push_back(
@@ -46,15 +47,16 @@ Values Combiner::combine(Emitter &b, ValueRange lhs, ValueRange rhs) const {
   return results;
 }
 
-Values Combiner::combineIf(Emitter &b, Value condition, ValueRange lhs,
-                           function_ref<Values()> rhs) const {
+ValueList Combiner::combineIf(ImplicitLocOpBuilder &b, Value condition,
+                              ValueRange lhs,
+                              function_ref<ValueList()> rhs) const {
   return emitIf(
       b, condition, types, [&] { return combine(b, lhs, rhs()); },
-      [&] { return Values(lhs); });
+      [&] { return ValueList(lhs); });
 }
 
-Values Combiner::emptyAccumulator(Emitter &b) const {
-  Values accumulator;
+ValueList Combiner::emptyAccumulator(ImplicitLocOpBuilder &b) const {
+  ValueList accumulator;
   for (auto [k, type] : llvm::enumerate(types))
     accumulator.push_back(arith::ConstantOp::create(
         b, hasIdentity() ? identityOf(kinds[k], type) : b.getZeroAttr(type)));
@@ -63,12 +65,12 @@ Values Combiner::emptyAccumulator(Emitter &b) const {
   return accumulator;
 }
 
-Values Combiner::accumulate(Emitter &b, ValueRange accumulator,
-                            ValueRange values) const {
+ValueList Combiner::accumulate(ImplicitLocOpBuilder &b, ValueRange accumulator,
+                               ValueRange values) const {
   if (hasIdentity())
     return combine(b, accumulator, values);
-  Values next = combineIf(b, accumulator.back(), values,
-                          [&] { return valuesOf(accumulator); });
+  ValueList next = combineIf(b, accumulator.back(), values,
+                             [&] { return valuesOf(accumulator); });
   next.push_back(arith::ConstantOp::create(b, b.getBoolAttr(true)));
   return next;
 }

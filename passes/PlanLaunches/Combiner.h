@@ -4,7 +4,7 @@
 #define MULTIRAMP_PASSES_PLANLAUNCHES_COMBINER_H
 
 #include "lib/IR/Combiners.h"
-#include "passes/PlanLaunches/Emit.h"
+#include "lib/Transforms/ControlFlow.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -26,15 +26,18 @@ public:
   /// Whether the result is the same in any order, to the bit.
   bool isExact() const;
 
-  Values combine(Emitter &b, mlir::ValueRange lhs, mlir::ValueRange rhs) const;
+  ValueList combine(mlir::ImplicitLocOpBuilder &b, mlir::ValueRange lhs,
+                    mlir::ValueRange rhs) const;
   /// `lhs` alone where `condition` is false.
-  Values combineIf(Emitter &b, mlir::Value condition, mlir::ValueRange lhs,
-                   llvm::function_ref<Values()> rhs) const;
+  ValueList combineIf(mlir::ImplicitLocOpBuilder &b, mlir::Value condition,
+                      mlir::ValueRange lhs,
+                      llvm::function_ref<ValueList()> rhs) const;
 
-  Values emptyAccumulator(Emitter &b) const;
-  Values accumulate(Emitter &b, mlir::ValueRange accumulator,
-                    mlir::ValueRange values) const;
-  Values valuesOf(mlir::ValueRange accumulator) const {
+  ValueList emptyAccumulator(mlir::ImplicitLocOpBuilder &b) const;
+  ValueList accumulate(mlir::ImplicitLocOpBuilder &b,
+                       mlir::ValueRange accumulator,
+                       mlir::ValueRange values) const;
+  ValueList valuesOf(mlir::ValueRange accumulator) const {
     return accumulator.take_front(types.size());
   }
 

@@ -18,19 +18,19 @@ using namespace multiramp::plan;
 static void expandCopy(memref::CopyOp copy) {
   if (!llvm::all_of(copy->getOperandTypes(), llvm::IsaPred<MemRefType>))
     return;
-  Emitter b(copy.getLoc(), copy);
+  ImplicitLocOpBuilder b(copy.getLoc(), copy);
   auto copyElement = [&](OpBuilder &at, Location loc, ValueRange point) {
     Value element = memref::LoadOp::create(at, loc, copy.getSource(), point);
     memref::StoreOp::create(at, loc, element, copy.getTarget(), point);
   };
-  Values sizes;
+  ValueList sizes;
   for (int64_t k = 0; k < copy.getSource().getType().getRank(); ++k)
     sizes.push_back(b.createOrFold<memref::DimOp>(copy.getSource(), k));
   if (sizes.empty()) {
     copyElement(b, b.getLoc(), {});
   } else {
-    Values zeros(sizes.size(), Index(0).getValue(b));
-    Values ones(sizes.size(), Index(1).getValue(b));
+    ValueList zeros(sizes.size(), Index(0).getValue(b));
+    ValueList ones(sizes.size(), Index(1).getValue(b));
     scf::ParallelOp::create(b, zeros, sizes, ones, copyElement);
   }
   copy.erase();

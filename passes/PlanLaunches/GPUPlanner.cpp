@@ -85,7 +85,7 @@ private:
   Value cellOf(Value value) {
     if (cellReads.contains(value.getDefiningOp()))
       return value.getDefiningOp()->getOperand(0);
-    Values cell = allocateCells(b, value.getType());
+    ValueList cell = allocateCells(b, value.getType());
     auto fill = [&](gpu::GPUFuncOp) { storeEach(b, value, cell, {}); };
     if (onDevice.contains(value))
       kernels.launch(b, {.role = "serial"}, fill);
@@ -104,13 +104,13 @@ private:
     });
   }
 
-  static Values resultsOf(const Stretch &stretch) {
+  static ValueList resultsOf(const Stretch &stretch) {
     auto isInside = [&](Operation *user) {
       Operation *ancestor =
           stretch.front()->getBlock()->findAncestorOpInBlock(*user);
       return stretch.contains(ancestor);
     };
-    Values results;
+    ValueList results;
     for (Operation *op : stretch)
       for (Value result : op->getResults())
         if (!llvm::all_of(result.getUsers(), isInside))
@@ -125,7 +125,7 @@ private:
     emitTaggedRemark(b.getLoc(), RemarkTag::Launch)
         << "runs as one work-item: it is in no loop whose iterations are "
            "known to be independent";
-    Values results = resultsOf(stretch);
+    ValueList results = resultsOf(stretch);
     for (Value result : results)
       if (!result.getType().isIntOrIndexOrFloat()) {
         emitError(result.getLoc()) << "a value of type " << result.getType()
@@ -133,7 +133,7 @@ private:
         hasFailed = true;
         return;
       }
-    Values cells = allocateCells(b, ValueRange(results).getTypes());
+    ValueList cells = allocateCells(b, ValueRange(results).getTypes());
     kernels.launch(b, {.role = "serial"}, [&](gpu::GPUFuncOp) {
       IRMapping mapping;
       for (Operation *op : stretch) {
@@ -150,7 +150,7 @@ private:
   }
 
   void splitLaunch(scf::ParallelOp loop) {
-    Values cells = emitGridLaunch(loop, kernels);
+    ValueList cells = emitGridLaunch(loop, kernels);
     for (auto [result, cell] : llvm::zip_equal(loop.getResults(), cells))
       replaceByCell(result, cell);
     replaced.push_back(loop);
@@ -198,7 +198,7 @@ private:
   Placement placement;
   DenseSet<Value> &onDevice;
   Kernels kernels;
-  Emitter b;
+  ImplicitLocOpBuilder b;
   DenseSet<Operation *> cellReads;
   SmallVector<Operation *> replaced;
   bool hasFailed = false;

@@ -25,7 +25,7 @@ public:
               Index(b, query.getZ())};
   }
 
-  Values emit() {
+  ValueList emit() {
     Tiling tiling = chooseTiling(launch);
     explain(tiling);
     checkPointCount();
@@ -85,11 +85,11 @@ private:
 
     auto wide = [&] {
       dispatch(tiling, "launch");
-      return Values();
+      return ValueList();
     };
     auto unaligned = [&] {
       dispatch(narrow, "unaligned")->setAttr(variantAttrName, b.getUnitAttr());
-      return Values();
+      return ValueList();
     };
     emitIf(b, isAligned, {}, wide, unaligned);
   }
@@ -123,7 +123,7 @@ private:
           return emitTile(tiling, tile, accumulator);
         emitIf(b, compare(b, CmpIPredicate::ult, tile.front(), tiles.front()),
                [&] { emitTile(tiling, tile, {}); });
-        return Values();
+        return ValueList();
       };
       scf::ForOp walk = emitFor(b, first, items, getGroupCount() * groupSize,
                                 combiner.emptyAccumulator(b), takeItem);
@@ -167,8 +167,8 @@ private:
     return count;
   }
 
-  Values emitTile(const Tiling &tiling, ArrayRef<Index> tile,
-                  ValueRange accumulator) {
+  ValueList emitTile(const Tiling &tiling, ArrayRef<Index> tile,
+                     ValueRange accumulator) {
     SmallVector<Side> sides;
     for (auto [k, at] : llvm::reverse(llvm::zip(tiling.order, tile)))
       sides.push_back(tiling.lanes[k] == 1
@@ -220,9 +220,9 @@ private:
   }
 
   void storeResults(ValueRange total, const Index &count) {
-    Values results =
-        combiner.combineIf(b, compare(b, CmpIPredicate::ne, count, 0),
-                           loop.getInitVals(), [&] { return Values(total); });
+    ValueList results = combiner.combineIf(
+        b, compare(b, CmpIPredicate::ne, count, 0), loop.getInitVals(),
+        [&] { return ValueList(total); });
     storeEach(b, results, cells, {});
   }
 
@@ -232,11 +232,11 @@ private:
     auto finish = [&](ValueRange total) {
       auto alone = [&] {
         storeResults(total, count);
-        return Values();
+        return ValueList();
       };
       auto oneOfMany = [&] {
         storeEach(b, total, partials, group.getValue(b));
-        return Values();
+        return ValueList();
       };
       emitIf(b, compare(b, CmpIPredicate::eq, partialCount, 1), {}, alone,
              oneOfMany);
@@ -269,17 +269,17 @@ private:
   scf::ParallelOp loop;
   Kernels &kernels;
   int64_t groupSize;
-  Emitter b;
+  ImplicitLocOpBuilder b;
   Scratch scratch;
   Launch launch;
   const Combiner &combiner;
   Grid limits;
 
   Index partialCount;
-  Values partials, cells;
+  ValueList partials, cells;
 };
 } // namespace
 
-Values plan::emitGridLaunch(scf::ParallelOp loop, Kernels &kernels) {
+ValueList plan::emitGridLaunch(scf::ParallelOp loop, Kernels &kernels) {
   return GridLaunch(loop, kernels).emit();
 }

@@ -7,7 +7,7 @@ namespace multiramp::plan {
 
 /// Emits, just before `loop`, the dispatches that do its work: one, or up to
 /// two if it reduces. Gives the cell of each result. The caller erases `loop`.
-Values emitGridLaunch(mlir::scf::ParallelOp loop, Kernels &kernels);
+ValueList emitGridLaunch(mlir::scf::ParallelOp loop, Kernels &kernels);
 
 } // namespace multiramp::plan
 

@@ -6,7 +6,8 @@ using namespace multiramp::plan;
 using arith::CmpIPredicate;
 
 /// `value` in the item whose lane differs by `mask`. Hardware shuffles words.
-static Value exchange(Emitter &b, Value value, int64_t mask, int64_t width) {
+static Value exchange(ImplicitLocOpBuilder &b, Value value, int64_t mask,
+                      int64_t width) {
   Type type = value.getType(), i32 = b.getI32Type(), i64 = b.getI64Type();
   if (type.isIndex()) {
     Value bits = arith::IndexCastOp::create(b, i64, value);
@@ -36,10 +37,11 @@ static Value exchange(Emitter &b, Value value, int64_t mask, int64_t width) {
 }
 
 /// Leaves each warp's total in its first lane.
-static Values reduceWarp(Emitter &b, const Combiner &combiner, Values values,
-                         const Index &item, const Index &count, int64_t width) {
+static ValueList reduceWarp(ImplicitLocOpBuilder &b, const Combiner &combiner,
+                            ValueList values, const Index &item,
+                            const Index &count, int64_t width) {
   for (int64_t distance = width / 2; distance > 0; distance /= 2) {
-    Values others = llvm::map_to_vector(
+    ValueList others = llvm::map_to_vector(
         values, [&](Value v) { return exchange(b, v, distance, width); });
     if (combiner.hasIdentity()) {
       values = combiner.combine(b, values, others);
@@ -53,11 +55,11 @@ static Values reduceWarp(Emitter &b, const Combiner &combiner, Values values,
   return values;
 }
 
-static Values allocateSlots(gpu::GPUFuncOp kernel, TypeRange types,
-                            int64_t count) {
+static ValueList allocateSlots(gpu::GPUFuncOp kernel, TypeRange types,
+                               int64_t count) {
   auto local = gpu::AddressSpaceAttr::get(kernel.getContext(),
                                           gpu::AddressSpace::Workgroup);
-  Values slots;
+  ValueList slots;
   for (Type type : types)
     slots.push_back(kernel.addWorkgroupAttribution(
         MemRefType::get({count}, type, MemRefLayoutAttrInterface(), local),
@@ -66,29 +68,29 @@ static Values allocateSlots(gpu::GPUFuncOp kernel, TypeRange types,
 }
 
 /// The slot `first`, and each `step`-th one after it that is below `end`.
-static Values combineSlots(Emitter &b, const Combiner &combiner,
-                           ValueRange slots, const Index &first,
-                           const Index &end, int64_t step) {
+static ValueList combineSlots(ImplicitLocOpBuilder &b, const Combiner &combiner,
+                              ValueRange slots, const Index &first,
+                              const Index &end, int64_t step) {
   auto addSlot = [&](const Index &slot, ValueRange total) {
     return combiner.combine(b, total, loadEach(b, slots, slot.getValue(b)));
   };
-  Values start = loadEach(b, slots, first.getValue(b));
+  ValueList start = loadEach(b, slots, first.getValue(b));
   return emitFor(b, first + step, end, step, start, addSlot).getResults();
 }
 
-void plan::emitGroupReduction(Emitter &b, gpu::GPUFuncOp kernel,
+void plan::emitGroupReduction(ImplicitLocOpBuilder &b, gpu::GPUFuncOp kernel,
                               const PlanLaunchesPassOptions &options,
                               const Combiner &combiner, ValueRange values,
                               const Index &count,
                               function_ref<void(ValueRange)> finish) {
   Index item(b, gpu::ThreadIdOp::create(b, gpu::Dimension::x));
-  Values slots;
+  ValueList slots;
   Index filled;
   if (options.shuffles) {
     int64_t width = options.warpSize;
     slots =
         allocateSlots(kernel, combiner.getTypes(), options.groupSize / width);
-    Values total = reduceWarp(b, combiner, values, item, count, width);
+    ValueList total = reduceWarp(b, combiner, values, item, count, width);
     emitIf(b, compare(b, CmpIPredicate::eq, item % width, 0),
            [&] { storeEach(b, total, slots, (item / width).getValue(b)); });
     filled = ceilDiv(count, width);
@@ -99,7 +101,8 @@ void plan::emitGroupReduction(Emitter &b, gpu::GPUFuncOp kernel,
     storeEach(b, values, slots, item.getValue(b));
     gpu::BarrierOp::create(b);
     emitIf(b, compare(b, CmpIPredicate::ult, item, collectors), [&] {
-      Values total = combineSlots(b, combiner, slots, item, count, collectors);
+      ValueList total =
+          combineSlots(b, combiner, slots, item, count, collectors);
       storeEach(b, total, slots, item.getValue(b));
     });
     filled = min(count, collectors);

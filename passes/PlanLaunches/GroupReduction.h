@@ -11,7 +11,8 @@ namespace multiramp::plan {
 /// Combines `values` over the first `count` work-items of the group, in an
 /// order that depends on `count` alone. Every item must get here. Item 0 then
 /// runs `finish` on the total, which means nothing if `count` is 0.
-void emitGroupReduction(Emitter &b, mlir::gpu::GPUFuncOp kernel,
+void emitGroupReduction(mlir::ImplicitLocOpBuilder &b,
+                        mlir::gpu::GPUFuncOp kernel,
                         const PlanLaunchesPassOptions &options,
                         const Combiner &combiner, mlir::ValueRange values,
                         const Index &count,

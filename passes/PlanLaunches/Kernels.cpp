@@ -28,7 +28,8 @@ gpu::GPUFuncOp Kernels::createKernel(Location loc, StringRef role) {
   return kernel;
 }
 
-gpu::GPUFuncOp Kernels::launch(Emitter &b, const KernelShape &shape,
+gpu::GPUFuncOp Kernels::launch(ImplicitLocOpBuilder &b,
+                               const KernelShape &shape,
                                function_ref<void(gpu::GPUFuncOp)> emitBody) {
   gpu::GPUFuncOp kernel = createKernel(b.getLoc(), shape.role);
   kernel.setKnownBlockSizeAttr(
@@ -39,7 +40,7 @@ gpu::GPUFuncOp Kernels::launch(Emitter &b, const KernelShape &shape,
     emitBody(kernel);
     gpu::ReturnOp::create(b, ValueRange());
   }
-  Values captures = captureValues(kernel, [&](Operation *op) {
+  ValueList captures = captureValues(kernel, [&](Operation *op) {
     return llvm::any_of(op->getResults(),
                         [&](Value v) { return onDevice.contains(v); });
   });
@@ -57,8 +58,8 @@ gpu::GPUFuncOp Kernels::launch(Emitter &b, const KernelShape &shape,
   return kernel;
 }
 
-Values plan::allocateCells(Emitter &b, TypeRange types) {
-  Values cells;
+ValueList plan::allocateCells(ImplicitLocOpBuilder &b, TypeRange types) {
+  ValueList cells;
   for (Type type : types)
     cells.push_back(memref::AllocOp::create(b, MemRefType::get({}, type)));
   return cells;

@@ -33,7 +33,7 @@ public:
   /// Emits a launch of a new kernel. `emitBody` fills the kernel through `b`,
   /// and may use any host value.
   mlir::gpu::GPUFuncOp
-  launch(Emitter &b, const KernelShape &shape,
+  launch(mlir::ImplicitLocOpBuilder &b, const KernelShape &shape,
          llvm::function_ref<void(mlir::gpu::GPUFuncOp)> emitBody);
 
   const PlanLaunchesPassOptions &options;
@@ -50,7 +50,7 @@ private:
 
 /// A rank-0 buffer for each type. These carry values between dispatches. Each
 /// is written once, and lives as long as anything refers to it.
-Values allocateCells(Emitter &b, mlir::TypeRange types);
+ValueList allocateCells(mlir::ImplicitLocOpBuilder &b, mlir::TypeRange types);
 
 } // namespace multiramp::plan
 

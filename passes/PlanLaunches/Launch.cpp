@@ -45,7 +45,7 @@ LogicalResult plan::verifyCombiners(scf::ParallelOp loop) {
       "the combiner of a launch uses a value of one iteration");
 }
 
-Launch::Launch(Emitter &b, scf::ParallelOp loop)
+Launch::Launch(ImplicitLocOpBuilder &b, scf::ParallelOp loop)
     : b(b), combiner(loop), request(getRequest(loop)), body(loop.getBody()) {
   b.setLoc(loop.getLoc());
   for (auto [variable, lower, upper, step] :
@@ -95,8 +95,8 @@ SmallVector<Side> Launch::fixPoints(ArrayRef<Side> sides,
   return ranges;
 }
 
-Values Launch::emitSerialBox(ArrayRef<Side> sides,
-                             ValueRange accumulator) const {
+ValueList Launch::emitSerialBox(ArrayRef<Side> sides,
+                                ValueRange accumulator) const {
   IRMapping mapping;
   SmallVector<Side> ranges = fixPoints(sides, mapping);
   for (Side &side : ranges)
@@ -104,7 +104,7 @@ Values Launch::emitSerialBox(ArrayRef<Side> sides,
   return emitSerial(ranges, accumulator, mapping);
 }
 
-Values Launch::emitBox(ArrayRef<Side> sides, ValueRange accumulator) const {
+ValueList Launch::emitBox(ArrayRef<Side> sides, ValueRange accumulator) const {
   IRMapping mapping;
   SmallVector<Side> ranges = fixPoints(sides, mapping);
   // An `scf.reduce` cannot tie its values to a valid flag.
@@ -113,16 +113,16 @@ Values Launch::emitBox(ArrayRef<Side> sides, ValueRange accumulator) const {
              : emitSerial(ranges, accumulator, mapping);
 }
 
-Values Launch::emitParallel(ArrayRef<Side> ranges, ValueRange accumulator,
-                            IRMapping &mapping) const {
-  Values lower, upper;
+ValueList Launch::emitParallel(ArrayRef<Side> ranges, ValueRange accumulator,
+                               IRMapping &mapping) const {
+  ValueList lower, upper;
   SmallVector<int64_t> lanes;
   for (const Side &side : ranges) {
     lower.push_back(side.begin.getValue(b));
     upper.push_back(side.end->getValue(b));
     lanes.push_back(side.lanes);
   }
-  Values steps(ranges.size(), Index(1).getValue(b));
+  ValueList steps(ranges.size(), Index(1).getValue(b));
   auto loop = scf::ParallelOp::create(b, lower, upper, steps, accumulator);
   if (hasRequest(body->getParentOp()))
     setRequest(loop, lanes);
@@ -137,12 +137,12 @@ Values Launch::emitParallel(ArrayRef<Side> ranges, ValueRange accumulator,
   return loop.getResults();
 }
 
-Values Launch::emitSerial(ArrayRef<Side> ranges, ValueRange accumulator,
-                          IRMapping &mapping) const {
+ValueList Launch::emitSerial(ArrayRef<Side> ranges, ValueRange accumulator,
+                             IRMapping &mapping) const {
   if (ranges.empty()) {
     for (Operation &op : body->without_terminator())
       b.clone(op, mapping);
-    Values values;
+    ValueList values;
     for (Value value : body->getTerminator()->getOperands())
       values.push_back(mapping.lookupOrDefault(value));
     return combiner.accumulate(b, accumulator, values);
@@ -158,20 +158,20 @@ Values Launch::emitSerial(ArrayRef<Side> ranges, ValueRange accumulator,
 }
 
 /// An `scf.parallel` needs a start value, which the last point gives.
-Values Launch::emitRow(Side side, ValueRange accumulator,
-                       IRMapping &mapping) const {
+ValueList Launch::emitRow(Side side, ValueRange accumulator,
+                          IRMapping &mapping) const {
   side.end = *side.end - 1;
   // A region that is copied twice with one mapping loses its arguments.
   IRMapping atLast = mapping;
   atLast.map(body->getArgument(side.dimension), side.end->getValue(b));
-  Values next = emitSerial({}, accumulator, atLast);
-  Values total = emitParallel(side, combiner.valuesOf(next), mapping);
+  ValueList next = emitSerial({}, accumulator, atLast);
+  ValueList total = emitParallel(side, combiner.valuesOf(next), mapping);
   llvm::copy(total, next.begin());
   return next;
 }
 
 /// The turns of an inner loop; a guess if its bounds are not known.
-static Index estimateTurns(Emitter &b, LoopLikeOpInterface loop,
+static Index estimateTurns(ImplicitLocOpBuilder &b, LoopLikeOpInterface loop,
                            function_ref<bool(Value)> isKnown) {
   constexpr int64_t guess = 32;
   if (!isa<scf::ForOp, scf::ParallelOp>(loop))
@@ -200,7 +200,7 @@ static Index estimateTurns(Emitter &b, LoopLikeOpInterface loop,
   return turns;
 }
 
-static Index estimateCost(Emitter &b, Block &block,
+static Index estimateCost(ImplicitLocOpBuilder &b, Block &block,
                           function_ref<bool(Value)> isKnown) {
   constexpr int64_t costOfMath = 12;
   // No sum of such costs, or product with a real loop's turns, wraps.

@@ -22,7 +22,7 @@ public:
   /// Makes each induction variable of `loop` count from 0 by 1, which leaves
   /// the loop fit only to be copied and erased. `b` is left just before it, and
   /// emits whatever is computed from the launch.
-  Launch(Emitter &b, mlir::scf::ParallelOp loop);
+  Launch(mlir::ImplicitLocOpBuilder &b, mlir::scf::ParallelOp loop);
 
   /// Whether tiles of `lanes` points are known to leave no partial one.
   bool isWholeTiles(unsigned dimension, int64_t lanes) const;
@@ -35,11 +35,11 @@ public:
   /// and gives the accumulator after them. The copy carries the request,
   /// with the lanes of the sides. If the combiner has no identity, only the
   /// last side has lanes, and it must not be empty.
-  Values emitBox(llvm::ArrayRef<Side> sides,
-                 mlir::ValueRange accumulator) const;
+  ValueList emitBox(llvm::ArrayRef<Side> sides,
+                    mlir::ValueRange accumulator) const;
   /// The same as serial loops, without the request.
-  Values emitSerialBox(llvm::ArrayRef<Side> sides,
-                       mlir::ValueRange accumulator) const;
+  ValueList emitSerialBox(llvm::ArrayRef<Side> sides,
+                          mlir::ValueRange accumulator) const;
 
   /// Roughly the scalar operations of one point. It uses no loop bound that is
   /// in `unknown`.
@@ -49,7 +49,7 @@ public:
   unsigned getRank() const { return extents.size(); }
   bool hasInnerLoops() const;
 
-  Emitter &b;
+  mlir::ImplicitLocOpBuilder &b;
   Combiner combiner;
   /// The points along each induction variable; never negative.
   llvm::SmallVector<Index> extents;
@@ -59,12 +59,14 @@ private:
   /// Maps the sides that are single points, and gives the others.
   llvm::SmallVector<Side> fixPoints(llvm::ArrayRef<Side> sides,
                                     mlir::IRMapping &mapping) const;
-  Values emitParallel(llvm::ArrayRef<Side> ranges, mlir::ValueRange accumulator,
-                      mlir::IRMapping &mapping) const;
-  Values emitRow(Side side, mlir::ValueRange accumulator,
-                 mlir::IRMapping &mapping) const;
-  Values emitSerial(llvm::ArrayRef<Side> ranges, mlir::ValueRange accumulator,
+  ValueList emitParallel(llvm::ArrayRef<Side> ranges,
+                         mlir::ValueRange accumulator,
+                         mlir::IRMapping &mapping) const;
+  ValueList emitRow(Side side, mlir::ValueRange accumulator,
                     mlir::IRMapping &mapping) const;
+  ValueList emitSerial(llvm::ArrayRef<Side> ranges,
+                       mlir::ValueRange accumulator,
+                       mlir::IRMapping &mapping) const;
 
   mlir::Block *body;
 };

@@ -7,7 +7,7 @@
 #ifndef MULTIRAMP_PASSES_PLANLAUNCHES_MAPPING_H
 #define MULTIRAMP_PASSES_PLANLAUNCHES_MAPPING_H
 
-#include "passes/PlanLaunches/Index.h"
+#include "lib/Transforms/Index.h"
 
 #include <array>
 

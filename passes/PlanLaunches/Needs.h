@@ -53,7 +53,7 @@ private:
   void emitCheck(const Need &need);
 
   Prologue &prologue;
-  Emitter &b;
+  mlir::ImplicitLocOpBuilder &b;
   llvm::SmallVector<Range, 0> box;
   llvm::SmallVector<Need, 0> needs;
 };

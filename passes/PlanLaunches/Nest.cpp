@@ -85,7 +85,7 @@ static bool isIndependent(scf::ForOp loop, scf::ForOp outermost,
           .findCarried(loop, condition ? &test : nullptr))
     return false;
   if (condition && !test.empty()) {
-    Emitter b(outermost.getLoc(), outermost);
+    ImplicitLocOpBuilder b(outermost.getLoc(), outermost);
     Value holds = test.materialize(b, b.getLoc(), analysis);
     *condition =
         *condition ? arith::AndIOp::create(b, *condition, holds) : holds;

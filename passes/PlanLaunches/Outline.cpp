@@ -26,7 +26,7 @@ public:
       : function(function), isRecomputed(isRecomputed),
         builder(OpBuilder::atBlockBegin(&function.front())) {}
 
-  Values close() {
+  ValueList close() {
     SmallVector<OpOperand *> uses;
     function.walk([&](Operation *op) {
       for (OpOperand &operand : op->getOpOperands())
@@ -52,7 +52,7 @@ private:
 
   /// Keeps its own stack: a chain of ops can be as long as the program.
   Value bringIn(Value wanted) {
-    Values pending = {wanted};
+    ValueList pending = {wanted};
     while (!pending.empty()) {
       Value value = pending.back();
       Operation *op = value.getDefiningOp();
@@ -84,7 +84,7 @@ private:
   void captureLanes(Value vector) {
     OpBuilder outside(function.getContext());
     outside.setInsertionPointAfterValue(vector);
-    Values lanes;
+    ValueList lanes;
     for (Value lane :
          vector::ToElementsOp::create(outside, vector.getLoc(), vector)
              .getElements())
@@ -97,13 +97,13 @@ private:
   function_ref<bool(Operation *)> isRecomputed;
   OpBuilder builder;
   IRMapping inside;
-  Values captures;
+  ValueList captures;
 };
 } // namespace
 
 static void markDistinctBuffers(FunctionOpInterface function,
                                 ValueRange captures) {
-  Values buffers;
+  ValueList buffers;
   function.walk([&](memref::GetGlobalOp global) { buffers.push_back(global); });
   llvm::copy_if(captures, std::back_inserter(buffers),
                 [](Value v) { return isa<MemRefType>(v.getType()); });
@@ -117,9 +117,9 @@ static void markDistinctBuffers(FunctionOpInterface function,
   }
 }
 
-Values plan::captureValues(FunctionOpInterface function,
-                           function_ref<bool(Operation *)> isRecomputed) {
-  Values captures = Closure(function, isRecomputed).close();
+ValueList plan::captureValues(FunctionOpInterface function,
+                              function_ref<bool(Operation *)> isRecomputed) {
+  ValueList captures = Closure(function, isRecomputed).close();
   SmallVector<Type> inputs(ValueRange(captures).getTypes());
   llvm::append_range(inputs, function.getArgumentTypes());
   function.setType(FunctionType::get(function.getContext(), inputs, {}));

@@ -3,7 +3,7 @@
 #ifndef MULTIRAMP_PASSES_PLANLAUNCHES_OUTLINE_H
 #define MULTIRAMP_PASSES_PLANLAUNCHES_OUTLINE_H
 
-#include "passes/PlanLaunches/Emit.h"
+#include "lib/Transforms/ControlFlow.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -16,8 +16,9 @@ namespace multiramp::plan {
 /// cheap index arithmetic and the sizes of captured buffers, which keeps what
 /// is known of a subscript visible. A buffer that overlaps no other capture is
 /// marked `llvm.noalias`.
-Values captureValues(mlir::FunctionOpInterface function,
-                     llvm::function_ref<bool(mlir::Operation *)> isRecomputed);
+ValueList
+captureValues(mlir::FunctionOpInterface function,
+              llvm::function_ref<bool(mlir::Operation *)> isRecomputed);
 
 } // namespace multiramp::plan
 

@@ -50,8 +50,9 @@ static void mergeRequests(ArrayRef<Operation *> loops, Operation *merged) {
   }
 }
 
-static void emitReduce(Emitter &b, ArrayRef<Reduction> reductions) {
-  Values values;
+static void emitReduce(ImplicitLocOpBuilder &b,
+                       ArrayRef<Reduction> reductions) {
+  ValueList values;
   for (auto [op, total, start] : reductions)
     values.push_back(op->getOperand(op->getOperand(0) == total ? 1 : 0));
   auto reduce = scf::ReduceOp::create(b, values);
@@ -69,13 +70,13 @@ static void emitReduce(Emitter &b, ArrayRef<Reduction> reductions) {
 static scf::ParallelOp replaceByParallel(ArrayRef<scf::ForOp> loops,
                                          ArrayRef<Reduction> reductions) {
   scf::ForOp outermost = loops.front(), innermost = loops.back();
-  Emitter b(outermost.getLoc(), outermost);
+  ImplicitLocOpBuilder b(outermost.getLoc(), outermost);
   auto convert = [&](Value value, Type type) -> Value {
     if (value.getType() == type)
       return value;
     return b.createOrFold<arith::IndexCastOp>(type, value);
   };
-  std::array<Values, 3> bounds;
+  std::array<ValueList, 3> bounds;
   for (scf::ForOp loop : loops)
     for (auto [k, list] : llvm::enumerate(bounds))
       list.push_back(convert(loop->getOperand(k), b.getIndexType()));
@@ -103,7 +104,7 @@ static scf::ParallelOp replaceByParallel(ArrayRef<scf::ForOp> loops,
 
 /// Runs `loop` only if `condition` holds, and otherwise a scalar copy of it.
 static void guard(scf::ForOp loop, Value condition) {
-  Emitter b(loop.getLoc(), loop);
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
   auto branch = scf::IfOp::create(b, loop.getResultTypes(), condition,
                                   /*addThenBlock=*/true, /*addElseBlock=*/true);
   loop.replaceAllUsesWith(branch.getResults());
@@ -119,7 +120,7 @@ static void guard(scf::ForOp loop, Value condition) {
 /// a loop without iterations does not touch.
 static void updateAfter(scf::ParallelOp loop,
                         ArrayRef<Accumulation> accumulations) {
-  Emitter b(loop.getLoc(), loop->getNextNode());
+  ImplicitLocOpBuilder b(loop.getLoc(), loop->getNextNode());
   Value runs = arith::ConstantOp::create(b, b.getBoolAttr(true));
   for (auto [lower, upper] :
        llvm::zip_equal(loop.getLowerBound(), loop.getUpperBound()))
@@ -209,7 +210,7 @@ static scf::ParallelOp merge(scf::ParallelOp outer, scf::ParallelOp inner) {
     return llvm::to_vector(llvm::concat<Value>(first, second));
   };
   sinkInto(inner);
-  Emitter b(outer.getLoc(), outer);
+  ImplicitLocOpBuilder b(outer.getLoc(), outer);
   auto merged = scf::ParallelOp::create(
       b, join(outer.getLowerBound(), inner.getLowerBound()),
       join(outer.getUpperBound(), inner.getUpperBound()),

@@ -2,7 +2,7 @@
 #define MULTIRAMP_PASSES_PLANLAUNCHES_PROLOGUE_H
 
 #include "lib/Analysis/IndexAnalysis.h"
-#include "passes/PlanLaunches/Index.h"
+#include "lib/Transforms/Index.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -25,7 +25,7 @@ public:
   Polynomial remember(mlir::Value value);
 
   /// Emits at the end of the prologue.
-  Emitter b;
+  mlir::ImplicitLocOpBuilder b;
   IndexAnalysis analysis;
 
 private:

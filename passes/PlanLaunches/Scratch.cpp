@@ -69,7 +69,7 @@ void plan::prepareAllocations(Operation *op) {
   });
 }
 
-Scratch::Scratch(Emitter &b, scf::ParallelOp loop) : b(b) {
+Scratch::Scratch(ImplicitLocOpBuilder &b, scf::ParallelOp loop) : b(b) {
   prepareAllocations(loop);
   loop.walk([&](memref::AllocaOp allocation) {
     if (isSmall(allocation))

@@ -5,7 +5,7 @@
 #ifndef MULTIRAMP_PASSES_PLANLAUNCHES_SCRATCH_H
 #define MULTIRAMP_PASSES_PLANLAUNCHES_SCRATCH_H
 
-#include "passes/PlanLaunches/Emit.h"
+#include "lib/Transforms/ControlFlow.h"
 
 namespace multiramp::plan {
 
@@ -29,7 +29,7 @@ class Scratch {
 public:
   /// `loop` allocates uniformly. Lanes cannot share a slice, so the loops round
   /// such an allocation lose theirs.
-  Scratch(Emitter &b, mlir::scf::ParallelOp loop);
+  Scratch(mlir::ImplicitLocOpBuilder &b, mlir::scf::ParallelOp loop);
 
   /// At most `groups`, and few enough that the slices stay of a modest size.
   Index limitGroups(const Index &groups, int64_t groupSize) const;
@@ -42,7 +42,7 @@ public:
 private:
   Index bytesOf(mlir::Operation *allocation) const;
 
-  Emitter &b;
+  mlir::ImplicitLocOpBuilder &b;
   Index sliceBytes = 0;
   mlir::Value buffer;
 };

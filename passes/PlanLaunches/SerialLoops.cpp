@@ -7,7 +7,7 @@ using namespace multiramp;
 using namespace multiramp::plan;
 
 scf::ForOp plan::convertToSerialLoops(scf::ParallelOp loop) {
-  Emitter b(loop.getLoc(), loop);
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
   Block *body = loop.getBody();
   auto moveBody = [&](OpBuilder &at, Location loc, ValueRange variables,
                       ValueRange carried) {
@@ -18,8 +18,9 @@ scf::ForOp plan::convertToSerialLoops(scf::ParallelOp loop) {
     at.getBlock()->getOperations().splice(at.getInsertionPoint(),
                                           body->getOperations(), body->begin(),
                                           reduce->getIterator());
-    Emitter inner(loc, at);
-    Values next = Combiner(loop).combine(inner, carried, reduce->getOperands());
+    ImplicitLocOpBuilder inner(loc, at);
+    ValueList next =
+        Combiner(loop).combine(inner, carried, reduce->getOperands());
     return scf::ValueVector(next.begin(), next.end());
   };
   scf::LoopNest nest = scf::buildLoopNest(

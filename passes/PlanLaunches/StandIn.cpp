@@ -1,6 +1,6 @@
 #include "passes/PlanLaunches/StandIn.h"
 
-#include "passes/PlanLaunches/Emit.h"
+#include "lib/Transforms/ControlFlow.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -13,7 +13,7 @@ using namespace multiramp::plan;
 
 /// The loop has three dimensions of groups, and then three of work-items.
 static Value answerQuery(Operation *op, scf::ParallelOp loop) {
-  Values ids = loop.getInductionVars();
+  ValueList ids = loop.getInductionVars();
   ValueRange sizes = loop.getUpperBound();
   auto axis = [](auto query) {
     return static_cast<unsigned>(query.getDimension());
@@ -24,7 +24,7 @@ static Value answerQuery(Operation *op, scf::ParallelOp loop) {
       .Case([&](gpu::GridDimOp count) { return sizes[axis(count)]; })
       .Case([&](gpu::BlockDimOp size) { return sizes[3 + axis(size)]; })
       .Case([&](gpu::GlobalIdOp id) {
-        Emitter b(op->getLoc(), op);
+        ImplicitLocOpBuilder b(op->getLoc(), op);
         unsigned k = axis(id);
         return arith::AddIOp::create(
             b, arith::MulIOp::create(b, ids[k], sizes[3 + k]), ids[3 + k]);
@@ -33,15 +33,15 @@ static Value answerQuery(Operation *op, scf::ParallelOp loop) {
 }
 
 Operation *plan::createStandIn(gpu::LaunchFuncOp launch) {
-  Emitter b(launch.getLoc(), launch);
-  Values sizes;
+  ImplicitLocOpBuilder b(launch.getLoc(), launch);
+  ValueList sizes;
   for (gpu::KernelDim3 three :
        {launch.getGridSizeOperandValues(), launch.getBlockSizeOperandValues()})
     for (Value size : {three.x, three.y, three.z})
       sizes.push_back(getValueOrCreateCastToIndexLike(b, b.getLoc(),
                                                       b.getIndexType(), size));
-  Values zeros(sizes.size(), arith::ConstantIndexOp::create(b, 0));
-  Values ones(sizes.size(), arith::ConstantIndexOp::create(b, 1));
+  ValueList zeros(sizes.size(), arith::ConstantIndexOp::create(b, 0));
+  ValueList ones(sizes.size(), arith::ConstantIndexOp::create(b, 1));
   auto loop = scf::ParallelOp::create(b, zeros, sizes, ones);
   auto kernel = SymbolTable::lookupNearestSymbolFrom<gpu::GPUFuncOp>(
       launch, launch.getKernel());

@@ -1,4 +1,4 @@
 multiramp_pass(RequestLanes
   Candidates.cpp
   RequestLanes.cpp
-  LINK MultiRampAnalysis MultiRampPlanLaunches MultiRampSimplify)
+  LINK MultiRampPlanLaunches)

@@ -1,10 +1,10 @@
 #include "multiramp/Passes/RequestLanes.h"
 
 #include "lib/IR/Requests.h"
+#include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Dialect.h"
 #include "passes/PlanLaunches/Density.h"
 #include "passes/RequestLanes/Candidates.h"
-#include "passes/Simplify/Structure.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,9 +1,9 @@
 #include "multiramp/Passes/Simplify.h"
 
 #include "lib/Analysis/IndexAnalysis.h"
+#include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Ops.h"
 #include "passes/Simplify/Rules.h"
-#include "passes/Simplify/Structure.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -26,4 +26,4 @@ multiramp_pass(VectorizeLoops
   Updates.cpp
   Variation.cpp
   VectorizeLoops.cpp
-  LINK MultiRampAnalysis MultiRampSimplify)
+  LINK MultiRampMachine MultiRampTransforms)

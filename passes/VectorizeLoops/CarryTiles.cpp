@@ -2,7 +2,7 @@
 
 #include "lib/Analysis/Buffers.h"
 #include "lib/Analysis/MemoryAccess.h"
-#include "passes/Simplify/SplitAccumulation.h"
+#include "lib/Transforms/Rules/SplitAccumulation.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 

@@ -1,13 +1,14 @@
 #include "multiramp/Passes/VectorizeLoops.h"
 
 #include "lib/IR/Requests.h"
+#include "lib/Transforms/Rules/Rules.h"
+#include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Ops.h"
-#include "passes/Simplify/Rules.h"
-#include "passes/Simplify/Structure.h"
 #include "passes/VectorizeLoops/CarryTiles.h"
 #include "passes/VectorizeLoops/DelayReductions.h"
 #include "passes/VectorizeLoops/Emitter.h"
 #include "passes/VectorizeLoops/Report.h"
+#include "lib/Machine/PassTarget.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -51,6 +52,14 @@ private:
     if (vectorBits < 8 || vectorBits > 65536 || vectorRegisters < 0)
       return root->emitError() << "vector-bits must be from 8 to 65536, and "
                                   "vector-registers must not be negative";
+    if (!target.empty()) {
+      FailureOr<Machine> machine = lookupMachine(target, root->getLoc());
+      if (failed(machine))
+        return failure();
+      vectorBits = machine->vectorBits;
+      vectorRegisters = machine->vectorRegisters;
+      interleave = machine->interleaves;
+    }
     if (failed(normalizeStructure(root)))
       return failure();
     SmallVector<Operation *> loops = findOutermostRequests(root);

@@ -24,10 +24,11 @@ MLIR = [*LLVM, "mlir", "mlir-c"]
 UPSTREAM = [*MLIR, "lld"]
 BASE = [API, "lib/Support"]
 ANALYSES = [*BASE, *MLIR, IR, "lib/IR", "lib/Ramp", "lib/Analysis"]
+TRANSFORMS = [*ANALYSES, "lib/Machine", "lib/Transforms"]
 # The forms of what an artifact holds, which the compiler writes.
 CONTENTS = ["lib/Runtime/CPU/Abi.h", "lib/Runtime/HostProgram"]
 FRONTEND = [*ANALYSES, "lib/Frontend"]
-COMPILER = [*FRONTEND, *UPSTREAM, *CONTENTS, PASSES, JIT, "passes", "codegen"]
+COMPILER = [*TRANSFORMS, *FRONTEND, *UPSTREAM, *CONTENTS, PASSES, JIT, "passes", "codegen"]
 PRODUCT = [
     *COMPILER,
     C_API,
@@ -43,7 +44,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     C_API: [],
     JIT: [API],
     IR: [API, *MLIR],
-    PASSES: [IR, *MLIR],
+    PASSES: [API, IR, *MLIR],
     "lib/Support": [API],
     "lib/Builder": BASE,
     "lib/Runtime": [*BASE, *CONTENTS],
@@ -51,11 +52,13 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "lib/Runtime/HostProgram": [*BASE, "lib/Runtime"],
     "lib/Ramp": LLVM,
     "lib/IR": [*BASE, *MLIR, IR],
+    "lib/Machine": [API, *MLIR],
     "lib/Analysis": ANALYSES,
+    "lib/Transforms": TRANSFORMS,
     "lib/Frontend": ANALYSES,
     # The oracle must not share a mistake with what it checks.
     "lib/Interpreter": [*BASE, *MLIR, IR],
-    "passes": [*FRONTEND, PASSES],
+    "passes": [*TRANSFORMS, *FRONTEND, PASSES],
     "codegen": COMPILER,
     # A binding is a client of the public API, and of the runtime for strides.
     "tools/bindings/c": [*BASE, C_API, JIT, "lib/Runtime"],

@@ -1,6 +1,5 @@
 // Vectorizes a scalar matrix multiply, and runs it on the CPU and on Vulkan.
 
-#include "codegen/CPU/Features.h"
 #include "codegen/Common/Program.h"
 #include "codegen/Common/RunPasses.h"
 #include "lib/Frontend/Diagnostics.h"
@@ -48,7 +47,7 @@ Result<void> showVectorized(const Source &source) {
   std::unique_ptr<mlir::MLIRContext> context = createContext();
   DiagnosticCollector diagnostics(*context);
   mlir::FailureOr<Program> program = loadProgram(*context, source, {});
-  VectorOptions host = cpu::getVectorOptions(*lookupTarget("host"));
+  Machine host = lookupTarget("host")->machine;
   auto addPasses = [&](mlir::OpPassManager &passes) {
     passes.addPass(createSimplifyPass());
     passes.addPass(

@@ -4,7 +4,7 @@
 #ifndef MULTIRAMP_CODEGEN_CPU_REWRITE_REWRITE_H
 #define MULTIRAMP_CODEGEN_CPU_REWRITE_REWRITE_H
 
-#include "codegen/Common/Target.h"
+#include "lib/Machine/Target.h"
 
 namespace llvm {
 class Module;

@@ -106,7 +106,8 @@ public:
       if (function.isDeclaration())
         continue;
       function.addFnAttr(Attribute::NoUnwind);
-      function.addFnAttr("prefer-vector-width", utostr(getVectorBits(target)));
+      function.addFnAttr("prefer-vector-width",
+                         utostr(target.machine.vectorBits));
       if (exported.contains(function.getName()))
         continue;
       function.setLinkage(GlobalValue::InternalLinkage);

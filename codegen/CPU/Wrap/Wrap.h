@@ -5,7 +5,7 @@
 #define MULTIRAMP_CODEGEN_CPU_WRAP_WRAP_H
 
 #include "codegen/CPU/LoweredProgram.h"
-#include "codegen/Common/Target.h"
+#include "lib/Machine/Target.h"
 
 namespace llvm {
 class Function;

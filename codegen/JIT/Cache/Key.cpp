@@ -5,19 +5,20 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 std::string multiramp::makeCacheKey(const Source &source, const Target &target,
                                     const CompileOptions &options) {
   // A new field breaks these bindings, so that none is left out by mistake.
   // `strict` judges the remarks of an artifact, and `backend` loads it.
   const auto &[bytes, fileName, error] = source;
-  const auto &[kind, name, triple, cpu, features, warpSize] = target;
+  const auto &[kind, name, triple, cpu, features, machine] = target;
   const auto &[entry, strict, checked, requestLanes, constants, backend] =
       options;
 
   ArchiveWriter fields;
   fields(identifyCompiler(), bytes, fileName);
-  fields(kind, name, triple.str(), cpu, features, warpSize);
+  fields(kind, name, triple.str(), cpu, features, llvm::to_string(machine));
   fields(entry, checked, requestLanes);
   for (const auto &[parameter, number] : constants) {
     fields(parameter.index(), number.value.index());

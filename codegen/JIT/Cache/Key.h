@@ -1,7 +1,7 @@
 #ifndef MULTIRAMP_CODEGEN_JIT_CACHE_KEY_H
 #define MULTIRAMP_CODEGEN_JIT_CACHE_KEY_H
 
-#include "codegen/Common/Target.h"
+#include "lib/Machine/Target.h"
 #include "multiramp/Source.h"
 
 namespace multiramp {

@@ -242,4 +242,34 @@ def MR_DotOp : MR_Op<"dot", [Pure, AllTypesMatch<["lhs", "rhs"]>,
   let hasVerifier = 1;
 }
 
+def MR_ContributionOp : MR_Op<"contribution",
+                              [NoMemoryEffect, AllTypesMatch<["value", "result"]>]> {
+  let summary = "Marks what one iteration adds to a reduction";
+  let description = [{
+    The result is the operand. When `--mr-normalize` turns a parallel loop into
+    `scf.for`, it inlines the combiners. For one that is not a single `arith`
+    op, this marks where the iteration ends and the combiner begins, so that
+    the combiner can still be applied to partial results.
+
+    ```mlir
+    func.func @largest(%x: memref<8xi32>, %start: i32) -> i32 {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c8 = arith.constant 8 : index
+      %r = scf.for %i = %c0 to %c8 step %c1 iter_args(%best = %start) -> i32 {
+        %loaded = memref.load %x[%i] : memref<8xi32>
+        %next = mr.contribution %loaded : i32
+        %wins = arith.cmpi sgt, %next, %best : i32
+        %chosen = arith.select %wins, %next, %best : i32
+        scf.yield %chosen : i32
+      }
+      return %r : i32
+    }
+    ```
+  }];
+  let arguments = (ins AnyType:$value);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$value attr-dict `:` type($result)";
+}
+
 #endif // MULTIRAMP_IR_OPS_TD

@@ -21,7 +21,9 @@ def FlattenRampsPass : Pass<"mr-flatten-ramps"> {
            "Store elements with small gaps between them under a constant mask, "
            "not one by one">,
     Option<"gathers", "gathers", "bool", "true",
-           "Gather unmasked lanes that data points to, not load them one by one">
+           "Gather unmasked lanes that data points to, not load them one by one">,
+    Option<"target", "target", "std::string", "\"\"",
+           "A target as ir-compile names it, whose machine replaces these options">
   ];
   let dependentDialects = [
     "::multiramp::MRDialect",

@@ -17,7 +17,9 @@ def PlanLaunchesPass : Pass<"mr-plan-launches", "::mlir::ModuleOp"> {
            "The work-items whose accesses are coalesced; a power of two">,
     Option<"shuffles", "shuffles", "bool", "false",
            "Reduce within a warp of consecutive work-items by shuffles, not "
-           "through local memory">
+           "through local memory">,
+    Option<"target", "target", "std::string", "\"\"",
+           "A target as ir-compile names it, whose machine replaces these options">
   ];
   let dependentDialects = [
     "::multiramp::MRDialect",

@@ -18,7 +18,9 @@ def VectorizeLoopsPass : Pass<"mr-vectorize-loops"> {
            "Run several tiles as one, where one would leave a register part "
            "empty, be mostly loop, or wait for its own sums">,
     Option<"explainAccesses", "explain-accesses", "bool", "false",
-           "Also emit a remark on the form of each access">
+           "Also emit a remark on the form of each access">,
+    Option<"target", "target", "std::string", "\"\"",
+           "A target as ir-compile names it, whose machine replaces the first three options">
   ];
   let dependentDialects = [
     "::multiramp::MRDialect",

@@ -1,9 +1,9 @@
-// Translates MLIR into the machine's instructions, once, before a run.
+// Translates MLIR into the executor's instructions, once, before a run.
 
 #ifndef MULTIRAMP_LIB_INTERPRETER_DECODE_DECODER_H
 #define MULTIRAMP_LIB_INTERPRETER_DECODE_DECODER_H
 
-#include "lib/Interpreter/Machine/Handlers.h"
+#include "lib/Interpreter/Execute/Handlers.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"

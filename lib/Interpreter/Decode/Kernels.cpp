@@ -1,7 +1,7 @@
 // Launches and what runs inside them: gpu, and what the mr dialect adds to it.
 
 #include "lib/Interpreter/Decode/Idioms.h"
-#include "lib/Interpreter/Machine/Machine.h"
+#include "lib/Interpreter/Execute/Executor.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

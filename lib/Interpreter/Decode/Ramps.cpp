@@ -99,9 +99,13 @@ static void decodeDot(Decoder &d, DotOp op) {
   d.bind(op, sum);
 }
 
+static void decodeContribution(Decoder &d, ContributionOp op) {
+  d.bind(op, d.slotOf(op.getValue()));
+}
+
 void addRampOps(OpTable &table) {
   table.addAll(decodeRamp, decodeLoad, decodeStore, decodeAccumulate,
-               decodeReduce, decodeDot);
+               decodeReduce, decodeDot, decodeContribution);
 }
 
 } // namespace multiramp::interp

@@ -1,17 +1,17 @@
-// RUN: ir-compile %s --target=vulkan --emit=mlir | FileCheck %s
+// RUN: ir-compile %s --target=sm_90 --emit=llvm | FileCheck %s
 
 // The host has tested the rows, so x is aligned; x + 2 is only half so, and
 // x + 1 not at all. Rows of 6 floats are not tested.
 
-// CHECK-LABEL: gpu.func @taps_launch(
-// CHECK: arith.divui %{{.*}} : i32
-// CHECK-DAG: vector.load %{{.*}}] {alignment = 16 : i64} : memref<?xf32>, vector<4xf32>
-// CHECK-DAG: vector.load %{{.*}}] : memref<?xf32>, vector<4xf32>
-// CHECK-DAG: vector.store %{{.*}}] {alignment = 8 : i64} : memref<?xf32>, vector<4xf32>
-// CHECK-DAG: vector.store %{{.*}}] : memref<?xf32>, vector<4xf32>
-// CHECK-LABEL: gpu.func @taps_unaligned(
-// CHECK-NOT: alignment
-// CHECK: gpu.return
+// CHECK-LABEL: @taps_launch(
+// CHECK: udiv i32
+// CHECK-DAG: load <4 x float>, {{.*}} align 16
+// CHECK-DAG: load <4 x float>, {{.*}} align 4
+// CHECK-DAG: store <4 x float> {{.*}} align 8
+// CHECK-DAG: store <4 x float> {{.*}} align 4
+// CHECK-LABEL: @taps_unaligned(
+// CHECK-NOT: {{(load|store) .* align (8|16)}}
+// CHECK: ret void
 func.func @taps(%w: index, %a: memref<?x?xf32> {llvm.noalias}, %b: memref<?x?xf32> {llvm.noalias},
                 %c: memref<?x?xf32> {llvm.noalias}, %d: memref<?x6xf32> {llvm.noalias}) {
   %c0 = arith.constant 0 : index

@@ -1,0 +1,4 @@
+multiramp_library(MultiRampMachine MLIR
+  Families.cpp
+  Machine.cpp
+  Target.cpp)

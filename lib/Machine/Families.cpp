@@ -1,0 +1,161 @@
+// To describe a processor, add a row to one of these tables. The first row
+// whose pattern matches LLVM's name for the chip applies. What follows from the
+// instruction sets comes from LLVM's own tables, and needs no row.
+
+#include "lib/Machine/Families.h"
+
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/TargetParser/TargetParser.h"
+
+#include <unistd.h>
+
+using namespace llvm;
+using multiramp::DotForm;
+using multiramp::Machine;
+using multiramp::TargetKind;
+
+namespace {
+
+struct CPUFamily {
+  Triple::ArchType arch;
+  StringLiteral pattern;
+  /// The row applies only with registers at least this wide.
+  int64_t minVectorBits;
+  int64_t fmaUnits, fmaLatency;
+  int64_t lineBytes, l1KiB, l2KiB, l3KiB;
+  bool hasFastGathers, needsPrefetches;
+};
+
+// AMD's gathers are microcode, and so were Intel's before AVX-512. The sizes of
+// L3 are typical ones.
+// clang-format off
+constexpr CPUFamily cpuFamilies[] = {
+  // arch           pattern        bits units latency line  L1     L2     L3 gathers prefetches
+  {Triple::x86_64,  "znver5",        0,    2,    4,    64,  48,  1024, 32768, false, false},
+  {Triple::x86_64,  "znver4",        0,    2,    4,    64,  32,  1024, 32768, false, false},
+  {Triple::x86_64,  "znver*",        0,    2,    4,    64,  32,   512, 32768, false, false},
+  {Triple::x86_64,  "*",           512,    2,    4,    64,  32,  1024, 32768, true,  true},
+  {Triple::x86_64,  "*",             0,    2,    4,    64,  32,   256,  8192, false, false},
+  {Triple::aarch64, "apple-*",       0,    4,    4,   128, 128, 12288,     0, false, false},
+  {Triple::aarch64, "neoverse-v*",   0,    4,    4,    64,  64,  1024, 32768, false, false},
+  {Triple::aarch64, "*",             0,    2,    4,    64,  64,  1024, 32768, false, false},
+};
+// clang-format on
+
+struct GPUFamily {
+  StringLiteral pattern;
+  int64_t groupSize, subgroupSize, localKiB, maxLanes, maxIterations;
+  bool hasShuffles, hasFma;
+};
+
+// Vulkan guarantees groups of 128 and 16 KiB, but no sub-group size and no
+// fused multiply-add. Lavapipe ends a work-item's loops after 65,535
+// iterations.
+// clang-format off
+constexpr GPUFamily gpuFamilies[] = {
+  // pattern group sub-group local lanes iterations shuffles fma
+  {"sm_*",    256,    32,     48,    0,      0,     true,  true},
+  {"gfx9*",   256,    64,     64,    0,      0,     true,  true},
+  {"gfx*",    256,    32,     64,    0,      0,     true,  true},
+  {"*",       128,    32,     16,    4,  65535,     false, false},
+};
+// clang-format on
+
+constexpr DotForm s8s8 = {8, false, false}, u8s8 = {8, true, false},
+                  u8u8 = {8, true, true}, s16s16 = {16, false, false};
+
+bool matches(StringRef pattern, StringRef chip) {
+  return cantFail(GlobPattern::create(pattern)).match(chip);
+}
+
+int64_t vectorBitsOf(const multiramp::Target &target) {
+  if (target.hasFeature("avx512bw") && target.hasFeature("avx512vl"))
+    return 512;
+  return target.hasFeature("avx2") ? 256 : 128;
+}
+
+/// The C library reports 0 where the system does not say.
+void detectCaches(Machine &machine) {
+  for (auto [bytes, query] :
+       {std::pair(&machine.l1Bytes, _SC_LEVEL1_DCACHE_SIZE),
+        std::pair(&machine.l2Bytes, _SC_LEVEL2_CACHE_SIZE),
+        std::pair(&machine.l3Bytes, _SC_LEVEL3_CACHE_SIZE)})
+    if (int64_t reported = sysconf(query); reported > 0)
+      *bytes = reported;
+}
+
+Machine describeCPU(const multiramp::Target &target) {
+  bool isX86 = target.triple.isX86();
+  Machine machine;
+  machine.vectorBits = vectorBitsOf(target);
+  machine.vectorRegisters = isX86 && machine.vectorBits < 512 ? 16 : 32;
+  machine.interleaves = true;
+  machine.hasFma = !isX86 || target.hasFeature("fma");
+  machine.hasRounding = !isX86 || target.hasFeature("sse4.1");
+  machine.hasFastMaskedStores = machine.vectorBits == 512;
+  if (isX86)
+    machine.dots = {u8s8, s8s8, u8u8, s16s16};
+  else if (target.hasFeature("dotprod"))
+    machine.dots = {u8s8, s8s8, u8u8};
+
+  // The last row also serves a host of any other architecture.
+  const CPUFamily &family =
+      *std::find_if(std::begin(cpuFamilies), std::end(cpuFamilies) - 1,
+                    [&](const CPUFamily &row) {
+                      return row.arch == target.triple.getArch() &&
+                             row.minVectorBits <= machine.vectorBits &&
+                             matches(row.pattern, target.cpu);
+                    });
+  machine.fmaUnits = family.fmaUnits;
+  machine.fmaLatency = family.fmaLatency;
+  machine.lineBytes = family.lineBytes;
+  machine.l1Bytes = family.l1KiB << 10;
+  machine.l2Bytes = family.l2KiB << 10;
+  machine.l3Bytes = family.l3KiB << 10;
+  machine.hasFastGathers = family.hasFastGathers;
+  machine.needsPrefetches = family.needsPrefetches;
+  if (target.name == "host")
+    detectCaches(machine);
+  return machine;
+}
+
+SmallVector<DotForm, 4> dotsOfAMDGPU(const multiramp::Target &target) {
+  StringMap<bool> features;
+  AMDGPU::fillAMDGPUFeatureMap(target.cpu, target.triple, features);
+  SmallVector<DotForm, 4> dots;
+  if (features.lookup("dot1-insts") || features.lookup("dot8-insts"))
+    dots = {u8s8, s8s8};
+  if (features.lookup("dot7-insts"))
+    dots.push_back(u8u8);
+  return dots;
+}
+
+Machine describeGPU(const multiramp::Target &target) {
+  const GPUFamily &family = *find_if(gpuFamilies, [&](const GPUFamily &row) {
+    return matches(row.pattern, target.name);
+  });
+  Machine machine;
+  machine.isGPU = true;
+  machine.vectorBits = 128;
+  machine.maxLanes = family.maxLanes;
+  machine.hasPackedLanes = target.kind != TargetKind::SPIRV;
+  machine.hasFma = family.hasFma;
+  machine.hasFastMaskedStores = false;
+  machine.groupSize = family.groupSize;
+  machine.subgroupSize = family.subgroupSize;
+  machine.hasShuffles = family.hasShuffles;
+  machine.localBytes = family.localKiB << 10;
+  machine.maxIterations = family.maxIterations;
+  if (target.kind == TargetKind::NVVM)
+    machine.dots = {u8s8, s8s8, u8u8};
+  else if (target.kind == TargetKind::AMDGPU)
+    machine.dots = dotsOfAMDGPU(target);
+  return machine;
+}
+
+} // namespace
+
+Machine multiramp::describeMachine(const Target &target) {
+  return target.kind == TargetKind::CPU ? describeCPU(target)
+                                        : describeGPU(target);
+}

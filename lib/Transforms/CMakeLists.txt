@@ -1,0 +1,12 @@
+multiramp_library(MultiRampTransforms MLIR
+  ControlFlow.cpp
+  Index.cpp
+  Rules/BranchRules.cpp
+  Rules/ReductionRules.cpp
+  Rules/Rules.cpp
+  Rules/SplitAccumulation.cpp
+  Structure/InlineCalls.cpp
+  Structure/LowerToSCF.cpp
+  Structure/LowerViews.cpp
+  Structure/WidenCounters.cpp
+  LINK MultiRampAnalysis)
