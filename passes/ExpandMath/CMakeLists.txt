@@ -5,6 +5,7 @@ multiramp_pass(ExpandMath
   Exponential.cpp
   Logarithm.cpp
   Numerics.cpp
+  OpOrder.cpp
   Power.cpp
   Real.cpp
   Trigonometric.cpp

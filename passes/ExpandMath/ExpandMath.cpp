@@ -1,6 +1,7 @@
 #include "multiramp/Passes/ExpandMath.h"
 
 #include "passes/ExpandMath/Functions.h"
+#include "passes/ExpandMath/OpOrder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -128,16 +129,6 @@ static Values expandWidened(Context &context, Operation *op,
       .Default(Values());
 }
 
-/// Erases what is unused of the ops after `previous` and before `end`.
-static void eraseUnused(Operation *previous, Operation *end) {
-  while (end->getPrevNode() != previous) {
-    if (isOpTriviallyDead(end->getPrevNode()))
-      end->getPrevNode()->erase();
-    else
-      end = end->getPrevNode();
-  }
-}
-
 static LogicalResult expandFloatOp(Operation *op, Hardware hardware) {
   Type type = op->getOperand(0).getType();
   FloatType element = floatTypeOf(op);
@@ -164,8 +155,8 @@ static LogicalResult expandFloatOp(Operation *op, Hardware hardware) {
   for (Value &result : results)
     if (widens && result.getType() == realType)
       result = context.create<arith::TruncFOp>(type, result);
+  sortByDataFlow(previous, op, results);
   op->replaceAllUsesWith(results);
-  eraseUnused(previous, op);
   op->erase();
   return success();
 }
@@ -173,8 +164,11 @@ static LogicalResult expandFloatOp(Operation *op, Hardware hardware) {
 static LogicalResult expand(Operation *op, Hardware hardware) {
   if (auto power = dyn_cast<math::IPowIOp>(op)) {
     OpBuilder builder(op);
-    power.replaceAllUsesWith(
-        integerPow(builder, op->getLoc(), power.getLhs(), power.getRhs()));
+    Operation *previous = op->getPrevNode();
+    Value result =
+        integerPow(builder, op->getLoc(), power.getLhs(), power.getRhs());
+    sortByDataFlow(previous, op, result);
+    power.replaceAllUsesWith(result);
     op->erase();
     return success();
   }
