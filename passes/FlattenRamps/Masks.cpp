@@ -120,9 +120,10 @@ Mask anyMaskOf(Context &context, Value mask, ArrayRef<Lanes> layers) {
       any.uniform = either(emit, any.uniform, next.uniform);
     else if (any.uniform == next.uniform)
       any.varying = either(emit, any.varying, next.varying);
-    else
-      any = {{},
-             either(emit, any.asLanes(emit, count), next.asLanes(emit, count))};
+    else {
+      Value sofar = any.asLanes(emit, count);
+      any = {{}, either(emit, sofar, next.asLanes(emit, count))};
+    }
   }
   return any;
 }

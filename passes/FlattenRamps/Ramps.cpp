@@ -68,14 +68,15 @@ static Value narrowed(Emitter &emit, Value index, Type element, size_t count) {
 Value rampPiece(Emitter &emit, Operation *ramp, ArrayRef<Lane> lanes,
                 Type element) {
   RampLanes described = describe(emit, ramp, lanes);
+  Value base = narrowed(emit, described.base, element, lanes.size());
   Value sum = emit.binary<arith::AddIOp>(
-      narrowed(emit, described.base, element, lanes.size()),
-      emit.integers(element, described.offsets));
-  for (auto &[stride, coordinates] : described.symbolic)
+      base, emit.integers(element, described.offsets));
+  for (auto &[stride, coordinates] : described.symbolic) {
+    Value step = narrowed(emit, stride, element, lanes.size());
     sum = emit.binary<arith::AddIOp>(
-        sum, emit.binary<arith::MulIOp>(
-                 narrowed(emit, stride, element, lanes.size()),
-                 emit.integers(element, coordinates)));
+        sum,
+        emit.binary<arith::MulIOp>(step, emit.integers(element, coordinates)));
+  }
   return sum;
 }
 
@@ -175,9 +176,9 @@ static Value testInterval(Context &context, const RampTest &test) {
   IntegerType element = offsetType(context, test);
   Value sign = emit.index(int64_t{1} << (element.getWidth() - 1));
   size_t count = test.offsets.size();
-  Value distances = emit.binary<arith::AddIOp>(
-      narrowed(emit, minus(sign, first), element, count),
-      emit.integers(element, test.offsets));
+  Value origin = narrowed(emit, minus(sign, first), element, count);
+  Value distances =
+      emit.binary<arith::AddIOp>(origin, emit.integers(element, test.offsets));
   return emit.compare(CmpIPredicate::slt, distances,
                       narrowed(emit, minus(length, sign), element, count));
 }
@@ -190,11 +191,12 @@ static Value testClamped(Context &context, const RampTest &test) {
   };
   bool isStrict = llvm::is_contained({CmpIPredicate::slt, CmpIPredicate::sge},
                                      test.predicate);
-  Value clamped = emit.binary<arith::MinSIOp>(
-      emit.binary<arith::MaxSIOp>(test.bound, plus(isStrict ? 0 : -1)),
-      plus(test.span));
+  Value raised =
+      emit.binary<arith::MaxSIOp>(test.bound, plus(isStrict ? 0 : -1));
+  Value clamped = emit.binary<arith::MinSIOp>(raised, plus(test.span));
   Type element = offsetType(context, test);
-  return emit.compare(test.predicate, emit.integers(element, test.offsets),
+  Value offsets = emit.integers(element, test.offsets);
+  return emit.compare(test.predicate, offsets,
                       narrowed(emit,
                                emit.binary<arith::SubIOp>(clamped, test.base),
                                element, test.offsets.size()));

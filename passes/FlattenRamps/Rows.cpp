@@ -121,10 +121,11 @@ Value Rows::originOf(Context &context, Value memref) {
 Value Rows::emitTerm(Context &context, int number) {
   Emitter &emit = context.emit;
   const Term &term = terms[number];
-  if (term.data.value)
-    return emit.binary<arith::MulIOp>(
-        context.get(term.data.value, term.data.lane),
-        emitTerm(context, termFor(term.factor)));
+  if (term.data.value) {
+    Value data = context.get(term.data.value, term.data.lane);
+    return emit.binary<arith::MulIOp>(data,
+                                      emitTerm(context, termFor(term.factor)));
+  }
   return emit.once(&term, [&] {
     return analysis.materialize(emit.builder(), emit.loc(), term.factor);
   });

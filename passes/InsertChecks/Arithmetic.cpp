@@ -31,18 +31,22 @@ static void checkDivision(Operation *op, bool isSigned) {
   if (!isSigned)
     return;
   Value least = b.constant(type, llvm::minIntN(elementBitWidth(type)));
-  require(b.apply<arith::OrIOp>(
-              b.compare(CmpIPredicate::ne, dividend, least),
-              b.compare(CmpIPredicate::ne, divisor, b.constant(type, -1))),
-          "overflows: it divides the least integer by -1");
+  Value isAboveLeast = b.compare(CmpIPredicate::ne, dividend, least);
+  require(
+      b.apply<arith::OrIOp>(isAboveLeast, b.compare(CmpIPredicate::ne, divisor,
+                                                    b.constant(type, -1))),
+      "overflows: it divides the least integer by -1");
 }
 
 static void checkSteps(Operation *loop, ValueRange steps, bool isUnsigned) {
   Checker b(loop);
-  for (Value step : steps)
-    b.require(b.compare(isUnsigned ? CmpIPredicate::ugt : CmpIPredicate::sgt,
-                        step, b.constant(step.getType(), 0)),
-              "has a step of {}, which is below 1", b.toIndex(step));
+  for (Value step : steps) {
+    Value isPositive =
+        b.compare(isUnsigned ? CmpIPredicate::ugt : CmpIPredicate::sgt, step,
+                  b.constant(step.getType(), 0));
+    b.require(isPositive, "has a step of {}, which is below 1",
+              b.toIndex(step));
+  }
 }
 
 void checks::checkArithmetic(Operation *op) {

@@ -37,8 +37,8 @@ void Checker::require(Value holds, const Twine &complaint, ValueRange values) {
 }
 
 Value Checker::compare(arith::CmpIPredicate predicate, Value lhs, Value rhs) {
-  return createOrFold<arith::CmpIOp>(predicate, spreadLike(lhs, rhs),
-                                     spreadLike(rhs, lhs));
+  lhs = spreadLike(lhs, rhs);
+  return createOrFold<arith::CmpIOp>(predicate, lhs, spreadLike(rhs, lhs));
 }
 
 Value Checker::spreadLike(Value value, Value model) {

@@ -20,7 +20,8 @@ public:
   /// lanes.
   template <typename Op>
   mlir::Value apply(mlir::Value lhs, mlir::Value rhs) {
-    return createOrFold<Op>(spreadLike(lhs, rhs), spreadLike(rhs, lhs));
+    lhs = spreadLike(lhs, rhs);
+    return createOrFold<Op>(lhs, spreadLike(rhs, lhs));
   }
   mlir::Value compare(mlir::arith::CmpIPredicate predicate, mlir::Value lhs,
                       mlir::Value rhs);

@@ -46,13 +46,14 @@ public:
          llvm::enumerate(view.getMixedOffsets(), view.getMixedSizes(),
                          view.getMixedStrides())) {
       Value first = valueOf(offset), count = valueOf(size);
-      Value last = add(first, multiply(add(count, index(-1)), valueOf(stride)));
+      Value steps = add(count, index(-1));
+      Value last = add(first, multiply(steps, valueOf(stride)));
       Value limit = sizeOf(view.getSource(), dim);
       requireSizes(count);
-      require(apply<arith::OrIOp>(compare(CmpIPredicate::eq, count, index(0)),
-                                  compare(CmpIPredicate::ult,
-                                          apply<arith::MaxUIOp>(first, last),
-                                          limit)),
+      Value isEmpty = compare(CmpIPredicate::eq, count, index(0));
+      require(apply<arith::OrIOp>(
+                  isEmpty, compare(CmpIPredicate::ult,
+                                   apply<arith::MaxUIOp>(first, last), limit)),
               "is out of bounds: it spans {} to {}, and the size is {}",
               {first, last, limit});
     }
@@ -61,14 +62,14 @@ public:
   void check(memref::CastOp cast) {
     for (auto [dim, size] : llvm::enumerate(cast.getType().getShape()))
       if (ShapedType::isStatic(size))
-        requireEqual(sizeOf(cast.getSource(), dim), index(size),
-                     "has a size of {} where its type says {}");
+        requireSize(cast.getSource(), dim, index(size),
+                    "has a size of {} where its type says {}");
   }
 
   void check(memref::CopyOp copy) {
     for (int64_t dim : llvm::seq(copy.getSource().getType().getRank()))
-      requireEqual(sizeOf(copy.getSource(), dim), sizeOf(copy.getTarget(), dim),
-                   "copies a size of {} to a size of {}");
+      requireSize(copy.getSource(), dim, sizeOf(copy.getTarget(), dim),
+                  "copies a size of {} to a size of {}");
     checkWholeViews(copy->getOperands());
   }
 
@@ -123,8 +124,8 @@ private:
   Value addressOf(Value memref, Value distance) {
     Value offset =
         memref::ExtractStridedMetadataOp::create(*this, memref).getOffset();
-    return add(memref::ExtractAlignedPointerAsIndexOp::create(*this, memref),
-               bytesOf(memref, add(offset, distance)));
+    Value base = memref::ExtractAlignedPointerAsIndexOp::create(*this, memref);
+    return add(base, bytesOf(memref, add(offset, distance)));
   }
 
   /// In elements, from `memref[0, ..., 0]` to each lane.
@@ -150,9 +151,9 @@ private:
     Value buffer = underlyingBuffer(memref);
     Extent extent = Extent::build(*this, buffer);
     Value bytes = bytesOf(buffer, extent.count);
-    Value byte = apply<arith::SubIOp>(addressOf(memref, distance),
-                                      addressOf(buffer, extent.first));
-    Value lastByte = add(byte, add(bytesOf(memref, index(1)), index(-1)));
+    Value address = addressOf(memref, distance);
+    Value byte = apply<arith::SubIOp>(address, addressOf(buffer, extent.first));
+    Value lastByte = add(byte, index(elementByteSize(memref.getType()) - 1));
     requireBelow(
         apply<arith::MaxUIOp>(byte, lastByte), bytes,
         "is out of bounds: it touches byte {} of a buffer of {} bytes");
@@ -160,19 +161,26 @@ private:
 
   /// For each active lane, and without sign.
   void requireBelow(Value lanes, Value limit, const Twine &complaint) {
-    if (mask)
-      lanes = arith::SelectOp::create(*this, mask, spreadLike(lanes, mask),
+    if (mask) {
+      lanes = spreadLike(lanes, mask);
+      lanes = arith::SelectOp::create(*this, mask, lanes,
                                       spreadLike(index(0), mask));
+    }
     Value worst = largest(lanes);
     Value holds = compare(CmpIPredicate::ult, worst, limit);
-    if (mask)
-      holds = arith::SelectOp::create(*this, largest(mask), holds,
+    if (mask) {
+      Value isAnyActive = largest(mask);
+      holds = arith::SelectOp::create(*this, isAnyActive, holds,
                                       constant(getI1Type(), -1));
+    }
     require(holds, complaint, {worst, limit});
   }
 
-  void requireEqual(Value lhs, Value rhs, StringRef complaint) {
-    require(compare(CmpIPredicate::eq, lhs, rhs), complaint, {lhs, rhs});
+  void requireSize(Value memref, int64_t dim, Value wanted,
+                   StringRef complaint) {
+    Value size = sizeOf(memref, dim);
+    require(compare(CmpIPredicate::eq, size, wanted), complaint,
+            {size, wanted});
   }
 
   /// The active lanes, or null for all.
