@@ -75,8 +75,22 @@ Result<StringRef> multiramp::screenSource(const Source &source) {
   return withoutByteOrderMark(source.bytes);
 }
 
+/// A trait's identity is shared through the dynamic linker, or else found by a
+/// name that depends on the C++ compiler. If both fail, passes would go wrong.
+static bool agreesOnTraits(MLIRContext &context) {
+  return OperationName(ModuleOp::getOperationName(), &context)
+      .hasTrait<OpTrait::IsIsolatedFromAbove>();
+}
+
 OwningOpRef<ModuleOp> multiramp::parseSource(MLIRContext &context,
                                              const Source &source) {
+  if (!agreesOnTraits(context)) {
+    emitError(UnknownLoc::get(&context),
+              "libMLIR was built by another C++ compiler than MultiRamp, and "
+              "was loaded earlier with RTLD_LOCAL; load MultiRamp first, or "
+              "build it with that compiler");
+    return nullptr;
+  }
   if (std::optional<Fault> fault = findFault(source)) {
     auto &[file, line, column] = fault->location;
     emitError(FileLineColLoc::get(&context, file, line, column),
