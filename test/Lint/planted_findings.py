@@ -16,6 +16,9 @@ PLUGIN = sys.argv.pop(1)
 FILES = {
     "system/library.h": """
         namespace library { struct Text { Text(const Text &); int size() const; }; }
+        struct Value {};
+        struct OpBuilder { Value create(int); int getWidth(); };
+        struct mersenne_twister_engine { int operator()(); };
         #define TEST(name) void test##name()
     """,
     "system/later.h": "using Flag = int;\n",
@@ -39,6 +42,38 @@ FINDINGS = [
         "bugprone-integer-division",
     ),
 ]
+
+ORDER_PRELUDE = """
+struct Emitter { OpBuilder &b; Value emit() const; int count() const; };
+struct Reader { int at; int read(); int peek() { return at; } };
+struct Pair { Pair(Value, Value); };
+Value operator+(Value, Value);
+Value operator<<(Value, Value);
+void use(Value, Value);
+void use(int, int);
+void run(OpBuilder &b, Emitter e, mersenne_twister_engine &g, Reader r, Reader s) {
+  auto one = [&] { return b.create(1); };
+  auto next = [&] { return r.at++; };
+"""
+# A statement, and what two of its parts do in an order that C++ leaves open.
+UNORDERED = [
+    ("use(b.create(1), b.create(2));", "build IR"),
+    ("one() + e.emit();", "build IR"),
+    ("(void)Pair(one(), one());", "build IR"),
+    ("(void)(g() % 2 + g());", "draw random numbers"),
+    ("use(r.read(), r.read());", "modify 'r'"),
+    ("use(next(), r.read());", "modify 'r'"),
+]
+ORDERED = """
+  use(one(), Value());
+  (void)Pair{one(), one()};
+  one() << one();
+  use(b.getWidth(), b.getWidth());
+  use(e.count(), e.count());
+  use(r.peek(), r.peek());
+  use(r.read(), s.read());
+  use(g() % 2 && g() % 3, 1);
+"""
 
 
 class PlantedFindings(unittest.TestCase):
@@ -72,7 +107,7 @@ class PlantedFindings(unittest.TestCase):
             check=False,
         )
         self.assertRegex(done.stdout, text)
-        self.assertEqual(done.returncode, status)
+        self.assertEqual(done.returncode, status, done.stdout)
 
     def test_findings_in_a_source_and_in_a_header(self) -> None:
         self.lint(0, "1 checked")
@@ -84,6 +119,14 @@ class PlantedFindings(unittest.TestCase):
             self.lint(1, "1 failed")
             self.write(name)
             self.lint(0, "0 checked, 1 cached")
+
+    def test_the_order_of_evaluation(self) -> None:
+        self.write("Main.cpp", f"{ORDER_PRELUDE}{ORDERED}}}")
+        self.lint(0, "1 checked")
+        for statement, effect in UNORDERED:
+            with self.subTest(statement):
+                self.write("Main.cpp", f"{ORDER_PRELUDE}{statement}}}")
+                self.lint(1, f"both {effect}.*multiramp-evaluation-order")
 
     def test_a_changed_system_header(self) -> None:
         self.lint(0, "1 checked")

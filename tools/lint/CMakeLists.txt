@@ -1,6 +1,8 @@
 # The plugin that `tools/dev lint` loads into clang-tidy, which has the symbols
 # that it needs.
 add_library(MultiRampTidy MODULE
+  Effects.cpp
+  EvaluationOrderCheck.cpp
   TraversalScope.cpp)
 target_link_libraries(MultiRampTidy PRIVATE MultiRampHeaders)
 target_include_directories(MultiRampTidy SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
