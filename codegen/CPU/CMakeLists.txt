@@ -20,6 +20,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   SplitBlocks.cpp
   Wrap/Dot.cpp
   Wrap/Exits.cpp
+  Wrap/FloatMode.cpp
   Wrap/Support.cpp
   Wrap/Wrap.cpp
   LINK MultiRampCodegenLLVM MultiRampPasses)

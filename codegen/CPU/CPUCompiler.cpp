@@ -66,12 +66,15 @@ void compileGlueQuickly(llvm::Module &module, const LoweredProgram &lowered) {
 
 Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
                                  const LoweredProgram &lowered,
-                                 const Target &target, OutputForm form) {
+                                 const Target &target, OutputForm form,
+                                 bool flushDenormals) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   if (llvm::verifyModule(module, &stream))
     return Error{"the generated LLVM IR is invalid: " + text};
   llvm::TargetMachine &machine = generator.getMachine();
+  if (flushDenormals)
+    assumeFlushedDenormals(module);
   optimizeLLVMIR(module, machine);
   simplifyLoopExits(module);
   expandDivisions(module);
@@ -89,6 +92,10 @@ Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
   if (target.machine.needsPrefetches)
     prefetchStrips(module);
   compileGlueQuickly(module, lowered);
+  // The runtime sets the default mode around the code of an artifact. Every
+  // other form may be called without the runtime.
+  if (flushDenormals || form != OutputForm::Artifact)
+    setFloatModeOnEntry(module, lowered, flushDenormals);
   if (form == OutputForm::LLVM) {
     stream << module;
     return text;
@@ -127,8 +134,8 @@ FailureOr<GeneratedCode> compile(Program &program, const Target &target,
   if (!module)
     return failure();
   wrapForRuntime(*module, *lowered, target);
-  Result<std::string> code =
-      generateCode(*module, *generator, *lowered, target, form);
+  Result<std::string> code = generateCode(*module, *generator, *lowered, target,
+                                          form, program.flushDenormals);
   if (!code)
     return emitError(loc) << code.error().message;
   return GeneratedCode{std::move(*lowered), std::move(*code)};
@@ -149,7 +156,7 @@ FailureOr<Artifact> multiramp::compileForCPU(Program &program,
                                              const Target &target,
                                              CodeGenerators &generators) {
   FailureOr<GeneratedCode> output =
-      compile(program, target, generators, OutputForm::Binary);
+      compile(program, target, generators, OutputForm::Artifact);
   if (failed(output))
     return failure();
   Artifact artifact;

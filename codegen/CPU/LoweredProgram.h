@@ -46,6 +46,9 @@ struct EntryFunction : LoweredFunction {
 struct BodyFunction : LoweredFunction {
   /// `(parameters..., tiles, frame)`, which spreads the tiles over threads.
   std::string launcher;
+
+  /// Of its `TileBody`.
+  std::string getTaskName() const { return name + ".task"; }
 };
 
 /// The fields of `WorkItems` that are passed by value, three for each.

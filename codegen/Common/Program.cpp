@@ -49,5 +49,6 @@ FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
                  isa<gpu::GPUFuncOp>(*entry),
                  std::move(*signature),
                  options.checked,
-                 options.requestLanes};
+                 options.requestLanes,
+                 options.flushDenormals};
 }

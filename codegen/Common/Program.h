@@ -25,6 +25,7 @@ struct Program {
   /// As in `CompileOptions`.
   bool checked = false;
   bool requestLanes = false;
+  bool flushDenormals = false;
 
   /// Looks the entry up, since passes may replace the op.
   mlir::FunctionOpInterface getEntry() const;

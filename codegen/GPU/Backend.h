@@ -36,6 +36,9 @@ public:
   virtual mlir::FailureOr<std::string>
   emit(mlir::gpu::GPUModuleOp module, llvm::MutableArrayRef<GridKernel> kernels,
        GPUCodeForm form) const = 0;
+
+  /// As `CompileOptions::flushDenormals`. A target may ignore it.
+  bool flushDenormals = false;
 };
 
 } // namespace multiramp

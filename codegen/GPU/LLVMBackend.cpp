@@ -262,6 +262,11 @@ Result<std::string> LLVMGPUBackend::generate(llvm::Module &module,
   llvm::raw_string_ostream stream(text);
   if (llvm::verifyModule(module, &stream))
     return Error{"the generated LLVM IR is invalid: " + text};
+  // Neither vendor's f16 or f64 arithmetic is slower on denormals.
+  for (llvm::Function &function : module)
+    if (flushDenormals && !function.isDeclaration())
+      function.addFnAttr("denormal-fp-math-f32",
+                         llvm::DenormalMode::getPreserveSign().str());
   optimizeLLVMIR(module, machine, "infer-address-spaces,dce");
   if (form == GPUCodeForm::Binary)
     return emitBinary(module, machine);

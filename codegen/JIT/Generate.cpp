@@ -9,7 +9,7 @@
 using namespace mlir;
 using namespace multiramp;
 
-static std::unique_ptr<GPUBackend> createGPUBackend(const Target &target) {
+static std::unique_ptr<GPUBackend> createBackendFor(const Target &target) {
   if (target.kind == TargetKind::NVVM)
     return createNVVMBackend(target);
   if (target.kind == TargetKind::AMDGPU)
@@ -17,12 +17,19 @@ static std::unique_ptr<GPUBackend> createGPUBackend(const Target &target) {
   return createSPIRVBackend();
 }
 
+static std::unique_ptr<GPUBackend> createGPUBackend(const Program &program,
+                                                    const Target &target) {
+  std::unique_ptr<GPUBackend> backend = createBackendFor(target);
+  backend->flushDenormals = program.flushDenormals;
+  return backend;
+}
+
 FailureOr<Artifact>
 multiramp::generateArtifact(Program &program, const Target &target,
                             cpu::CodeGenerators &generators) {
   if (target.kind == TargetKind::CPU)
     return compileForCPU(program, target, generators);
-  return compileForGPU(program, target, *createGPUBackend(target));
+  return compileForGPU(program, target, *createGPUBackend(program, target));
 }
 
 FailureOr<std::string> multiramp::generateForm(Program &program,
@@ -31,5 +38,5 @@ FailureOr<std::string> multiramp::generateForm(Program &program,
                                                OutputForm form) {
   if (target.kind == TargetKind::CPU)
     return emitForCPU(program, target, generators, form);
-  return emitForGPU(program, target, *createGPUBackend(target), form);
+  return emitForGPU(program, target, *createGPUBackend(program, target), form);
 }

@@ -9,6 +9,8 @@
 #include "lib/Frontend/Diagnostics.h"
 #include "lib/Support/Errors.h"
 #include "lib/Support/Files.h"
+#include "lib/Support/FloatEnvironment.h"
+#include "lib/Support/Fork.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -28,6 +30,8 @@ struct JIT::State {
       llvm::function_ref<mlir::FailureOr<T>(Program &, const Target &,
                                             cpu::CodeGenerators &)>
           generate) {
+    // Folding constants and weighing costs use the host's arithmetic.
+    DefaultFloatEnvironment environment;
     ContextPool::Lease lease(contexts, source.bytes.size());
     DiagnosticCollector diagnostics(lease.getContext());
     mlir::FailureOr<Program> program =
@@ -112,6 +116,8 @@ Result<Artifact> JIT::compile(const Source &source, std::string_view target,
                               const CompileOptions &options) const {
   if (source.error)
     return *source.error;
+  // The cache, the pool of contexts and LLVM's globals have locks.
+  ForkDelay delay;
   MULTIRAMP_LET(machine, lookupTarget(target));
   MULTIRAMP_LET(artifact, state->findOrBuild(source, machine, options));
   if (options.strict)
@@ -127,8 +133,11 @@ Result<Kernel> JIT::load(Artifact artifact, const Device &device,
                          const BackendOptions &options) const {
   LoadOptions loading = {.backend = options};
   if (artifact.backend == "cpu" && device.getInfo().backend == "cpu") {
+    // The device looks up the symbols, which is when LLVM links them.
+    ForkDelay delay;
     MULTIRAMP_LET(linked, linkArtifact(artifact));
     loading.linkedCode = std::move(linked);
+    return device.load(std::move(artifact), loading);
   }
   return device.load(std::move(artifact), loading);
 }
@@ -142,6 +151,7 @@ Result<std::string> JIT::emit(const Source &source, std::string_view target,
   }
   if (source.error)
     return *source.error;
+  ForkDelay delay;
   MULTIRAMP_LET(machine, lookupTarget(target));
   auto generate = [form](Program &program, const Target &chosen,
                          cpu::CodeGenerators &generators) {

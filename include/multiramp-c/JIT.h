@@ -42,6 +42,8 @@ typedef struct MrCompileOptions {
   /* For the back end that loads the kernel. */
   const MrSetting *settings;
   size_t settingCount;
+  /* Lets the kernel treat denormal operands and results as zero. */
+  bool flushDenormals;
 } MrCompileOptions;
 
 typedef int32_t MrOutputForm;

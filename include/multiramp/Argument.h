@@ -34,6 +34,10 @@ public:
   /// Rounded to the parameter's floating-point type.
   Argument(double value)
       : kind(Kind::Real), bits(std::bit_cast<uint64_t>(value)) {}
+  /// The same. It is not widened here, where the caller's floating-point mode
+  /// could flush it to zero.
+  template <std::same_as<float> T>
+  Argument(T value) : kind(Kind::Float), bits(std::bit_cast<uint32_t>(value)) {}
   /// A number of exactly this type, from the bytes at `value`.
   static Argument scalar(ElementType type, const void *value);
 
@@ -88,6 +92,7 @@ private:
     Signed,
     Unsigned,
     Real,
+    Float,
     Typed,
     Buffer,
     Array,

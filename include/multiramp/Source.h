@@ -61,6 +61,9 @@ struct CompileOptions {
   std::vector<FixedArgument> constants = {};
   /// For the back end that loads the kernel, when compiling for a device.
   BackendOptions backend = {};
+  /// Lets the kernel treat denormal operands and results as zero, which some
+  /// processors compute with far more quickly.
+  bool flushDenormals = false;
 };
 
 /// What `JIT::emit` gives.

@@ -1,6 +1,7 @@
 #include "lib/Builder/Types.h"
 
 #include "lib/Support/Errors.h"
+#include "lib/Support/FloatEnvironment.h"
 #include "lib/Support/Numbers.h"
 
 #include <algorithm>
@@ -59,6 +60,7 @@ static bool readsAsNegative(ScalarType type, uint64_t bits) {
 }
 
 Result<uint64_t> recording::encodeLiteral(Literal literal, ScalarType type) {
+  DefaultFloatMode mode;
   if (holdsFloat(literal.type))
     return encodeReal(std::bit_cast<double>(literal.bits), type);
   bool isNegative = readsAsNegative(literal.type, literal.bits);
@@ -77,6 +79,7 @@ std::string recording::spellConstant(ScalarType type, uint64_t bits) {
   if (!holdsFloat(type))
     return fmt::format("{} : {}", signExtend(storageOf(type), bits),
                        spell(type));
+  DefaultFloatMode mode;
   double number = decodeFloat(storageOf(type), bits);
   if (!std::isfinite(number))
     return fmt::format("0x{:X} : {}", bits, spell(type));

@@ -2,6 +2,7 @@
 
 #include "lib/Interpreter/Decode/Decoder.h"
 #include "lib/Interpreter/Execute/Executor.h"
+#include "lib/Support/FloatEnvironment.h"
 
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -195,6 +196,7 @@ FailureOr<SmallVector<Scalar>> run(func::FuncOp function,
   if (llvm::any_of(function.getResultTypes(), llvm::IsaPred<ShapedType>))
     return emitError(function.getLoc())
            << "@" << function.getName() << " must return only scalars";
+  DefaultFloatEnvironment environment;
   FailureOr<Program> program = decodeProgram(function, options);
   if (failed(program))
     return failure();

@@ -10,7 +10,6 @@ multiramp_library(MultiRampArtifact
   LINK MultiRampSupport ZLIB::ZLIB)
 
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
-find_package(TBB REQUIRED)
 find_package(Vulkan REQUIRED)
 
 multiramp_library(MultiRampRuntime
@@ -55,6 +54,5 @@ multiramp_library(MultiRampRuntime
   Vulkan/Stream.cpp
   LINK MultiRampArtifact)
 target_link_libraries(MultiRampRuntime
-  PRIVATE Boost::context TBB::tbb Vulkan::Headers ${CMAKE_DL_LIBS})
+  PRIVATE Boost::context Vulkan::Headers ${CMAKE_DL_LIBS})
 multiramp_runs_on_fibers(CPU/Fibers.cpp)
-multiramp_runs_on_tbb(CPU/Threads.cpp)

@@ -1,7 +1,9 @@
 find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
 
 multiramp_library(MultiRampSupport
   Errors.cpp
   Files.cpp
+  Fork.cpp
   Numbers.cpp
-  LINK fmt::fmt)
+  LINK fmt::fmt Threads::Threads)

@@ -2,6 +2,7 @@
 add_library(MultiRampConformance OBJECT)
 multiramp_configure_target(MultiRampConformance
   Conformance.cpp
+  Fork.cpp
   Groups.cpp
   Launches.cpp
   Queues.cpp

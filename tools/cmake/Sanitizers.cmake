@@ -35,14 +35,3 @@ function(multiramp_runs_on_fibers source)
       -fno-sanitize-thread-func-entry-exit)
   endif()
 endfunction()
-
-# multiramp_runs_on_tbb(SOURCE)
-#
-# oneTBB orders its tasks inside its own library, where TSan does not see it. So
-# this file is left unchecked, and must state that order itself.
-function(multiramp_runs_on_tbb source)
-  if(MULTIRAMP_SANITIZER STREQUAL thread)
-    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
-      -fno-sanitize=thread -DMULTIRAMP_TSAN)
-  endif()
-endfunction()

@@ -24,7 +24,7 @@ function(multiramp_export_only target pattern)
   set(type_ids "_ZZN4mlir6detail14TypeIDResolver*; _ZGVZN4mlir6detail14TypeIDResolver*")
   file(CONFIGURE OUTPUT ${script}
     CONTENT "{ global: ${pattern}; ${type_ids}; local: *; };\n")
-  # MLIR and oneTBB keep pointers into their callers, which must never unload.
+  # MLIR keeps pointers into a library, and workers run its code: never unload.
   target_link_options(${target} PRIVATE LINKER:--version-script=${script}
     LINKER:-Bsymbolic-functions LINKER:-z,nodelete LINKER:--as-needed
     LINKER:--gc-sections)

@@ -24,6 +24,7 @@ constexpr Flag flags[] = {
     {"--request-lanes", "", "give requests to the loop nests that have none"},
     {"--runtime-checks", "",
      "test each subscript, divisor and step as it runs"},
+    {"--flush-denormals", "", "let the kernel treat denormals as zero"},
     {"-o", "OUT", "the file to write instead of the standard output"},
 };
 
@@ -50,7 +51,8 @@ Result<void> compile(const CommandLine &line) {
                     .emit(source, line.get("--target", "host"), form,
                           {.entry = line.get("--entry"),
                            .checked = line.has("--runtime-checks"),
-                           .requestLanes = line.has("--request-lanes")}));
+                           .requestLanes = line.has("--request-lanes"),
+                           .flushDenormals = line.has("--flush-denormals")}));
   if (std::string path = line.get("-o", "-"); path != "-")
     return writeFile(path, output);
   print(output);

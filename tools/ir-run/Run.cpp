@@ -43,18 +43,21 @@ Result<void> reportRemarks(const RunOptions &options,
 CompileOptions getCompileOptions(const RunOptions &options) {
   return {.entry = options.entry,
           .checked = options.runtimeChecks,
-          .requestLanes = options.requestLanes};
+          .requestLanes = options.requestLanes,
+          .flushDenormals = options.flushDenormals};
 }
 
 Result<Kernel> obtainKernel(const RunOptions &options, const JIT &jit,
                             const Device &device) {
   if (!Artifact::hasMagic(options.source.bytes))
     return jit.compile(options.source, device, getCompileOptions(options));
-  if (options.check || options.runtimeChecks || options.requestLanes)
+  if (options.check || options.runtimeChecks || options.requestLanes ||
+      options.flushDenormals)
     return makeError("{} needs the source of a program, not an artifact",
-                     options.check           ? "--check"
-                     : options.runtimeChecks ? "--runtime-checks"
-                                             : "--request-lanes");
+                     options.check            ? "--check"
+                     : options.runtimeChecks  ? "--runtime-checks"
+                     : options.flushDenormals ? "--flush-denormals"
+                                              : "--request-lanes");
   MULTIRAMP_LET(artifact, Artifact::deserialize(options.source.bytes));
   if (!options.entry.empty() && artifact.entry != options.entry &&
       artifact.entry != cpu::getEntrySymbol(options.entry))
@@ -79,6 +82,7 @@ Result<void> check(const RunOptions &options, std::string_view backend,
   MULTIRAMP_LET(expected, reference.run(inputs));
   Tolerance tolerance = reference.getTolerance(backend);
   tolerance.relative = options.tolerance.value_or(tolerance.relative);
+  tolerance.allowsFlush |= options.flushDenormals;
   MULTIRAMP_TRY(compareOutputs(outputs, expected, tolerance));
   print(tolerance.relative == 0
             ? "check: equal to the interpreter\n"

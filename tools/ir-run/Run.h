@@ -25,6 +25,7 @@ struct RunOptions {
   bool explain = false;
   bool strict = false;
   bool requestLanes = false;
+  bool flushDenormals = false;
   bool cache = true;
   bool eager = false;
   bool stats = false;

@@ -33,6 +33,7 @@ constexpr Flag flags[] = {
     {"--explain", "", "print what became of each request and access"},
     {"--strict", "", "fail if a request stays scalar"},
     {"--request-lanes", "", "give requests to the loop nests that have none"},
+    {"--flush-denormals", "", "let the kernel treat denormals as zero"},
     {"--threads", "N", "the most CPU threads; by default one for each core"},
     {"--no-cache", "", "compile afresh"},
     {"--eager", "", "submit each dispatch alone, and wait for it"},
@@ -101,6 +102,7 @@ Result<void> run(const CommandLine &line) {
                      .explain = line.has("--explain"),
                      .strict = line.has("--strict"),
                      .requestLanes = line.has("--request-lanes"),
+                     .flushDenormals = line.has("--flush-denormals"),
                      .cache = !line.has("--no-cache"),
                      .eager = line.has("--eager"),
                      .stats = line.has("--stats")});

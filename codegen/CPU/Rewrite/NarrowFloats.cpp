@@ -65,8 +65,13 @@ public:
   Value *f16ToF32(Value *narrow) {
     Value *bits = toBits(narrow);
     Value *moved = b.CreateShl(b.CreateAnd(bits, 0x7fff), 13);
-    // The product corrects the bias, and normalizes a denormal.
-    Value *finite = toBits(b.CreateFMul(toF32(moved), real(0x1p112)));
+    // A denormal is found as a difference of normal numbers, which holds also
+    // where the processor flushes denormals.
+    Value *denormal =
+        b.CreateFSub(toF32(b.CreateAdd(moved, word(113 << 23))), real(0x1p-14));
+    Value *isDenormal = b.CreateICmpULT(moved, word(1 << 23));
+    Value *normal = b.CreateAdd(moved, word(112 << 23));
+    Value *finite = b.CreateSelect(isDenormal, toBits(denormal), normal);
     Value *magnitude =
         b.CreateSelect(b.CreateICmpUGE(moved, word(0x7c00 << 13)),
                        b.CreateOr(moved, 0x7f800000), finite);

@@ -133,7 +133,7 @@ private:
   /// Defines the `cpu::TileBody`.
   llvm::Function *createTask(const BodyFunction &body) {
     llvm::Function *task =
-        create(body.name + ".task", b.getVoidTy(),
+        create(body.getTaskName(), b.getVoidTy(),
                {b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty()});
     task->addFnAttr(Attribute::NoInline);
     Value *closure = task->getArg(0);

@@ -19,6 +19,15 @@ namespace multiramp::cpu {
 void wrapForRuntime(llvm::Module &module, const LoweredProgram &lowered,
                     const Target &target);
 
+/// Tells LLVM that every function runs with denormals flushed to zero.
+void assumeFlushedDenormals(llvm::Module &module);
+
+/// Makes each function that is called from outside set the default
+/// floating-point mode, or the one that flushes denormals, and restore its
+/// caller's. No optimization may follow.
+void setFloatModeOnEntry(llvm::Module &module, const LoweredProgram &lowered,
+                         bool flushesDenormals);
+
 // The steps of `wrapForRuntime`.
 
 /// Gives `function`, a declaration, the target's instructions for `form`.

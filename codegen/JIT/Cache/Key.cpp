@@ -13,13 +13,13 @@ std::string multiramp::makeCacheKey(const Source &source, const Target &target,
   // `strict` judges the remarks of an artifact, and `backend` loads it.
   const auto &[bytes, fileName, error] = source;
   const auto &[kind, name, triple, cpu, features, machine] = target;
-  const auto &[entry, strict, checked, requestLanes, constants, backend] =
-      options;
+  const auto &[entry, strict, checked, requestLanes, constants, backend,
+               flushDenormals] = options;
 
   ArchiveWriter fields;
   fields(identifyCompiler(), bytes, fileName);
   fields(kind, name, triple.str(), cpu, features, llvm::to_string(machine));
-  fields(entry, checked, requestLanes);
+  fields(entry, checked, requestLanes, flushDenormals);
   for (const auto &[parameter, number] : constants) {
     fields(parameter.index(), number.value.index());
     std::visit(fields, parameter, number.value);

@@ -5,10 +5,10 @@
 #define MULTIRAMP_LIB_RUNTIME_CPU_FIBERS_H
 
 #include "lib/Runtime/CPU/Abi.h"
+#include "lib/Support/Fork.h"
 #include "multiramp/Result.h"
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 namespace multiramp::cpu {
@@ -43,7 +43,7 @@ public:
   void giveBack(std::unique_ptr<FiberTeam> team);
 
 private:
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   /// Oldest first.
   std::vector<std::unique_ptr<FiberTeam>> idle;
   size_t idleStacks = 0;

@@ -2,6 +2,7 @@
 
 #include "lib/Runtime/Common/Grid.h"
 #include "lib/Support/Errors.h"
+#include "lib/Support/FloatEnvironment.h"
 #include "lib/Support/Numbers.h"
 
 #include <algorithm>
@@ -57,9 +58,17 @@ struct Call : Context {
       return;
     get(self).countDispatch();
     if (tiles == 1)
-      body(closure, 0, 1);
-    else
-      get(self).module.machine.threads->parallelFor(tiles, body, closure);
+      return body(closure, 0, 1);
+    struct Task {
+      TileBody body;
+      void *closure;
+    } task{body, closure};
+    auto runTask = [](void *pointer, int64_t first, int64_t end) {
+      const Task &task = *static_cast<const Task *>(pointer);
+      DefaultFloatMode mode;
+      task.body(task.closure, first, end);
+    };
+    get(self).module.machine.threads->parallelFor(tiles, runTask, &task);
   }
 
   static void *allocateMemory(Context *self, int64_t bytes) {
@@ -124,6 +133,8 @@ struct GridRun : Context {
 
   static void runTiles(void *closure, int64_t firstTile, int64_t endTile) {
     GridRun &self = *static_cast<GridRun *>(closure);
+    // Fibers start in the mode of their thread.
+    DefaultFloatMode mode;
     if (Result<void> outcome = self.runGroups(self.getFirstGroup(firstTile),
                                               self.getFirstGroup(endTile));
         !outcome)

@@ -53,6 +53,8 @@ Result<uint64_t> BoundArguments::convertScalar(const Argument &argument,
     return convertInteger(argument.bits, argument.kind == Kind::Signed, type);
   case Kind::Real:
     return convertReal(std::bit_cast<double>(argument.bits), type);
+  case Kind::Float:
+    return convertReal(decodeFloat(ElementType::F32, argument.bits), type);
   case Kind::Typed:
     if (!areInterchangeable(argument.type, type))
       return makeError("is {}, but must be {}",

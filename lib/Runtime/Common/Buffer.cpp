@@ -13,9 +13,10 @@ static Error emptyHandle() {
   return makeError("the buffer is empty or was released");
 }
 
-static Result<void> checkLength(const BufferView *buffer, size_t bytes) {
+static Result<void> checkTransfer(const BufferView *buffer, size_t bytes) {
   if (!buffer)
     return emptyHandle();
+  MULTIRAMP_TRY(buffer->device->checkNotInherited());
   size_t expected = Shape(buffer->layout).countBytes();
   if (bytes != expected)
     return makeError("the buffer has {} bytes, but the host array has {}",
@@ -67,7 +68,7 @@ Result<Buffer> Buffer::view(int64_t offset, Layout layout) const {
 }
 
 Result<void> Buffer::readBytes(std::span<std::byte> destination) const {
-  MULTIRAMP_TRY(checkLength(state.get(), destination.size()));
+  MULTIRAMP_TRY(checkTransfer(state.get(), destination.size()));
   if (destination.empty())
     return {};
   MULTIRAMP_LET(view, state->device->read(*state->storage,
@@ -80,7 +81,7 @@ Result<void> Buffer::readBytes(std::span<std::byte> destination) const {
 }
 
 Result<void> Buffer::writeBytes(std::span<const std::byte> source) const {
-  MULTIRAMP_TRY(checkLength(state.get(), source.size()));
+  MULTIRAMP_TRY(checkTransfer(state.get(), source.size()));
   return state->device->write(*state->storage, state->offset, state->layout,
                               source);
 }

@@ -5,6 +5,7 @@
 #include "lib/Runtime/Common/Handles.h"
 #include "lib/Runtime/Common/QueueState.h"
 #include "lib/Support/Errors.h"
+#include "lib/Support/FloatEnvironment.h"
 
 #include <charconv>
 #include <utility>
@@ -15,6 +16,8 @@ using namespace runtime;
 
 Result<std::vector<DeviceInfo>> Device::list(std::string_view backend) {
   MULTIRAMP_LET(driver, backend::findDriver(backend));
+  // A driver may trap in the host's mode, and its threads would inherit it.
+  DefaultFloatEnvironment environment;
   return driver->listDevices();
 }
 
@@ -45,6 +48,7 @@ Result<Device> Device::open(backend::Driver &driver, unsigned index,
                             const DeviceOptions &options) {
   if (options.maxPooledBytes < 0)
     return makeError("maxPooledBytes is negative");
+  DefaultFloatEnvironment environment;
   MULTIRAMP_LET(devices, driver.listDevices());
   if (devices.empty())
     return makeError("the back end found no device");
@@ -52,7 +56,9 @@ Result<Device> Device::open(backend::Driver &driver, unsigned index,
     return makeError("there is no device {0}:{1}; the last is {0}:{2}",
                      devices[0].backend, index, devices.size() - 1);
   MULTIRAMP_LET(backend, driver.open(index, options));
-  return Device(std::make_shared<DeviceState>(std::move(backend), options));
+  auto opened = std::make_unique<DeviceState>(std::move(backend), options);
+  const DeviceState &device = *opened;
+  return Device(shareState(std::move(opened), device));
 }
 
 const DeviceInfo &Device::getInfo() const { return state->info; }
@@ -62,6 +68,7 @@ MemoryStatistics Device::getMemoryStatistics() const {
 }
 
 Result<Queue> Device::createQueue(const QueueOptions &options) const {
+  MULTIRAMP_TRY(state->checkNotInherited());
   if (options.maxBatchCommands < 1 || options.maxBatchItems < 1)
     return makeError("maxBatchCommands and maxBatchItems must be positive");
   MULTIRAMP_LET(queue, QueueState::create(state, options));
@@ -69,6 +76,7 @@ Result<Queue> Device::createQueue(const QueueOptions &options) const {
 }
 
 Result<Buffer> Device::allocate(Layout layout) const {
+  MULTIRAMP_TRY(state->checkNotInherited());
   MULTIRAMP_LET(span, Shape(layout).measure());
   MULTIRAMP_LET(storage, state->allocate(span.size()));
   return Handles::make<Buffer>(
@@ -76,6 +84,7 @@ Result<Buffer> Device::allocate(Layout layout) const {
 }
 
 Result<Buffer> Device::wrap(uint64_t address, Layout layout) const {
+  MULTIRAMP_TRY(state->checkNotInherited());
   MULTIRAMP_LET(span, Shape(layout).measure());
   if ((address == 0 && span.size() > 0) || address % byteSize(layout.type) != 0)
     return makeError("{:#x} cannot be the address of an array of {}", address,
@@ -143,6 +152,7 @@ static Result<void> loadHostProgram(LoadedKernel &kernel) {
 Result<Kernel> Device::load(Artifact artifact,
                             const LoadOptions &options) const {
   const DeviceInfo &info = state->info;
+  MULTIRAMP_TRY(state->checkNotInherited());
   MULTIRAMP_TRY(artifact.verify());
   if (artifact.backend != info.backend)
     return makeError("the artifact is for the back end '{}' (target '{}'), and "
@@ -152,7 +162,9 @@ Result<Kernel> Device::load(Artifact artifact,
   for (const GridKernel &kernel : artifact.kernels)
     MULTIRAMP_TRY(checkSuits(kernel, info));
 
-  auto loaded = std::make_shared<LoadedKernel>();
+  // A driver compiles here.
+  DefaultFloatEnvironment environment;
+  auto loaded = shareState(std::make_unique<LoadedKernel>(), *state);
   loaded->device = state;
   loaded->artifact = std::move(artifact);
   MULTIRAMP_LET(module, state->backend->load(loaded->artifact, options));

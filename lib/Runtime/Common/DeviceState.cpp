@@ -21,6 +21,12 @@ DeviceState::~DeviceState() {
     transfers->settleAll(held);
 }
 
+Error DeviceState::describeInherited() const {
+  return makeError("device {}:{} was opened before this process was forked, "
+                   "and a GPU does not survive fork",
+                   info.backend, info.index);
+}
+
 Result<std::shared_ptr<Timeline>>
 DeviceState::createTimeline(const QueueOptions &options) {
   MULTIRAMP_LET(stream, backend->createStream(options.backend));

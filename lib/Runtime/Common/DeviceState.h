@@ -22,6 +22,14 @@ public:
               const DeviceOptions &options);
   ~DeviceState();
 
+  /// Whether this is a GPU that was opened before a `fork`, seen from the
+  /// child. Then neither its driver nor its mutex may be touched.
+  bool isInherited() const { return !isImmediate && process.isInherited(); }
+  /// Each operation of a public handle begins with this.
+  Result<void> checkNotInherited() const {
+    return isInherited() ? describeInherited() : Result<void>();
+  }
+
   Lock lock() { return Lock(mutex); }
   Result<std::shared_ptr<Timeline>> createTimeline(const QueueOptions &options);
 
@@ -51,13 +59,15 @@ public:
   MemoryPool pool;
 
 private:
+  Error describeInherited() const;
   Result<Allocation> takeMemory(int64_t capacity, backend::MemoryKind kind);
   std::vector<std::shared_ptr<Timeline>> getTimelines(Lock &lock);
   Result<Timeline *> getTransfers();
   Result<void> writeStaged(Storage &storage, int64_t offset, const Shape &shape,
                            std::span<const std::byte> elements);
 
-  std::mutex mutex;
+  ProcessMark process;
+  ForkSafeMutex mutex{/*isUsedAfterFork=*/isImmediate};
   std::vector<std::weak_ptr<Timeline>> timelines;
   /// Staged transfers have a queue of their own, so that they flush only the
   /// batches that they conflict with.

@@ -12,6 +12,7 @@ Result<void> Event::wait() const {
     return makeError("the event is empty");
   if (!state->batch)
     return {};
+  MULTIRAMP_TRY(state->device->checkNotInherited());
   Lock lock = state->device->lock();
   awaitBatch(lock, *state->batch);
   if (state->batch->failure)

@@ -42,6 +42,17 @@ struct EventState {
   std::optional<std::chrono::steady_clock::time_point> hostTime;
 };
 
+/// Owns the state of a public handle. On an inherited GPU the state is never
+/// destroyed, since that would wait for work and call the driver.
+template <typename State>
+std::shared_ptr<State> shareState(std::unique_ptr<State> state,
+                                  const DeviceState &device) {
+  return {state.release(), [&device](State *owned) {
+            if (!device.isInherited())
+              delete owned;
+          }};
+}
+
 /// The runtime's way into the public handles.
 struct Handles {
   template <typename Handle>
@@ -51,7 +62,9 @@ struct Handles {
   template <typename Handle, typename State>
   static Handle make(State state) {
     Handle handle;
-    handle.state = std::make_shared<const State>(std::move(state));
+    const DeviceState &device = *state.device;
+    handle.state =
+        shareState(std::make_unique<State>(std::move(state)), device);
     return handle;
   }
   static Kernel makeKernel(std::shared_ptr<const LoadedKernel> state) {

@@ -3,11 +3,11 @@
 #ifndef MULTIRAMP_LIB_RUNTIME_COMMON_MEMORYPOOL_H
 #define MULTIRAMP_LIB_RUNTIME_COMMON_MEMORYPOOL_H
 
+#include "lib/Support/Fork.h"
 #include "multiramp/Backend.h"
 #include "multiramp/Device.h"
 
 #include <deque>
-#include <mutex>
 
 namespace multiramp::runtime {
 
@@ -39,7 +39,7 @@ private:
 
   backend::Backend &backend;
   int64_t maxPooledBytes;
-  mutable std::mutex mutex;
+  mutable ForkSafeMutex mutex;
   /// Oldest first.
   std::deque<Allocation> entries;
   MemoryStatistics statistics;

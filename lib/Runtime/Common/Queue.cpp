@@ -2,12 +2,17 @@
 
 #include "lib/Runtime/Common/QueueState.h"
 #include "lib/Support/Errors.h"
+#include "lib/Support/FloatEnvironment.h"
 
 namespace multiramp {
 
 using namespace runtime;
 
 static Error movedFrom() { return makeError("the queue was moved from"); }
+
+static Result<void> checkUsable(const QueueState *state) {
+  return state ? state->device->checkNotInherited() : movedFrom();
+}
 
 Queue::Queue(std::shared_ptr<QueueState> state) : state(std::move(state)) {}
 Queue::Queue(Queue &&other) noexcept = default;
@@ -18,6 +23,8 @@ Result<void> Queue::call(const Kernel &kernel, Arguments arguments,
                          Arguments results) {
   if (!state)
     return movedFrom();
+  // For the arguments, the kernel, and the host program of a GPU's function.
+  DefaultFloatMode mode;
   return state->call(kernel, arguments, results);
 }
 
@@ -25,6 +32,7 @@ Result<void> Queue::launch(const Kernel &kernel, const Grid &grid,
                            Arguments arguments, const BackendOptions &options) {
   if (!state)
     return movedFrom();
+  DefaultFloatMode mode;
   return state->launch(kernel, grid, arguments, options);
 }
 
@@ -47,8 +55,7 @@ static bool areLaidOutAlike(const Layout &a, const Layout &b) {
 }
 
 Result<void> Queue::copy(const Buffer &source, const Buffer &destination) {
-  if (!state)
-    return movedFrom();
+  MULTIRAMP_TRY(checkUsable(state.get()));
   MULTIRAMP_LET(from, getCopyRegion("the source of the copy", source,
                                     Access::Read, *state->device));
   MULTIRAMP_LET(to, getCopyRegion("the destination of the copy", destination,
@@ -68,8 +75,7 @@ Result<void> Queue::copy(const Buffer &source, const Buffer &destination) {
 }
 
 Result<void> Queue::flush() {
-  if (!state)
-    return movedFrom();
+  MULTIRAMP_TRY(checkUsable(state.get()));
   if (!state->timeline)
     return {};
   Lock lock = state->device->lock();
@@ -77,8 +83,7 @@ Result<void> Queue::flush() {
 }
 
 Result<void> Queue::sync() {
-  if (!state)
-    return movedFrom();
+  MULTIRAMP_TRY(checkUsable(state.get()));
   if (!state->timeline)
     return {};
   Lock lock = state->device->lock();
@@ -86,8 +91,7 @@ Result<void> Queue::sync() {
 }
 
 Result<Event> Queue::record() {
-  if (!state)
-    return movedFrom();
+  MULTIRAMP_TRY(checkUsable(state.get()));
   EventState event{state->device};
   bool hasTimer = false;
   if (Timeline *timeline = state->timeline.get()) {
@@ -106,8 +110,7 @@ Result<Event> Queue::record() {
 }
 
 Result<void> Queue::waitFor(const Event &event) {
-  if (!state)
-    return movedFrom();
+  MULTIRAMP_TRY(checkUsable(state.get()));
   const EventState *other = Handles::get(event).get();
   // Devices share no means of waiting, so the host waits for them.
   if (!other || !other->batch || other->device != state->device)
@@ -117,14 +120,14 @@ Result<void> Queue::waitFor(const Event &event) {
 }
 
 int64_t Queue::getPendingDispatches() const {
-  if (!state || !state->timeline)
+  if (!checkUsable(state.get()) || !state->timeline)
     return 0;
   Lock lock = state->device->lock();
   return state->timeline->getPendingDispatches();
 }
 
 QueueStatistics Queue::getStatistics() const {
-  if (!state || !state->timeline)
+  if (!checkUsable(state.get()) || !state->timeline)
     return {.dispatches = state ? state->immediateDispatches : 0};
   Lock lock = state->device->lock();
   return state->timeline->getStatistics();

@@ -10,9 +10,9 @@ QueueState::QueueState(std::shared_ptr<DeviceState> device)
     : device(std::move(device)), workspace(*this->device) {}
 
 Result<std::shared_ptr<QueueState>>
-QueueState::create(std::shared_ptr<DeviceState> device,
+QueueState::create(const std::shared_ptr<DeviceState> &device,
                    const QueueOptions &options) {
-  auto queue = std::make_shared<QueueState>(std::move(device));
+  auto queue = shareState(std::make_unique<QueueState>(device), *device);
   if (queue->device->isImmediate) {
     MULTIRAMP_LET(stream,
                   queue->device->backend->createStream(options.backend));
@@ -88,6 +88,7 @@ int64_t QueueState::countCommands() {
 
 Result<void> QueueState::bind(const Kernel &kernel, bool isFunction,
                               Arguments arguments, Arguments results) {
+  MULTIRAMP_TRY(device->checkNotInherited());
   const LoadedKernel *loaded = Handles::get(kernel).get();
   if (!loaded)
     return makeError("the kernel is empty");

@@ -20,7 +20,8 @@ struct Launch {
 class QueueState {
 public:
   static Result<std::shared_ptr<QueueState>>
-  create(std::shared_ptr<DeviceState> device, const QueueOptions &options);
+  create(const std::shared_ptr<DeviceState> &device,
+         const QueueOptions &options);
   explicit QueueState(std::shared_ptr<DeviceState> device);
   ~QueueState();
 

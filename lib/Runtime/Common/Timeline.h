@@ -9,6 +9,7 @@
 #define MULTIRAMP_LIB_RUNTIME_COMMON_TIMELINE_H
 
 #include "lib/Runtime/Common/Storage.h"
+#include "lib/Support/Fork.h"
 #include "multiramp/Backend.h"
 #include "multiramp/Queue.h"
 
@@ -18,7 +19,7 @@
 namespace multiramp::runtime {
 
 /// Holds the device's mutex. A function that takes it may release it to wait.
-using Lock = std::unique_lock<std::mutex>;
+using Lock = std::unique_lock<ForkSafeMutex>;
 
 struct LoadedKernel;
 

@@ -20,6 +20,8 @@ BoundArguments::bindUsualScalar(const Argument &argument, ElementType type,
   value.storage = nullptr;
   value.host = nullptr;
   value.scalarBits = argument.bits;
+  if (argument.kind == Kind::Float)
+    return type == ElementType::F32;
   if (argument.kind == Kind::Real && type == ElementType::F32) {
     auto real = std::bit_cast<double>(argument.bits);
     if (!(std::fabs(real) <= std::numeric_limits<float>::max()))

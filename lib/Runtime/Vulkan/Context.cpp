@@ -1,5 +1,7 @@
 #include "lib/Runtime/Vulkan/Context.h"
 
+#include "lib/Support/Fork.h"
+
 #include <cstdlib>
 
 namespace multiramp::vulkan {
@@ -31,6 +33,9 @@ private:
   }
 
   void disconnectAll() {
+    // In a forked child, the threads that would finish the work are gone.
+    if (process.isInherited())
+      return;
     std::lock_guard lock(mutex);
     for (Context *context : contexts) {
       context->drain();
@@ -39,6 +44,7 @@ private:
     }
   }
 
+  ProcessMark process;
   std::mutex mutex;
   std::vector<Context *> contexts;
   /// Never destroyed, since their devices are not.

@@ -72,10 +72,9 @@ Driver::Started Driver::startFromLibrary() const {
 }
 
 Driver::Started Driver::start() {
-  std::lock_guard lock(mutex);
-  if (!started)
-    started = getAddress ? Instance::create(getAddress) : startFromLibrary();
-  return *started;
+  return started.get("vulkan", [&] {
+    return getAddress ? Instance::create(getAddress) : startFromLibrary();
+  });
 }
 
 Result<std::vector<DeviceInfo>> Driver::listDevices() {

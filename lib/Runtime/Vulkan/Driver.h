@@ -3,10 +3,9 @@
 #ifndef MULTIRAMP_LIB_RUNTIME_VULKAN_DRIVER_H
 #define MULTIRAMP_LIB_RUNTIME_VULKAN_DRIVER_H
 
+#include "lib/Runtime/Common/DriverStart.h"
 #include "lib/Runtime/Vulkan/Instance.h"
 #include "multiramp/Backend.h"
-
-#include <mutex>
 
 namespace multiramp::vulkan {
 
@@ -31,8 +30,7 @@ private:
 
   std::string library;
   PFN_vkGetInstanceProcAddr getAddress = nullptr;
-  std::mutex mutex;
-  std::optional<Started> started;
+  runtime::DriverStart<std::shared_ptr<const Instance>> started;
 };
 
 } // namespace multiramp::vulkan

@@ -165,6 +165,25 @@ func.func @shift(%x: memref<64xi32>) {
                "left scalar");
 }
 
+TEST(CAPIJit, FlushesDenormalsOnRequest) {
+  Session session;
+  Source source = makeSource(R"(
+func.func @vanishes(%x: f32) -> index {
+  %zero = arith.constant 0.0 : f32
+  %square = arith.mulf %x, %x : f32
+  %is_zero = arith.cmpf oeq, %square, %zero : f32
+  %answer = arith.index_castui %is_zero : i1 to index
+  return %answer : index
+})");
+  for (bool flushes : {false, true}) {
+    MrCompileOptions options = {.structSize = sizeof options,
+                                .flushDenormals = flushes};
+    must(session.call(session.compile(source, &options),
+                      {mrArgumentFromFloat(1e-20)}));
+    EXPECT_EQ(session.result, flushes);
+  }
+}
+
 TEST(CAPIJit, CheckedModeReportsTheLine) {
   Session session;
   MrCompileOptions options = {.structSize = sizeof options, .checked = true};

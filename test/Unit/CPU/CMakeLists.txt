@@ -2,6 +2,7 @@ multiramp_unit_test(CPUTest
   AtomicsTest.cpp
   DotTest.cpp
   Fixture.cpp
+  FloatEnvironmentTest.cpp
   HandScheduledTest.cpp
   JITTest.cpp
   LongBodyTest.cpp

@@ -86,6 +86,7 @@ TEST_F(CacheTest, AllThatDecidesTheArtifactIsInTheKey) {
       {.entry = "g"},
       {.entry = "f", .checked = true},
       {.entry = "f", .requestLanes = true},
+      {.entry = "f", .flushDenormals = true},
       {.entry = "f", .constants = {{0, 0.0}}},
       {.entry = "f", .constants = {{0, -0.0}}},
       {.entry = "f", .constants = {{1, 0.0}}},

@@ -19,6 +19,7 @@ static Result<CompileOptions> readOptions(const MrCompileOptions *options) {
   read.strict = given.strict;
   read.checked = given.checked;
   read.requestLanes = given.requestLanes;
+  read.flushDenormals = given.flushDenormals;
   read.backend = std::move(settings);
   for (const MrConstant &constant : constants) {
     MULTIRAMP_LET(value, readNumber(constant.value));
