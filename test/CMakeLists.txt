@@ -10,11 +10,15 @@ add_library(MultiRampPrivateCache OBJECT PrivateCache.cpp)
 target_compile_definitions(MultiRampPrivateCache PRIVATE
   MULTIRAMP_TEST_CACHE="${MULTIRAMP_TEST_CACHE}")
 
+include(Toolkits.cmake)
+add_library(MultiRampExpectedSkips OBJECT ExpectedSkips.cpp)
+target_link_libraries(MultiRampExpectedSkips PRIVATE MultiRampToolkits GTest::gtest)
+
 # multiramp_unit_test(NAME [MLIR] SOURCES... [LINK libraries...])
 function(multiramp_unit_test name)
   multiramp_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE
-    GTest::gmock GTest::gtest_main MultiRampPrivateCache)
+    GTest::gmock GTest::gtest_main MultiRampExpectedSkips MultiRampPrivateCache)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)

@@ -10,6 +10,7 @@ multiramp_library(MultiRampArtifact
   LINK MultiRampSupport ZLIB::ZLIB)
 
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
+find_package(dlpack REQUIRED CONFIG)
 find_package(Vulkan REQUIRED)
 
 multiramp_library(MultiRampRuntime
@@ -54,5 +55,5 @@ multiramp_library(MultiRampRuntime
   Vulkan/Stream.cpp
   LINK MultiRampArtifact)
 target_link_libraries(MultiRampRuntime
-  PRIVATE Boost::context Vulkan::Headers ${CMAKE_DL_LIBS})
+  PRIVATE Boost::context dlpack::dlpack Vulkan::Headers ${CMAKE_DL_LIBS})
 multiramp_runs_on_fibers(CPU/Fibers.cpp)

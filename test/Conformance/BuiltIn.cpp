@@ -77,9 +77,10 @@ INSTANTIATE_TEST_SUITE_P(
 /// Or the runs at other widths would repeat the first.
 TEST(Lavapipe, HasTheSubgroupWidthThatWasAskedFor) {
   const char *bits = std::getenv("LP_NATIVE_VECTOR_WIDTH");
-  DeviceInfo info = must(Device::list("vulkan")).at(0);
-  if (!bits || !info.name.starts_with("llvmpipe"))
+  if (!bits)
     GTEST_SKIP() << "no width was asked of lavapipe";
+  // Devices that run on the CPU come last.
+  DeviceInfo info = must(Device::list("vulkan")).back();
   EXPECT_EQ(info.limits.subgroupWidth, std::stoi(bits) / 32);
 }
 

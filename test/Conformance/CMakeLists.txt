@@ -33,7 +33,7 @@ endforeach()
 # On a machine with a GPU, this also runs without gpu-sim.
 multiramp_executable(VendorTests Vendors.cpp
   LINK MultiRampConformance MultiRampConformanceKernels MultiRampPrivateCache
-    GTest::gtest_main)
+    MultiRampExpectedSkips GTest::gtest_main ${CMAKE_DL_LIBS})
 set_target_properties(VendorTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
 function(multiramp_simulated_conformance backend chip filter)

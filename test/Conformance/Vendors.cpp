@@ -8,7 +8,11 @@
 #include "multiramp/JIT.h"
 #include "test/Conformance/Conformance.h"
 
+#include <dlpack/dlpack.h>
+
 #include <cstdlib>
+
+#include <dlfcn.h>
 
 namespace multiramp::test {
 namespace {
@@ -25,6 +29,7 @@ INSTANTIATE_TEST_SUITE_P(, Conformance,
 
 class Vendor : public Conformance {
 protected:
+  bool isSimulated() const { return info.name.starts_with("Simulated"); }
   bool isCuda() const { return info.backend == "cuda"; }
   std::shared_ptr<vendor::Library> createLibrary() const {
     return isCuda() ? cuda::createLibrary() : hip::createLibrary();
@@ -132,9 +137,10 @@ TEST_P(Vendor, TheProcessMayExitWithLiveHandlesAndPendingWork) {
 
 /// While this lives, gpu-sim fails a function after its first `skip` calls.
 struct Fault {
-  Fault(std::string symbol, int skip) {
+  Fault(std::string symbol, int skip, std::string_view status = "") {
     symbol = symbol.substr(0, symbol.find("_v2"));
-    setenv("GPU_SIM_FAIL", fmt::format("{}:{}", symbol, skip).c_str(), 1);
+    setenv("GPU_SIM_FAIL",
+           fmt::format("{}:{}:{}", symbol, skip, status).c_str(), 1);
   }
   ~Fault() { unsetenv("GPU_SIM_FAIL"); }
 };
@@ -183,7 +189,7 @@ bool isBestEffort(std::string_view symbol) {
 }
 
 TEST_P(Vendor, SurvivesTheFailureOfEachCall) {
-  if (!info.name.starts_with("Simulated"))
+  if (!isSimulated())
     GTEST_SKIP() << "only gpu-sim can make a call fail";
   Artifact artifact = load(kAdd).getArtifact();
   for (const std::string &symbol : listSymbols(isCuda())) {
@@ -201,6 +207,72 @@ TEST_P(Vendor, SurvivesTheFailureOfEachCall) {
   }
   vendor::Driver driver(createLibrary());
   must(runScenario(driver, artifact));
+}
+
+class Cuda : public Vendor {};
+INSTANTIATE_TEST_SUITE_P(, Cuda, testing::Values(builtIn("cuda")),
+                         testing::PrintToStringParamName());
+
+TEST_P(Cuda, OnlyAStickyErrorAsksForANewProcess) {
+  if (!isSimulated())
+    GTEST_SKIP() << "only gpu-sim can make a call fail";
+  auto failWith = [&](std::string_view status) {
+    Fault fault("cuEventSynchronize", 0, status);
+    must(queue.launch(load(kAdd), Grid::ndrange({1}),
+                      {make({1}), make({1}), 1}));
+    return errorOf(queue.sync());
+  };
+  EXPECT_EQ(failWith("1"),
+            "cuEventSynchronize failed with CUDA_ERROR_INVALID_VALUE (1)");
+  EXPECT_EQ(failWith("700"),
+            "cuEventSynchronize failed with CUDA_ERROR_ILLEGAL_ADDRESS (700); "
+            "the driver cannot recover, so restart the process");
+}
+
+TEST_P(Cuda, ManagedMemorySuitsEveryDevice) {
+  if (must(Device::list("cuda")).size() < 2)
+    GTEST_SKIP() << "there is one device";
+  Device second = must(Device::open("cuda:1"));
+  // Wrapping reads no element.
+  int32_t element = 0;
+  DLTensor tensor{&element, {kDLCUDAManaged, 0}, 0, {kDLInt, 32, 1}};
+  must(device.wrapDLPack(&tensor));
+  must(second.wrapDLPack(&tensor));
+  tensor.device = {kDLCUDA, 0};
+  EXPECT_ERROR(second.wrapDLPack(&tensor), "is on cuda:0, not on cuda:1");
+}
+
+class Hip : public Vendor {
+protected:
+  /// As the embedder would call it.
+  template <typename Signature>
+  static Signature *find(const char *symbol) {
+    void *library = dlopen("libamdhip64.so", RTLD_NOW);
+    return reinterpret_cast<Signature *>(dlsym(library, symbol));
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, Hip, testing::Values(builtIn("hip")),
+                         testing::PrintToStringParamName());
+
+TEST_P(Hip, TheLastErrorIsTheEmbeddersAlone) {
+  if (!isSimulated())
+    GTEST_SKIP() << "only gpu-sim can make a call fail";
+  auto *takeLastError = find<int()>("hipGetLastError");
+  {
+    Fault fault("hipMalloc", 0);
+    EXPECT_ERROR(device.allocate(ElementType::I8, {1}), "hipErrorOutOfMemory");
+  }
+  EXPECT_EQ(takeLastError(), 0);
+
+  // Polling an event that is not ready leaves an earlier error alone.
+  int status = find<int(int)>("hipSetDevice")(-1);
+  ASSERT_NE(status, 0);
+  Buffer data = make(iota(8));
+  for (int step = 0; step < 2; ++step) {
+    must(queue.launch(load(kAdd), Grid::ndrange({8}), {data, data, 1}));
+    must(queue.flush());
+  }
+  EXPECT_EQ(takeLastError(), status);
 }
 
 } // namespace

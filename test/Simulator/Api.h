@@ -56,6 +56,8 @@ int cuEventElapsedTime(float *milliseconds, void *start, void *end);
 
 int hipInit(unsigned flags);
 const char *hipGetErrorName(int code);
+int hipGetLastError();
+int hipPeekAtLastError();
 int hipGetDeviceCount(int *count);
 int hipGetDevicePropertiesR0600(void *properties, int device);
 int hipGetDevice(int *device);

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 using namespace multiramp::sim;
 
@@ -15,16 +16,25 @@ static Driver &hip() {
 
 static thread_local int currentDevice = 0;
 
+static thread_local int lastError = Success;
+
+/// As in ROCm 7, where a failure stays until it is read.
+static int remember(int code) {
+  if (code != Success && code != NotReady)
+    lastError = code;
+  return code;
+}
+
 static int anywhere(const char *name, const std::function<Status()> &body) {
-  return hip().call(name, currentDevice, [&] {
+  return remember(hip().call(name, currentDevice, [&] {
     return hip().deviceCount == 0 ? Status{NoDevice} : body();
-  });
+  }));
 }
 
 template <typename Method, typename... Arguments>
 static int onDevice(const char *name, Method method, Arguments... arguments) {
-  return hip().callOnDevice(name, currentDevice,
-                            [&] { return (hip().*method)(arguments...); });
+  return remember(hip().callOnDevice(
+      name, currentDevice, [&] { return (hip().*method)(arguments...); }));
 }
 
 /// Fills the fields of a hipDeviceProp_tR0600 that matter, by their offsets.
@@ -49,6 +59,8 @@ int hipInit(unsigned) {
   return anywhere(__func__, [] { return Status(); });
 }
 const char *hipGetErrorName(int code) { return nameOf(code).hip; }
+int hipGetLastError() { return std::exchange(lastError, Success); }
+int hipPeekAtLastError() { return lastError; }
 int hipGetDeviceCount(int *count) {
   *count = hip().deviceCount;
   return anywhere(__func__, [] { return Status(); });

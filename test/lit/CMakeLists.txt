@@ -1,3 +1,6 @@
 find_program(MULTIRAMP_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 configure_file(lit.site.cfg.in lit.site.cfg @ONLY)
 add_test(NAME lit COMMAND ${MULTIRAMP_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
+if(MULTIRAMP_PTXAS)
+  set_tests_properties(lit PROPERTIES FAIL_REGULAR_EXPRESSION "Unsupported *: [0-9]")
+endif()

@@ -1,5 +1,6 @@
 #include "lib/Runtime/CUDA/Library.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace multiramp::cuda {
@@ -116,10 +117,19 @@ private:
     return getErrorName.pointer(status, &name) == 0 ? name : nullptr;
   }
 
+  bool needsRestart(int status) const override { return isSticky(status); }
+
   MULTIRAMP_CUDA_FUNCTIONS(MULTIRAMP_VENDOR_DECLARE)
 };
 
 } // namespace
+
+bool isSticky(int status) {
+  // The values of `CUresult` for which cuda.h demands a new process.
+  constexpr int sticky[] = {226, 700, 702, 714, 715, 716,
+                            717, 718, 719, 721, 810, 911};
+  return std::ranges::binary_search(sticky, status);
+}
 
 std::shared_ptr<vendor::Library> createLibrary(std::vector<std::string> files) {
   return std::make_shared<Library>(std::move(files));

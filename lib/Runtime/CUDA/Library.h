@@ -40,6 +40,9 @@ enum JitOption : uint8_t { ErrorLog = 5, ErrorLogBytes = 6 };
 
 inline constexpr uintptr_t kLaunchEndMark = 0;
 
+/// Whether every call gives `status` from now on, until the process ends.
+bool isSticky(int status);
+
 std::shared_ptr<vendor::Library>
 createLibrary(std::vector<std::string> files = {"libcuda.so.1"});
 

@@ -98,9 +98,9 @@ Result<void> BoundArguments::locateArray(size_t index,
     MULTIRAMP_LET(tensor,
                   DLPackTensor::read(argument.data, spareStrides[index]));
     if (tensor.backend != "cpu")
-      return makeError("is a tensor on {}:{}; pass the buffer that "
+      return makeError("is a tensor on {}; pass the buffer that "
                        "Device::wrapDLPack makes of it",
-                       tensor.backend, tensor.deviceIndex);
+                       tensor.describeDevice());
     value.shape = tensor.shape;
     value.host = reinterpret_cast<std::byte *>(tensor.address);
   } else {

@@ -2,70 +2,51 @@
 
 #include "lib/Support/Errors.h"
 
+#include <dlpack/dlpack.h>
+
 #include <cstring>
 
 namespace multiramp::runtime {
 namespace {
 
-enum class DeviceType : int32_t {
-  CPU = 1,
-  CUDA = 2,
-  CUDAHost = 3,
-  ROCm = 10,
-  ROCmHost = 11,
-  CUDAManaged = 13,
-};
+/// `kDLBool`, which headers before DLPack 0.8 lack.
+constexpr int kBoolCode = 6;
 
-enum class TypeCode : uint8_t {
-  Int = 0,
-  UInt = 1,
-  Float = 2,
-  BFloat = 4,
-  Bool = 6
-};
-
-struct Header {
-  void *data;
-  DeviceType deviceType;
-  int32_t deviceIndex;
-  int32_t rank;
-  TypeCode code;
-  uint8_t bits;
-  uint16_t lanes;
-  const int64_t *sizes;
-  const int64_t *strides;
-  uint64_t byteOffset;
-};
-
-Result<ElementType> findElementType(const Header &header) {
+Result<ElementType> findElementType(DLDataType given) {
   using enum ElementType;
-  constexpr std::pair<TypeCode, ElementType> types[] = {
-      {TypeCode::Float, F32},   {TypeCode::Float, F64}, {TypeCode::Float, F16},
-      {TypeCode::BFloat, BF16}, {TypeCode::Int, I8},    {TypeCode::Int, I16},
-      {TypeCode::Int, I32},     {TypeCode::Int, I64},   {TypeCode::Bool, I1}};
-  TypeCode code = header.code == TypeCode::UInt ? TypeCode::Int : header.code;
+  constexpr std::pair<int, ElementType> types[] = {
+      {kDLFloat, F32},   {kDLFloat, F64}, {kDLFloat, F16},
+      {kDLBfloat, BF16}, {kDLInt, I8},    {kDLInt, I16},
+      {kDLInt, I32},     {kDLInt, I64},   {kBoolCode, I1}};
+  int code = given.code == kDLUInt ? int{kDLInt} : given.code;
   for (auto [itsCode, type] : types)
-    if (code == itsCode && header.bits == 8 * byteSize(type) &&
-        header.lanes == 1)
+    if (code == itsCode && given.bits == 8 * byteSize(type) && given.lanes == 1)
       return type;
   return makeError("has an unsupported DLPack type: code {}, {} bits, {} lanes",
-                   static_cast<int>(header.code), header.bits, header.lanes);
+                   given.code, given.bits, given.lanes);
 }
 
-Result<std::string_view> findBackend(DeviceType type) {
+Result<void> locate(const DLDevice &device, DLPackTensor &tensor) {
+  // A later DLPack has values that this header's enum cannot hold.
+  int32_t type = 0;
+  std::memcpy(&type, &device.device_type, sizeof type);
   switch (type) {
-  case DeviceType::CPU:
-  case DeviceType::CUDAHost:
-  case DeviceType::ROCmHost:
-    return {"cpu"};
-  case DeviceType::CUDA:
-  case DeviceType::CUDAManaged:
-    return {"cuda"};
-  case DeviceType::ROCm:
-    return {"hip"};
+  case kDLCPU:
+  case kDLCUDAHost:
+  case kDLROCMHost:
+    tensor.backend = "cpu";
+    return {};
+  case kDLCUDAManaged:
+    tensor.backend = "cuda";
+    return {};
+  case kDLCUDA:
+  case kDLROCM:
+    tensor.backend = type == kDLCUDA ? "cuda" : "hip";
+    tensor.deviceIndex = device.device_id;
+    return {};
+  default:
+    return makeError("is on an unsupported DLPack device, of type {}", type);
   }
-  return makeError("is on an unsupported DLPack device, of type {}",
-                   static_cast<int>(type));
 }
 
 } // namespace
@@ -74,25 +55,28 @@ Result<DLPackTensor> DLPackTensor::read(const void *tensor,
                                         std::vector<int64_t> &spareStrides) {
   if (!tensor)
     return makeError("is a null pointer");
-  Header header;
+  DLTensor header;
   std::memcpy(&header, tensor, sizeof header);
-  if (header.rank < 0 || (header.rank > 0 && !header.sizes))
-    return makeError("has rank {} and no sizes", header.rank);
-  MULTIRAMP_LET(type, findElementType(header));
-  MULTIRAMP_LET(backend, findBackend(header.deviceType));
-  std::span<const int64_t> sizes(header.sizes, header.rank);
+  if (header.ndim < 0 || (header.ndim > 0 && !header.shape))
+    return makeError("has rank {} and no sizes", header.ndim);
+  MULTIRAMP_LET(type, findElementType(header.dtype));
+  std::span<const int64_t> sizes(header.shape, header.ndim);
   if (!header.strides) {
     fillRowMajorStrides(sizes, spareStrides);
     header.strides = spareStrides.data();
   }
   // An offset must not make a null pointer look like an address.
-  uint64_t address =
-      header.data ? reinterpret_cast<uintptr_t>(header.data) + header.byteOffset
-                  : 0;
-  return DLPackTensor{address,
-                      {type, sizes, {header.strides, sizes.size()}},
-                      backend,
-                      header.deviceIndex};
+  uint64_t address = header.data ? reinterpret_cast<uintptr_t>(header.data) +
+                                       header.byte_offset
+                                 : 0;
+  DLPackTensor read{address, {type, sizes, {header.strides, sizes.size()}}};
+  MULTIRAMP_TRY(locate(header.device, read));
+  return read;
+}
+
+std::string DLPackTensor::describeDevice() const {
+  return deviceIndex ? fmt::format("{}:{}", backend, *deviceIndex)
+                     : std::string(backend);
 }
 
 } // namespace multiramp::runtime

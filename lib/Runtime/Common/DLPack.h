@@ -1,5 +1,5 @@
-// DLPack's `DLTensor`, whose layout is the same in every version. It is
-// declared here so that neither the build nor its users need DLPack's header.
+// DLPack's `DLTensor`, whose layout is the same in every version. The public
+// headers take it as a plain pointer, so that users need not have dlpack.h.
 
 #ifndef MULTIRAMP_LIB_RUNTIME_COMMON_DLPACK_H
 #define MULTIRAMP_LIB_RUNTIME_COMMON_DLPACK_H
@@ -17,12 +17,17 @@ struct DLPackTensor {
   static Result<DLPackTensor> read(const void *tensor,
                                    std::vector<int64_t> &spareStrides);
 
+  /// As in "cuda:1".
+  std::string describeDevice() const;
+
   /// Of the first element.
   uint64_t address = 0;
   Shape shape;
-  /// The back end whose memory holds it, and that back end's device.
+  /// The back end whose memory holds it.
   std::string_view backend;
-  int32_t deviceIndex = 0;
+  /// Absent for host and managed memory, which every device of the back end can
+  /// use. DLPack gives those the number 0.
+  std::optional<int32_t> deviceIndex;
 };
 
 } // namespace multiramp::runtime

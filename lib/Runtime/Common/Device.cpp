@@ -103,12 +103,10 @@ Result<Buffer> Device::wrapDLPack(const void *tensor) const {
   if (!read)
     return makeError("the tensor {}", read.error().message);
   const DeviceInfo &info = state->info;
-  // Page-locked host memory is numbered by the GPU that locked it.
   if (read->backend != info.backend ||
-      (info.backend != "cpu" &&
-       std::cmp_not_equal(read->deviceIndex, info.index)))
-    return makeError("the tensor is on {}:{}, not on {}:{}", read->backend,
-                     read->deviceIndex, info.backend, info.index);
+      (read->deviceIndex && std::cmp_not_equal(*read->deviceIndex, info.index)))
+    return makeError("the tensor is on {}, not on {}:{}",
+                     read->describeDevice(), info.backend, info.index);
   auto [type, sizes, strides] = read->shape;
   return wrap(
       read->address,

@@ -82,6 +82,8 @@ private:
     MULTIRAMP_HIP_FUNCTIONS(FIND)
 #undef FIND_SHARED
 #undef FIND
+    MULTIRAMP_TRY(find(peekAtLastError, "hipPeekAtLastError"));
+    MULTIRAMP_TRY(find(takeLastError, "hipGetLastError"));
     return find(getErrorName, "hipGetErrorName");
   }
 
@@ -99,7 +101,17 @@ private:
     return getErrorName.pointer(status);
   }
 
+  /// HIP keeps a thread's last error until it is read, and the embedder would
+  /// take ours for its own. Not every release keeps "not ready", so an error
+  /// other than `status` is the embedder's, and stays.
+  void clearFailure(int status) const override {
+    if (peekAtLastError.pointer() == status)
+      takeLastError.pointer();
+  }
+
   MULTIRAMP_HIP_FUNCTIONS(MULTIRAMP_VENDOR_DECLARE)
+  vendor::Function<int()> peekAtLastError;
+  vendor::Function<int()> takeLastError;
   vendor::Function<const char *(int)> getErrorName;
 };
 

@@ -7,13 +7,17 @@
 
 #include <memory>
 
+// By the release of ROCm whose headers they can be checked against.
 // clang-format off
-#define MULTIRAMP_HIP_FUNCTIONS(X)                                             \
-  X(getProperties, hipGetDevicePropertiesR0600, hip::Properties *, int)        \
+#define MULTIRAMP_HIP_5_FUNCTIONS(X)                                           \
   X(getDevice, hipGetDevice, int *)                                            \
   X(setDevice, hipSetDevice, int)                                              \
   X(getOccupancy, hipModuleOccupancyMaxPotentialBlockSize,                     \
     int *, int *, vendor::Handle, size_t, int)
+#define MULTIRAMP_HIP_6_FUNCTIONS(X)                                           \
+  X(getProperties, hipGetDevicePropertiesR0600, hip::Properties *, int)
+#define MULTIRAMP_HIP_FUNCTIONS(X)                                             \
+  MULTIRAMP_HIP_5_FUNCTIONS(X) MULTIRAMP_HIP_6_FUNCTIONS(X)
 // clang-format on
 
 namespace multiramp::hip {

@@ -8,4 +8,3 @@ multiramp_unit_test(BadInputTests
 
 add_test(NAME BadInputSimulated COMMAND ${PROJECT_BINARY_DIR}/bin/gpu-sim
   $<TARGET_FILE:BadInputTests> --gtest_brief=1 --gtest_filter=*/cuda:*/hip)
-set_tests_properties(BadInputSimulated PROPERTIES FAIL_REGULAR_EXPRESSION SKIPPED)

@@ -30,7 +30,7 @@ foreach(first lavapipe multiramp)
     add_test(NAME ${name} COMMAND ${MULTIRAMP_PYTHON} -B
       ${CMAKE_CURRENT_SOURCE_DIR}/two_llvms.py $<TARGET_FILE:MultiRamp::C>
       ${first} ${scope})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+    set_tests_properties(${name} PROPERTIES
       ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/docs/examples/python)
   endforeach()
 endforeach()

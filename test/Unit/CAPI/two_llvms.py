@@ -30,8 +30,7 @@ def main(library: str, first: str, scope: str) -> None:
 
     loaded = set(re.findall(r"libLLVM\S*", Path("/proc/self/maps").read_text()))
     if len(loaded) < 2:
-        print(f"skipped: lavapipe shares our LLVM, {loaded}")
-        sys.exit(77)
+        sys.exit(f"lavapipe must have another LLVM than ours, but there is {loaded}")
 
 
 if __name__ == "__main__":

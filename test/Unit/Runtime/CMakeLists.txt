@@ -36,23 +36,14 @@ if(NOT MULTIRAMP_SANITIZER)
     PASS_REGULAR_EXPRESSION SYNC-HAZARD)
 endif()
 
-# The vendors' files are optional, and only ever read by this test.
-find_path(MULTIRAMP_CUDA_INCLUDE cuda.h HINTS ENV CUDA_PATH /usr/local/cuda
-  PATH_SUFFIXES include)
-find_file(MULTIRAMP_CUDA_STUB stubs/libcuda.so
-  HINTS ${MULTIRAMP_CUDA_INCLUDE}/../lib64 NO_DEFAULT_PATH)
-find_path(MULTIRAMP_HIP_INCLUDE hip/hip_deprecated.h HINTS ENV ROCM_PATH /opt/rocm
-  PATH_SUFFIXES include)
-multiramp_unit_test(VendorHeadersTests VendorHeadersTest.cpp LINK MultiRampRuntime)
+multiramp_unit_test(VendorHeadersTests VendorHeadersTest.cpp
+  LINK MultiRampRuntime MultiRampToolkits ${CMAKE_DL_LIBS})
 foreach(vendor CUDA HIP)
   if(MULTIRAMP_${vendor}_INCLUDE)
     target_include_directories(VendorHeadersTests SYSTEM PRIVATE
       ${MULTIRAMP_${vendor}_INCLUDE})
-    target_compile_definitions(VendorHeadersTests PRIVATE
-      MULTIRAMP_HAS_${vendor}_HEADER __HIP_PLATFORM_AMD__ __HIP_DISABLE_CPP_FUNCTIONS__)
   endif()
 endforeach()
-if(MULTIRAMP_CUDA_STUB)
-  target_compile_definitions(VendorHeadersTests PRIVATE
-    MULTIRAMP_CUDA_STUB="${MULTIRAMP_CUDA_STUB}")
-endif()
+target_compile_definitions(VendorHeadersTests PRIVATE
+  MULTIRAMP_CUDA_STUB="${MULTIRAMP_CUDA_STUB}"
+  __HIP_PLATFORM_AMD__ __HIP_DISABLE_CPP_FUNCTIONS__)

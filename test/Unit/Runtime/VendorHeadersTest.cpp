@@ -4,12 +4,17 @@
 #include "lib/Runtime/CUDA/Library.h"
 #include "lib/Runtime/HIP/Library.h"
 #include "lib/Runtime/Vendor/Driver.h"
+#include "test/Unit/Children.h"
 #include "test/Unit/Results.h"
 
-#ifdef MULTIRAMP_HAS_CUDA_HEADER
+#include <filesystem>
+
+#include <dlfcn.h>
+
+#if MULTIRAMP_HAS_CUDA_INCLUDE
 #include <cuda.h>
 #endif
-#ifdef MULTIRAMP_HAS_HIP_HEADER
+#if MULTIRAMP_HAS_HIP_INCLUDE
 #include <hip/hip_runtime_api.h>
 #endif
 
@@ -46,7 +51,7 @@ struct Declaration<R(Args...)> {
       << #symbol;
 
 TEST(VendorHeaders, Cuda) {
-#ifdef MULTIRAMP_HAS_CUDA_HEADER
+#if MULTIRAMP_HAS_CUDA_INCLUDE
 #define CHECK_SHARED(name, symbol, hip, ...) CHECK(name, symbol, __VA_ARGS__)
   MULTIRAMP_VENDOR_FUNCTIONS(CHECK_SHARED)
   MULTIRAMP_CUDA_FUNCTIONS(CHECK)
@@ -76,17 +81,34 @@ TEST(VendorHeaders, Cuda) {
       {cuda::ErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES}};
   for (auto [ours, theirs] : constants)
     EXPECT_EQ(ours, theirs);
+  for (int status :
+       {CUDA_ERROR_ILLEGAL_ADDRESS, CUDA_ERROR_LAUNCH_TIMEOUT,
+        CUDA_ERROR_HARDWARE_STACK_ERROR, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+        CUDA_ERROR_MISALIGNED_ADDRESS, CUDA_ERROR_INVALID_ADDRESS_SPACE,
+        CUDA_ERROR_INVALID_PC, CUDA_ERROR_LAUNCH_FAILED,
+#if CUDA_VERSION >= 13000
+        CUDA_ERROR_CONTAINED, CUDA_ERROR_TENSOR_MEMORY_LEAK,
+        CUDA_ERROR_MPS_CLIENT_TERMINATED,
+#endif
+        CUDA_ERROR_EXTERNAL_DEVICE})
+    EXPECT_TRUE(cuda::isSticky(status)) << status;
+  EXPECT_FALSE(cuda::isSticky(CUDA_ERROR_OUT_OF_MEMORY));
+  EXPECT_FALSE(cuda::isSticky(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES));
 #else
   GTEST_SKIP() << "cuda.h is not installed";
 #endif
 }
 
 TEST(VendorHeaders, Hip) {
-#ifdef MULTIRAMP_HAS_HIP_HEADER
+#if MULTIRAMP_HAS_HIP_INCLUDE
 #define CHECK_SHARED(name, cuda, symbol, ...) CHECK(name, symbol, __VA_ARGS__)
   MULTIRAMP_VENDOR_FUNCTIONS(CHECK_SHARED)
-  MULTIRAMP_HIP_FUNCTIONS(CHECK)
+  MULTIRAMP_HIP_5_FUNCTIONS(CHECK)
 #undef CHECK_SHARED
+  EXPECT_EQ(Declaration<int()>::describe(),
+            Declaration<decltype(hipPeekAtLastError)>::describe());
+  EXPECT_EQ(Declaration<int()>::describe(),
+            Declaration<decltype(hipGetLastError)>::describe());
   EXPECT_EQ(Declaration<const char *(int)>::describe(),
             Declaration<decltype(hipGetErrorName)>::describe());
   EXPECT_EQ(vendor::kMaxThreadsPerBlockAttribute,
@@ -95,6 +117,14 @@ TEST(VendorHeaders, Hip) {
   EXPECT_EQ(Handle(vendor::kLaunchBufferMark), HIP_LAUNCH_PARAM_BUFFER_POINTER);
   EXPECT_EQ(Handle(vendor::kLaunchSizeMark), HIP_LAUNCH_PARAM_BUFFER_SIZE);
   EXPECT_EQ(Handle(hip::kLaunchEndMark), HIP_LAUNCH_PARAM_END);
+#else
+  GTEST_SKIP() << "HIP's headers are not installed";
+#endif
+}
+
+TEST(VendorHeaders, HipProperties) {
+#if MULTIRAMP_HAS_ROCM_6
+  MULTIRAMP_HIP_6_FUNCTIONS(CHECK)
   EXPECT_EQ(sizeof(hip::Properties), sizeof(hipDeviceProp_tR0600));
 #define CHECK_FIELD(field)                                                     \
   EXPECT_EQ(offsetof(hip::Properties, field),                                  \
@@ -115,7 +145,7 @@ TEST(VendorHeaders, Hip) {
 
 /// The toolkit's stub has every symbol of the driver, and fails every call.
 TEST(VendorLibraries, CudaHasOurSymbols) {
-#ifdef MULTIRAMP_CUDA_STUB
+#if MULTIRAMP_HAS_CUDA_STUB
   vendor::Driver driver(cuda::createLibrary({MULTIRAMP_CUDA_STUB}));
   EXPECT_ERROR(driver.listDevices(), "cuInit failed");
 #else
@@ -129,6 +159,30 @@ TEST(VendorLibraries, AMissingLibraryOrSymbolIsNamed) {
   EXPECT_ERROR(Device::open(absent, 0), "libsecond.so");
   vendor::Driver other(cuda::createLibrary({"libm.so.6"}));
   EXPECT_ERROR(Device::open(other, 0), "libm.so.6 is too old: it lacks cuInit");
+}
+
+TEST(VendorLibraries, ACopyThatTheProcessHasLoadedComesFirst) {
+  namespace fs = std::filesystem;
+  std::string folder = testing::TempDir() + "multiramp-XXXXXX";
+  ASSERT_NE(mkdtemp(folder.data()), nullptr);
+  // Any library can stand in, since the error says which one was taken.
+  Dl_info zlib;
+  ASSERT_NE(dladdr(dlsym(dlopen("libz.so.1", RTLD_NOW), "crc32"), &zlib), 0);
+  auto load = [&](const char *name) {
+    fs::path copy = fs::path(folder) / name;
+    fs::copy_file(zlib.dli_fname, copy, fs::copy_options::skip_existing);
+    EXPECT_NE(dlopen(copy.c_str(), RTLD_NOW | RTLD_LOCAL), nullptr);
+    return copy.string();
+  };
+  // Python wheels bundle a library under its own name, or with a hash.
+  for (const char *name : {"libamdhip64.so", "libamdhip64-5f3a9c.so.6"})
+    EXPECT_TRUE(succeedsInChild([&] {
+      load("libamdhip64_tracer.so");
+      std::string bundled = load(name);
+      EXPECT_ERROR(vendor::Driver(hip::createLibrary()).listDevices(),
+                   bundled + " is too old: it lacks hipInit");
+    }));
+  fs::remove_all(folder);
 }
 
 } // namespace
