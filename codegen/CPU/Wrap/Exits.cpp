@@ -60,7 +60,7 @@ public:
       return kernel.name == check->getFunction()->getName();
     });
     callSupport(
-        b, isKernel ? "mr.refuse_items" : "mr.refuse",
+        b, isKernel ? refuseItemsName : refuseName,
         {check->getArgOperand(Frame), operands[0], values, operands[1]});
   }
 
@@ -91,7 +91,7 @@ void cpu::expandExits(Module &module, const LoweredProgram &lowered) {
   for (CallInst *call : findCalls(module, exitIfFailedName)) {
     IRBuilder<> b(call);
     Value *failed =
-        callSupport(b, "mr.has_failed", call->getArgOperand(0), b.getInt1Ty());
+        callSupport(b, hasFailedName, call->getArgOperand(0), b.getInt1Ty());
     leaveUnless(b.CreateNot(failed), call, createExit(*call->getFunction()));
   }
 }

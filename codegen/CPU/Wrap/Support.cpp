@@ -1,254 +1,292 @@
 #include "codegen/CPU/Wrap/Support.h"
 
+#include "codegen/CPU/LoweredProgram.h"
 #include "lib/Runtime/CPU/Abi.h"
 
-#include "llvm/AsmParser/Parser.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Linker/Linker.h"
-#include "llvm/Support/SourceMgr.h"
 
 #include <cstddef>
 
 using namespace llvm;
 using namespace multiramp;
+using namespace multiramp::cpu;
 
 namespace {
 
-// The offsets that the text below uses.
-static_assert(offsetof(cpu::Context, parallelFor) == 0);
-static_assert(offsetof(cpu::Context, allocate) == 8);
-static_assert(offsetof(cpu::Context, release) == 16);
-static_assert(offsetof(cpu::Context, refuse) == 24);
-static_assert(offsetof(cpu::Context, launch) == 32);
-static_assert(offsetof(cpu::WorkItems, barrier) == 128);
-static_assert(offsetof(cpu::WorkItems, context) == 136);
+// Generated code has these layouts, like those of Abi.h, on every target.
+static_assert(sizeof(void *) == 8);
 
-// A frame is three pointers: the context, which may be null; the status of the
-// whole call; and the newest heap block. A block begins with 64 bytes of
-// header, whose first word points to the block before it.
-constexpr unsigned framePointers = 3;
+/// What precedes the data of a block on the heap.
+struct alignas(64) HeapHeader {
+  HeapHeader *older;
+};
 
-constexpr StringLiteral frameText = R"(
-define void @mr.begin_call(ptr %frame, ptr %context, ptr %status) {
-  store ptr %context, ptr %frame
-  %statusField = getelementptr ptr, ptr %frame, i64 1
-  store ptr %status, ptr %statusField
-  %blocks = getelementptr ptr, ptr %frame, i64 2
-  store ptr null, ptr %blocks
-  ret void
+struct CallFrame {
+  /// May be null.
+  cpu::Context *context;
+  /// Of the whole call. Any of its threads may set it to 1.
+  int32_t *status;
+  /// The blocks that have yet to be released.
+  HeapHeader *newest;
+};
+
+constexpr StringLiteral newBlockName = "mr.new_block";
+
+FunctionType *getSignature(Type *result, ArrayRef<Value *> arguments) {
+  return FunctionType::get(
+      result,
+      map_to_vector(arguments, [](Value *each) { return each->getType(); }),
+      false);
 }
 
-define void @mr.begin_task(ptr %frame, ptr %parent) {
-  %context = load ptr, ptr %parent
-  %statusField = getelementptr ptr, ptr %parent, i64 1
-  %status = load ptr, ptr %statusField
-  call void @mr.begin_call(ptr %frame, ptr %context, ptr %status)
-  ret void
-}
+/// Emits the body of one support function.
+class SupportBuilder : public IRBuilder<> {
+public:
+  explicit SupportBuilder(llvm::Function &function)
+      : IRBuilder(BasicBlock::Create(function.getContext(), "", &function)),
+        function(function), frame(function.getArg(0)) {}
 
-define void @mr.fail(ptr %frame) {
-  %statusField = getelementptr ptr, ptr %frame, i64 1
-  %status = load ptr, ptr %statusField
-  store atomic i32 1, ptr %status monotonic, align 4
-  ret void
-}
+  void beginCall() { setUpFrame(function.getArg(1), function.getArg(2)); }
 
-define i1 @mr.has_failed(ptr %frame) {
-  %statusField = getelementptr ptr, ptr %frame, i64 1
-  %status = load ptr, ptr %statusField
-  %value = load atomic i32, ptr %status monotonic, align 4
-  %failed = icmp ne i32 %value, 0
-  ret i1 %failed
-}
+  void beginTask() {
+    Value *parent = function.getArg(1);
+    Value *context = load(parent, offsetof(CallFrame, context));
+    setUpFrame(context, load(parent, offsetof(CallFrame, status)));
+  }
 
-define void @mr.refuse(ptr %frame, ptr %message, ptr %values, i64 %count) {
-  call void @mr.fail(ptr %frame)
-  %context = load ptr, ptr %frame
-  %alone = icmp eq ptr %context, null
-  br i1 %alone, label %done, label %report
-report:
-  %member = getelementptr i8, ptr %context, i64 24
-  %refuse = load ptr, ptr %member
-  call void %refuse(ptr %context, ptr %message, ptr %values, i64 %count)
-  br label %done
-done:
-  ret void
-}
+  void hasFailed() {
+    LoadInst *status =
+        CreateLoad(getInt32Ty(), load(frame, offsetof(CallFrame, status)));
+    status->setAtomic(AtomicOrdering::Monotonic);
+    CreateRet(CreateIsNotNull(status));
+  }
 
-define void @mr.spread(ptr %frame, i64 %tiles, ptr %task, ptr %closure) {
-  %context = load ptr, ptr %frame
-  %alone = icmp eq ptr %context, null
-  br i1 %alone, label %inline, label %threads
-inline:
-  call void %task(ptr %closure, i64 0, i64 %tiles)
-  ret void
-threads:
-  %parallelFor = load ptr, ptr %context
-  call void %parallelFor(ptr %context, i64 %tiles, ptr %task, ptr %closure)
-  ret void
-}
-)";
+  void refuse() {
+    fail();
+    Value *context = loadContext();
+    returnIf(CreateIsNull(context), [] {});
+    forward(context, offsetof(cpu::Context, refuse), getVoidTy());
+    CreateRetVoid();
+  }
 
-constexpr StringLiteral kernelText = R"(
-define void @mr.launch(ptr %frame, i64 %kernel, ptr %counts, ptr %sizes,
-                       ptr %arguments) {
-  %context = load ptr, ptr %frame
-  %alone = icmp eq ptr %context, null
-  br i1 %alone, label %failed, label %run
-run:
-  %member = getelementptr i8, ptr %context, i64 32
-  %launch = load ptr, ptr %member
-  %status = call i32 %launch(ptr %context, i64 %kernel, ptr %counts, ptr %sizes,
-                             ptr %arguments)
-  %ran = icmp eq i32 %status, 0
-  br i1 %ran, label %done, label %failed
-failed:
-  call void @mr.fail(ptr %frame)
-  br label %done
-done:
-  ret void
-}
+  void refuseItems() {
+    forward(load(function.getArg(0), offsetof(WorkItems, context)),
+            offsetof(cpu::Context, refuse), getVoidTy());
+    CreateRetVoid();
+  }
 
-define void @mr.refuse_items(ptr %items, ptr %message, ptr %values, i64 %count) {
-  %field = getelementptr i8, ptr %items, i64 136
-  %context = load ptr, ptr %field
-  %member = getelementptr i8, ptr %context, i64 24
-  %refuse = load ptr, ptr %member
-  call void %refuse(ptr %context, ptr %message, ptr %values, i64 %count)
-  ret void
-}
+  void barrier() {
+    forward(function.getArg(0), offsetof(WorkItems, barrier), getVoidTy());
+    CreateRetVoid();
+  }
 
-define void @mr.barrier(ptr %items) {
-  %member = getelementptr i8, ptr %items, i64 128
-  %barrier = load ptr, ptr %member
-  call void %barrier(ptr %items)
-  ret void
-}
-)";
+  void spread() {
+    Value *context = loadContext();
+    returnIf(CreateIsNull(context), [&] {
+      callPointer(function.getArg(2), getVoidTy(),
+                  {function.getArg(3), getInt64(0), function.getArg(1)});
+    });
+    forward(context, offsetof(cpu::Context, parallelFor), getVoidTy());
+    CreateRetVoid();
+  }
 
-constexpr StringLiteral heapText = R"(
-declare ptr @aligned_alloc(i64, i64)
-declare void @free(ptr)
+  void launch() {
+    Value *context = loadContext();
+    returnIf(CreateIsNull(context), [&] { fail(); });
+    Value *status =
+        forward(context, offsetof(cpu::Context, launch), getInt32Ty());
+    returnIf(CreateIsNotNull(status), [&] { fail(); });
+    CreateRetVoid();
+  }
 
-; The first element of a new block, or null.
-define noalias ptr @mr.new_block(ptr %frame, i64 %bytes) noinline {
-  %context = load ptr, ptr %frame
-  %padded = add i64 %bytes, 127
-  %rounded = and i64 %padded, -64
-  %valid = icmp sgt i64 %rounded, %bytes
-  %positive = icmp sge i64 %bytes, 0
-  %fits = and i1 %valid, %positive
-  %size = select i1 %fits, i64 %rounded, i64 -1
-  %alone = icmp eq ptr %context, null
-  br i1 %alone, label %unchecked, label %runtime
-unchecked:
-  br i1 %fits, label %library, label %failed
-library:
-  %fromLibrary = call ptr @aligned_alloc(i64 64, i64 %size)
-  br label %obtained
-runtime:
-  %member = getelementptr i8, ptr %context, i64 8
-  %allocate = load ptr, ptr %member
-  %fromRuntime = call ptr %allocate(ptr %context, i64 %size)
-  br label %obtained
-obtained:
-  %block = phi ptr [%fromLibrary, %library], [%fromRuntime, %runtime]
-  %none = icmp eq ptr %block, null
-  br i1 %none, label %failed, label %link
-link:
-  %blocks = getelementptr ptr, ptr %frame, i64 2
-  %newest = load ptr, ptr %blocks
-  store ptr %newest, ptr %block
-  store ptr %block, ptr %blocks
-  %data = getelementptr i8, ptr %block, i64 64
-  ret ptr %data
-failed:
-  call void @mr.fail(ptr %frame)
-  ret ptr null
-}
+  /// Gives the descriptor of a `memref<?xi8>`, of which only the two pointers
+  /// are ever read.
+  void allocate() {
+    Value *data = callSupport(*this, newBlockName, {frame, function.getArg(1)},
+                              getPtrTy());
+    Value *descriptor = Constant::getNullValue(function.getReturnType());
+    for (unsigned pointer : {0, 1})
+      descriptor = CreateInsertValue(descriptor, data, pointer);
+    CreateRet(descriptor);
+  }
 
-define {ptr, ptr, i64, [1 x i64], [1 x i64]} @mr.allocate(ptr %frame,
-                                                          i64 %bytes) {
-  %data = call ptr @mr.new_block(ptr %frame, i64 %bytes)
-  %owner = insertvalue {ptr, ptr, i64, [1 x i64], [1 x i64]} zeroinitializer,
-                       ptr %data, 0
-  %memref = insertvalue {ptr, ptr, i64, [1 x i64], [1 x i64]} %owner,
-                        ptr %data, 1
-  ret {ptr, ptr, i64, [1 x i64], [1 x i64]} %memref
-}
+  /// `(frame, bytes)` gives the data of a new block; or fails, and gives null.
+  void newBlock() {
+    constexpr int64_t alignment = alignof(HeapHeader);
+    function.addFnAttr(Attribute::NoInline);
+    function.addRetAttr(Attribute::NoAlias);
+    Value *bytes = function.getArg(1);
+    Value *fits = CreateICmpULE(
+        bytes, getInt64(INT64_MAX - sizeof(HeapHeader) - alignment));
+    Value *padded =
+        CreateAdd(bytes, getInt64(sizeof(HeapHeader) + alignment - 1));
+    Value *size =
+        CreateSelect(fits, CreateAnd(padded, -alignment), getInt64(-1));
 
-; Releases the block at `address`, or all if that is -1. Memory that the frame
-; does not own, such as an argument, is left alone.
-define void @mr.release(ptr %frame, i64 %address) noinline {
-start:
-  %context = load ptr, ptr %frame
-  %alone = icmp eq ptr %context, null
-  %all = icmp eq i64 %address, -1
-  %blocks = getelementptr ptr, ptr %frame, i64 2
-  br label %search
-search:
-  %link = phi ptr [%blocks, %start], [%block, %compare], [%link, %freed]
-  %block = load ptr, ptr %link
-  %end = icmp eq ptr %block, null
-  br i1 %end, label %done, label %compare
-compare:
-  %header = ptrtoint ptr %block to i64
-  %data = add i64 %header, 64
-  %same = icmp eq i64 %data, %address
-  %wanted = or i1 %same, %all
-  br i1 %wanted, label %unlink, label %search
-unlink:
-  %older = load ptr, ptr %block
-  store ptr %older, ptr %link
-  br i1 %alone, label %library, label %runtime
-library:
-  call void @free(ptr %block)
-  br label %freed
-runtime:
-  %member = getelementptr i8, ptr %context, i64 16
-  %release = load ptr, ptr %member
-  call void %release(ptr %context, ptr %block)
-  br label %freed
-freed:
-  br i1 %all, label %search, label %done
-done:
-  ret void
-}
-)";
+    Value *context = loadContext(), *block = CreateAlloca(getPtrTy());
+    branch(
+        CreateIsNull(context),
+        [&] {
+          returnIf(CreateNot(fits), [&] { fail(); });
+          CreateStore(callSupport(*this, "aligned_alloc",
+                                  {getInt64(alignment), size}, getPtrTy()),
+                      block);
+        },
+        [&] {
+          CreateStore(callMember(context, offsetof(cpu::Context, allocate),
+                                 getPtrTy(), {context, size}),
+                      block);
+        });
+    Value *header = CreateLoad(getPtrTy(), block);
+    returnIf(CreateIsNull(header), [&] { fail(); });
+    store(header, offsetof(HeapHeader, older),
+          load(frame, offsetof(CallFrame, newest)));
+    store(frame, offsetof(CallFrame, newest), header);
+    CreateRet(field(header, sizeof(HeapHeader)));
+  }
+
+  /// Memory that the frame does not own, such as an argument, is left alone.
+  void release() {
+    function.addFnAttr(Attribute::NoInline);
+    Value *address = function.getArg(1), *context = loadContext();
+    Value *wantsAll = CreateICmpEQ(address, getInt64(kAllBlocks));
+    // Holds the address of the pointer to the next block to look at.
+    Value *cursor = CreateAlloca(getPtrTy());
+    CreateStore(field(frame, offsetof(CallFrame, newest)), cursor);
+    BasicBlock *loop = addBlock();
+    CreateBr(loop);
+
+    SetInsertPoint(loop);
+    Value *link = CreateLoad(getPtrTy(), cursor);
+    Value *header = CreateLoad(getPtrTy(), link);
+    returnIf(CreateIsNull(header), [] {});
+    Value *data =
+        CreatePtrToInt(field(header, sizeof(HeapHeader)), getInt64Ty());
+    branch(
+        CreateOr(wantsAll, CreateICmpEQ(data, address)),
+        [&] {
+          CreateStore(load(header, offsetof(HeapHeader, older)), link);
+          branch(
+              CreateIsNull(context),
+              [&] { callSupport(*this, "free", header); },
+              [&] {
+                callMember(context, offsetof(cpu::Context, release),
+                           getVoidTy(), {context, header});
+              });
+          returnIf(CreateNot(wantsAll), [] {});
+        },
+        [&] {
+          CreateStore(field(header, offsetof(HeapHeader, older)), cursor);
+        });
+    CreateBr(loop);
+  }
+
+private:
+  void setUpFrame(Value *context, Value *status) {
+    store(frame, offsetof(CallFrame, context), context);
+    store(frame, offsetof(CallFrame, status), status);
+    store(frame, offsetof(CallFrame, newest),
+          ConstantPointerNull::get(getPtrTy()));
+    CreateRetVoid();
+  }
+
+  void fail() {
+    CreateStore(getInt32(1), load(frame, offsetof(CallFrame, status)))
+        ->setAtomic(AtomicOrdering::Monotonic);
+  }
+
+  Value *field(Value *object, size_t offset) {
+    return CreateConstGEP1_64(getInt8Ty(), object, offset);
+  }
+  /// Every field that is loaded or stored is a pointer.
+  Value *load(Value *object, size_t offset) {
+    return CreateLoad(getPtrTy(), field(object, offset));
+  }
+  void store(Value *object, size_t offset, Value *pointer) {
+    CreateStore(pointer, field(object, offset));
+  }
+  Value *loadContext() { return load(frame, offsetof(CallFrame, context)); }
+
+  Value *callPointer(Value *callee, Type *result, ArrayRef<Value *> arguments) {
+    return CreateCall(getSignature(result, arguments), callee, arguments);
+  }
+  Value *callMember(Value *object, size_t offset, Type *result,
+                    ArrayRef<Value *> arguments) {
+    return callPointer(load(object, offset), result, arguments);
+  }
+  /// Calls a member with this function's arguments, and `object` as the first.
+  Value *forward(Value *object, size_t offset, Type *result) {
+    SmallVector<Value *> arguments(make_pointer_range(function.args()));
+    arguments.front() = object;
+    return callMember(object, offset, result, arguments);
+  }
+
+  BasicBlock *addBlock() {
+    return BasicBlock::Create(getContext(), "", &function);
+  }
+
+  void branch(Value *condition, function_ref<void()> emitThen,
+              function_ref<void()> emitElse) {
+    BasicBlock *then = addBlock(), *otherwise = addBlock(), *after = addBlock();
+    CreateCondBr(condition, then, otherwise);
+    for (auto [block, emit] :
+         {std::pair(then, emitThen), {otherwise, emitElse}}) {
+      SetInsertPoint(block);
+      emit();
+      CreateBr(after);
+    }
+    SetInsertPoint(after);
+  }
+
+  /// A function that has a result returns null.
+  void returnIf(Value *condition, function_ref<void()> emitFirst) {
+    BasicBlock *exit = addBlock(), *rest = addBlock();
+    CreateCondBr(condition, exit, rest);
+    SetInsertPoint(exit);
+    emitFirst();
+    if (Type *type = function.getReturnType(); type->isVoidTy())
+      CreateRetVoid();
+    else
+      CreateRet(Constant::getNullValue(type));
+    SetInsertPoint(rest);
+  }
+
+  llvm::Function &function;
+  /// The first argument, unless that is a kernel's `WorkItems`.
+  Value *frame;
+};
 
 } // namespace
 
 Value *cpu::callSupport(IRBuilder<> &builder, StringRef name,
                         ArrayRef<Value *> arguments, Type *result) {
-  SmallVector<Type *> types;
-  for (Value *argument : arguments)
-    types.push_back(argument->getType());
   Module *module = builder.GetInsertBlock()->getModule();
-  auto *type =
-      FunctionType::get(result ? result : builder.getVoidTy(), types, false);
+  FunctionType *type =
+      getSignature(result ? result : builder.getVoidTy(), arguments);
   return builder.CreateCall(module->getOrInsertFunction(name, type), arguments);
 }
 
 Value *cpu::allocateFrame(IRBuilder<> &builder) {
   return builder.CreateAlloca(
-      ArrayType::get(builder.getPtrTy(), framePointers));
+      ArrayType::get(builder.getPtrTy(), sizeof(CallFrame) / sizeof(void *)));
 }
 
-void cpu::linkSupport(Module &module) {
-  std::string text = frameText.str();
-  if (module.getFunction("mr.launch") || module.getFunction("mr.barrier") ||
-      module.getFunction("mr.refuse_items"))
-    text += kernelText;
-  if (module.getFunction("mr.release"))
-    text += heapText;
-
-  // The parser needs names.
-  LLVMContext &context = module.getContext();
-  bool discardsNames = context.shouldDiscardValueNames();
-  context.setDiscardValueNames(false);
-  SMDiagnostic error;
-  std::unique_ptr<Module> support = parseAssemblyString(text, error, context);
-  support->setDataLayout(module.getDataLayout());
-  Linker::linkModules(module, std::move(support), Linker::LinkOnlyNeeded);
-  context.setDiscardValueNames(discardsNames);
+void cpu::defineSupport(Module &module) {
+  // A function comes before those that it calls.
+  constexpr std::pair<StringLiteral, void (SupportBuilder::*)()> bodies[] = {
+      {beginCallName, &SupportBuilder::beginCall},
+      {beginTaskName, &SupportBuilder::beginTask},
+      {hasFailedName, &SupportBuilder::hasFailed},
+      {refuseName, &SupportBuilder::refuse},
+      {refuseItemsName, &SupportBuilder::refuseItems},
+      {barrierName, &SupportBuilder::barrier},
+      {spreadName, &SupportBuilder::spread},
+      {launchName, &SupportBuilder::launch},
+      {allocateName, &SupportBuilder::allocate},
+      {newBlockName, &SupportBuilder::newBlock},
+      {releaseName, &SupportBuilder::release}};
+  for (auto [name, emitBody] : bodies)
+    if (llvm::Function *function = module.getFunction(name))
+      (SupportBuilder(*function).*emitBody)();
 }

@@ -33,7 +33,7 @@ public:
     Value *status = b.CreateAlloca(b.getInt32Ty());
     Value *frame = allocateFrame(b);
     b.CreateStore(b.getInt32(0), status);
-    callSupport(b, "mr.begin_call", {frame, wrapper->getArg(0), status});
+    callSupport(b, beginCallName, {frame, wrapper->getArg(0), status});
 
     ArgumentPacker arguments(b, entry.parameters);
     Value *results = callWithFrame(entry, arguments, block, {}, frame);
@@ -59,7 +59,7 @@ public:
     ArgumentPacker arguments(b, body.parameters);
     Value *closure = arguments.store(*launcher, 1);
     b.CreateStore(last[1], arguments.getExtraPointer(closure, 0));
-    callSupport(b, "mr.spread", {last[1], last[0], task, closure});
+    callSupport(b, spreadName, {last[1], last[0], task, closure});
     b.CreateRetVoid();
   }
 
@@ -94,7 +94,7 @@ public:
     Value *counts = storeOnStack(ArrayRef(last).slice(0, 3));
     Value *sizes = storeOnStack(ArrayRef(last).slice(3, 3));
     Value *block = ArgumentPacker(b, kernel.parameters).store(*launcher, 0);
-    callSupport(b, "mr.launch",
+    callSupport(b, launchName,
                 {last.back(), b.getInt64(number), counts, sizes, block});
     b.CreateRetVoid();
   }
@@ -139,7 +139,7 @@ private:
     Value *closure = task->getArg(0);
     Value *frame = allocateFrame(b);
     ArgumentPacker arguments(b, body.parameters);
-    callSupport(b, "mr.begin_task",
+    callSupport(b, beginTaskName,
                 {frame, loadPointer(arguments.getExtraPointer(closure, 0))});
     callWithFrame(body, arguments, closure, {task->getArg(1), task->getArg(2)},
                   frame);
@@ -157,7 +157,7 @@ private:
     values.push_back(frame);
     Value *results = b.CreateCall(callee, values);
     if (function.allocates)
-      callSupport(b, releaseName, {frame, b.getInt64(-1)});
+      callSupport(b, releaseName, {frame, b.getInt64(kAllBlocks)});
     return results;
   }
 
@@ -210,6 +210,6 @@ void cpu::wrapForRuntime(Module &module, const LoweredProgram &lowered,
   }
   for (const DotFunction &dot : lowered.dots)
     defineDot(*module.getFunction(dot.name), dot, target);
-  linkSupport(module);
+  defineSupport(module);
   wrapper.hideAllButExports(target);
 }
