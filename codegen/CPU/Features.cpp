@@ -1,5 +1,7 @@
 #include "codegen/CPU/Features.h"
 
+#include "lib/Machine/ArmCapabilities.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -11,11 +13,13 @@ namespace {
 /// that a virtual machine may hide.
 bool affectsKernels(StringRef feature) {
   static constexpr StringLiteral families[] = {
-      "avx",  "bmi", "egpr",   "f16c",     "fma",  "gfni", "lzcnt", "movbe",
-      "ndd",  "sse", "popcnt", "ssse3",    "tbm",  "xop",  "bf16",  "dotprod",
-      "i8mm", "lse", "neon",   "fullfp16", "rcpc", "sha3", "sve"};
-  return any_of(families,
-                [&](StringRef family) { return feature.starts_with(family); });
+      "avx", "bmi",    "egpr",  "f16c", "fma", "gfni", "lzcnt", "movbe", "ndd",
+      "sse", "popcnt", "ssse3", "tbm",  "xop", "lse",  "neon",  "sve"};
+  auto isInFamily = [&](StringRef family) {
+    return feature.starts_with(family);
+  };
+  auto isNamed = [&](ArmCapability set) { return feature == set.feature; };
+  return any_of(families, isInFamily) || any_of(armCapabilities, isNamed);
 }
 
 } // namespace
@@ -28,8 +32,8 @@ std::string cpu::getRequiredFeatures(const Target &target) {
   return join(required, ",");
 }
 
-SmallVector<StringRef> cpu::findMissingFeatures(StringRef required) {
-  Target host = *lookupTarget("host");
+SmallVector<StringRef> cpu::findMissingFeatures(StringRef required,
+                                                const Target &host) {
   SmallVector<StringRef> hostWords = to_vector(split(host.features, ','));
   SmallVector<StringRef> missing;
   for (StringRef word : split(required, ','))

@@ -10,9 +10,9 @@ namespace multiramp::cpu {
 /// The instruction sets that code for `target` may use, as in "+avx2,+fma".
 std::string getRequiredFeatures(const Target &target);
 
-/// Those of `required` that this machine is known to lack.
-llvm::SmallVector<llvm::StringRef>
-findMissingFeatures(llvm::StringRef required);
+/// Those of `required` that `host` is known to lack.
+llvm::SmallVector<llvm::StringRef> findMissingFeatures(llvm::StringRef required,
+                                                       const Target &host);
 
 } // namespace multiramp::cpu
 

@@ -7,34 +7,46 @@
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+#include "llvm/IR/RuntimeLibcalls.h"
 #include "llvm/Object/ObjectFile.h"
 
-#include <cmath>
-#include <cstdlib>
-#include <cstring>
+#include <dlfcn.h>
 
 using namespace llvm;
 
 namespace {
 
-/// All that generated code may call. Taking the addresses here means that the
-/// process has each one, whatever it exports.
-SmallVector<std::pair<StringRef, orc::ExecutorAddr>> getLibraryFunctions() {
-  auto address = [](auto *function) {
-    return orc::ExecutorAddr::fromPtr(function);
-  };
-  using Binary = double(double, double);
-  using Ternary = double(double, double, double);
-  return {{"aligned_alloc", address(&std::aligned_alloc)},
-          {"free", address(&std::free)},
-          {"memcpy", address(&std::memcpy)},
-          {"memmove", address(&std::memmove)},
-          {"memset", address(&std::memset)},
-          {"fmod", address(static_cast<Binary *>(&std::fmod))},
-          {"fmodf", address(&::fmodf)},
-          {"fma", address(static_cast<Ternary *>(&std::fma))},
-          {"fmaf", address(&::fmaf)}};
-}
+/// Offers an object the functions of the process that generated code may call:
+/// those that LLVM lowers operations to, and the C library's allocator.
+class LibraryFunctions : public orc::DefinitionGenerator {
+public:
+  explicit LibraryFunctions(const Triple &triple) : libcalls(triple) {}
+
+  Error tryToGenerate(orc::LookupState &, orc::LookupKind,
+                      orc::JITDylib &library, orc::JITDylibLookupFlags,
+                      const orc::SymbolLookupSet &wanted) override {
+    orc::SymbolMap symbols;
+    for (const orc::SymbolStringPtr &name : make_first_range(wanted))
+      if (void *address = find(*name))
+        symbols[name] = {orc::ExecutorAddr::fromPtr(address),
+                         JITSymbolFlags::Callable};
+    if (symbols.empty())
+      return Error::success();
+    return library.define(orc::absoluteSymbols(std::move(symbols)));
+  }
+
+private:
+  void *find(StringRef name) const {
+    if (libcalls.getSupportedLibcallImpl(name) == RTLIB::Unsupported &&
+        name != "aligned_alloc" && name != "free")
+      return nullptr;
+    // Unlike ORC's search of the process, this also sees what this library
+    // depends on if it was loaded with RTLD_LOCAL.
+    return ::dlsym(RTLD_DEFAULT, name.str().c_str());
+  }
+
+  RTLIB::RuntimeLibcallsInfo libcalls;
+};
 
 /// A session of its own holds each object, so ending it frees everything.
 class LinkedObject : public multiramp::LinkedCode {
@@ -50,11 +62,8 @@ public:
   ~LinkedObject() override { consumeError(session.endSession()); }
 
   Error add(StringRef object) {
-    orc::SymbolMap symbols;
-    for (auto [name, address] : getLibraryFunctions())
-      symbols[mangle(name)] = {address, JITSymbolFlags::Callable};
-    if (Error error = library.define(orc::absoluteSymbols(std::move(symbols))))
-      return error;
+    library.addGenerator(
+        std::make_unique<LibraryFunctions>(session.getTargetTriple()));
     return layer.add(library, MemoryBuffer::getMemBufferCopy(object));
   }
 
@@ -62,7 +71,7 @@ public:
     auto found =
         session.lookup(orc::makeJITDylibSearchOrder(
                            &library, orc::JITDylibLookupFlags::MatchAllSymbols),
-                       mangle(symbol));
+                       session.intern(symbol));
     if (!found)
       return multiramp::makeError("cannot link '{}': {}{}", symbol, reported,
                                   toString(found.takeError()));
@@ -70,11 +79,6 @@ public:
   }
 
 private:
-  orc::SymbolStringPtr mangle(StringRef name) const {
-    bool hasPrefix = session.getTargetTriple().isOSBinFormatMachO();
-    return session.intern((hasPrefix ? "_" : "") + name.str());
-  }
-
   std::string reported;
   mutable orc::ExecutionSession session;
   orc::ObjectLinkingLayer layer;
@@ -87,13 +91,13 @@ multiramp::Result<void> checkProcessor(const multiramp::Artifact &artifact) {
   if (!object)
     return multiramp::makeError("the artifact's code is no object file: {}",
                                 toString(object.takeError()));
-  Triple host = multiramp::lookupTarget("host")->triple;
-  if ((*object)->getArch() != host.getArch())
+  multiramp::Target host = *multiramp::lookupTarget("host");
+  if ((*object)->getArch() != host.triple.getArch())
     return multiramp::makeError(
         "the artifact is for {}, but this processor is {}", artifact.target,
-        host.getArchName().str());
+        host.triple.getArchName().str());
   SmallVector<StringRef> missing =
-      multiramp::cpu::findMissingFeatures(artifact.targetFeatures);
+      multiramp::cpu::findMissingFeatures(artifact.targetFeatures, host);
   if (!missing.empty())
     return multiramp::makeError(
         "the artifact is for {}, but this processor lacks {}", artifact.target,

@@ -1,5 +1,6 @@
 #include "lib/Machine/Target.h"
 
+#include "lib/Machine/ArmCapabilities.h"
 #include "lib/Machine/Families.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -37,13 +38,22 @@ multiramp::Target cpuTarget(StringRef name, Triple::ArchType arch,
   return {TargetKind::CPU, name.str(), triple, name.str(), std::move(features)};
 }
 
+StringMap<bool> detectHostFeatures() {
+  StringMap<bool> features = sys::getHostCPUFeatures();
+  if (Triple(sys::getProcessTriple()).isAArch64())
+    for (const multiramp::ArmCapability &capability :
+         multiramp::armCapabilities)
+      features[capability.feature] = capability.isPresent();
+  return features;
+}
+
 MaybeTarget lookupHost(StringRef name) {
   if (name != "host")
     return std::nullopt;
   // A hypervisor traps each query of the processor, so ask once.
   static const multiramp::Target host = {
       TargetKind::CPU, "host", Triple(sys::getProcessTriple()),
-      sys::getHostCPUName().str(), joinFeatures(sys::getHostCPUFeatures())};
+      sys::getHostCPUName().str(), joinFeatures(detectHostFeatures())};
   return host;
 }
 
@@ -69,6 +79,25 @@ MaybeTarget lookupAArch64(StringRef name) {
   return cpuTarget(name, Triple::aarch64, join(features, ","));
 }
 
+/// PTX also runs on every later chip, so one that LLVM does not know gets the
+/// PTX of the newest earlier chip that it does. Empty if there is none.
+std::string choosePTXTarget(StringRef name, const MCSubtargetInfo &chips) {
+  if (chips.isCPUStringValid(name))
+    return name.str();
+  StringRef digits = name.drop_front(strlen("sm_"));
+  if (digits.ends_with("a") || digits.ends_with("f"))
+    digits = digits.drop_back();
+  uint16_t number = 0;
+  if (digits.getAsInteger(10, number))
+    return "";
+  for (; number > 0; --number) {
+    std::string earlier = "sm_" + utostr(number);
+    if (chips.isCPUStringValid(earlier))
+      return earlier;
+  }
+  return "";
+}
+
 MaybeTarget lookupNVVM(StringRef name) {
   if (!name.starts_with("sm_"))
     return std::nullopt;
@@ -78,9 +107,10 @@ MaybeTarget lookupNVVM(StringRef name) {
   const Target *backend = TargetRegistry::lookupTarget(triple, ignored);
   std::unique_ptr<MCSubtargetInfo> chips(
       backend->createMCSubtargetInfo(triple, "", ""));
-  if (!chips->isCPUStringValid(name))
+  std::string cpu = choosePTXTarget(name, *chips);
+  if (cpu.empty())
     return std::nullopt;
-  return {{TargetKind::NVVM, name.str(), triple, name.str()}};
+  return {{TargetKind::NVVM, name.str(), triple, cpu}};
 }
 
 MaybeTarget lookupAMDGPU(StringRef name) {

@@ -3,12 +3,12 @@
 
 #include "lib/Support/Files.h"
 #include "multiramp/JIT.h"
+#include "test/Unit/AArch64/Emulator.h"
 #include "test/Unit/EndToEnd/Cases.h"
 #include "test/Unit/Results.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Program.h"
 
 #include <fmt/format.h>
 
@@ -17,9 +17,6 @@ using namespace multiramp::test;
 using namespace multiramp::tools;
 
 namespace {
-
-/// Where Debian and Ubuntu put the C library for AArch64.
-const std::string kSysroot = "/usr/aarch64-linux-gnu";
 
 struct Sample {
   /// Two files may give their functions one name, so each gets a new one.
@@ -69,32 +66,18 @@ public:
   }
 
   void link() const {
-    must(writeFile(stem + "main.c", fmt::format("#include \"driver.inc\"\n{}\n"
-                                                "int main(void) {{\n{}}}\n",
-                                                headers, statements)));
-    // The compiler's own support library for AArch64 is not needed.
-    std::vector<std::string> words = {CLANG,
-                                      "--target=aarch64-linux-gnu",
-                                      "-isystem" + kSysroot + "/include",
-                                      std::string("-I") + DRIVER_FOLDER,
-                                      "-fuse-ld=lld",
-                                      "-nostdlib",
-                                      kSysroot + "/lib/Scrt1.o",
-                                      kSysroot + "/lib/libc.so.6",
-                                      stem + "main.c",
-                                      "-o" + stem + "main"};
-    llvm::append_range(words, objects);
-    ASSERT_EQ(execute(words, {}), 0) << "the program does not link";
+    must(writeFile(stem + "main.c",
+                   fmt::format("#include \"test/Unit/AArch64/driver.inc\"\n{}\n"
+                               "int main(void) {{\n{}}}\n",
+                               headers, statements)));
+    std::vector<std::string> inputs = objects;
+    inputs.push_back(stem + "main.c");
+    ASSERT_EQ(buildForAArch64(stem + "main", inputs), 0)
+        << "the program does not link";
   }
 
-  void runAndCompare(const std::string &qemu, const std::string &cpu) const {
-    std::string in = stem + "in";
-    std::string out = stem + "out";
-    must(writeFile(in, input));
-    must(writeFile(out, ""));
-    int status = execute({qemu, "-L", kSysroot, "-cpu", cpu, stem + "main"},
-                         {in, out, std::nullopt});
-    std::string output = must(readFile(out));
+  void runAndCompare(const std::string &cpu) const {
+    auto [status, output] = emulate(stem + "main", cpu, input);
     llvm::StringRef rest = output;
     for (auto [sample, example] : calls) {
       SCOPED_TRACE(sample->source.name + ": " + example->line);
@@ -114,13 +97,6 @@ public:
   }
 
 private:
-  static int execute(const std::vector<std::string> &words,
-                     llvm::ArrayRef<std::optional<llvm::StringRef>> files) {
-    return llvm::sys::ExecuteAndWait(
-        words[0], llvm::to_vector_of<llvm::StringRef>(words), {}, files,
-        /*SecondsToWait=*/300);
-  }
-
   void addCall(const Sample &sample, const Signature &signature,
                const Case &example) {
     std::string before;
@@ -166,16 +142,12 @@ private:
 /// that has what `target` has.
 void runKernels(const std::string &target, const std::string &cpu,
                 llvm::StringRef filter = "") {
-  llvm::ErrorOr<std::string> qemu =
-      llvm::sys::findProgramByName("qemu-aarch64");
-  if (!qemu || !llvm::sys::fs::exists(kSysroot + "/lib/Scrt1.o"))
-    GTEST_SKIP() << "needs qemu-aarch64, and a C library in " << kSysroot;
   EmulatedProgram program(target);
   for (const Sample &sample : getSamples())
     if (llvm::StringRef(sample.source.bytes).contains(filter))
       program.add(sample);
   ASSERT_NO_FATAL_FAILURE(program.link());
-  program.runAndCompare(*qemu, cpu);
+  program.runAndCompare(cpu);
 }
 
 TEST(EmulatedTest, WithDotProducts) {
