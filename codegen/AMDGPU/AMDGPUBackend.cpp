@@ -1,6 +1,8 @@
 #include "codegen/AMDGPU/AMDGPUBackend.h"
 
 #include "codegen/AMDGPU/LinkCodeObject.h"
+#include "codegen/AMDGPU/Workarounds.h"
+#include "codegen/Common/CodeGenPipeline.h"
 #include "codegen/Common/MachineCode.h"
 #include "codegen/GPU/LLVMBackend.h"
 #include "lib/Support/Errors.h"
@@ -82,7 +84,7 @@ public:
                    saturates});
     if (!lhs.isUnsigned)
       return alike("llvm.amdgcn.sdot4", lhs.word, acc);
-    // An unsigned byte is its signed self with the top bit flipped, less -128.
+    // An unsigned byte x is the signed byte x ^ 0x80, plus 128.
     Value tops = int32(b, static_cast<int32_t>(0x80808080));
     Value sum =
         alike("llvm.amdgcn.sdot4", LLVM::XOrOp::create(b, lhs.word, tops), acc);
@@ -127,11 +129,23 @@ private:
 
   StringRef getDeviceScope() const override { return "agent"; }
 
-  Result<std::string> emitBinary(llvm::Module &module,
-                                 llvm::TargetMachine &machine) const override {
-    MULTIRAMP_LET(object, emitMachineCode(module, machine,
-                                          llvm::CodeGenFileType::ObjectFile));
-    return linkCodeObject(object);
+  void prepareKernel(llvm::Function &kernel) const override {
+    amdgpu::avoidMiscompiles(kernel);
+  }
+
+  Result<std::string> emitCode(llvm::Module &module,
+                               llvm::TargetMachine &machine,
+                               GPUCodeForm form) const override {
+    bool isBinary = form == GPUCodeForm::Binary;
+    MULTIRAMP_LET(
+        code,
+        emitMachineCode(module, machine,
+                        isBinary ? llvm::CodeGenFileType::ObjectFile
+                                 : llvm::CodeGenFileType::AssemblyFile,
+                        {.createLatePass = amdgpu::createGuardProductsPass}));
+    if (isBinary)
+      return linkCodeObject(code);
+    return std::move(code);
   }
 
   bool hasMixedDot = false;

@@ -1,4 +1,8 @@
 find_package(LLD REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/lld)
 
-multiramp_library(MultiRampAMDGPU MLIR AMDGPUBackend.cpp LinkCodeObject.cpp
+multiramp_library(MultiRampAMDGPU MLIR
+  AMDGPUBackend.cpp
+  LinkCodeObject.cpp
+  NamedPipe.cpp
+  Workarounds.cpp
   LINK MultiRampCodegenGPULLVM lldELF)

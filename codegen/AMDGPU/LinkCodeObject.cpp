@@ -1,5 +1,6 @@
 #include "codegen/AMDGPU/LinkCodeObject.h"
 
+#include "codegen/AMDGPU/NamedPipe.h"
 #include "lib/Support/Errors.h"
 #include "lib/Support/Files.h"
 
@@ -61,9 +62,8 @@ private:
 } // namespace
 
 Result<std::string> multiramp::linkCodeObject(std::string_view object) {
-  ScratchFile input, output;
+  ScratchFile input;
   MULTIRAMP_TRY(input.create());
-  MULTIRAMP_TRY(output.create());
   MULTIRAMP_TRY(writeFile(input.path.c_str(), object));
 
   // LLD keeps its state in globals.
@@ -76,12 +76,17 @@ Result<std::string> multiramp::linkCodeObject(std::string_view object) {
   llvm::SaveAndRestore threads(llvm::parallel::strategy);
   std::string messages;
   llvm::raw_string_ostream stream(messages);
-  lld::Result result =
-      lld::lldMain({"ld.lld", "-shared", "--no-undefined", "--threads=1",
-                    input.path.c_str(), "-o", output.path.c_str()},
-                   stream, stream, {{lld::Gnu, &lld::elf::link}});
+  // For a regular file, LLD first writes a temporary one, and LLVM installs its
+  // signal handlers in the process to remove that. A pipe is written directly.
+  lld::Result result = {};
+  MULTIRAMP_LET(code, captureThroughPipe([&](const char *output) {
+                  result = lld::lldMain(
+                      {"ld.lld", "-shared", "--no-undefined", "--threads=1",
+                       input.path.c_str(), "-o", output},
+                      stream, stream, {{lld::Gnu, &lld::elf::link}});
+                }));
   isUsable = result.canRunAgain;
   if (result.retCode != 0)
     return makeError("cannot link the code object: {}", messages);
-  return readFile(output.path.c_str());
+  return std::move(code);
 }

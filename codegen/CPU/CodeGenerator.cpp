@@ -1,67 +1,37 @@
 #include "codegen/CPU/CodeGenerator.h"
 
 #include "codegen/CPU/SplitBlocks.h"
+#include "codegen/Common/CodeGenPipeline.h"
 #include "codegen/Common/MachineCode.h"
 #include "lib/Support/Errors.h"
 
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/Pass.h"
-#include "llvm/PassInfo.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace multiramp;
 using namespace multiramp::cpu;
 
 /// Passes that no correct code depends on, and that do not repay their time.
-static bool isNeedless(llvm::StringRef pass,
-                       const llvm::TargetMachine &machine) {
-  static constexpr llvm::StringLiteral names[] = {
+/// A test fails if LLVM's pipeline no longer has one of these names.
+static llvm::SmallVector<llvm::StringRef>
+getNeedlessPasses(const llvm::TargetMachine &machine) {
+  llvm::SmallVector<llvm::StringRef> names = {
       // Kernels have no library calls to improve, and nothing to harden.
       "mergeicmps", "expand-memcmp", "replace-with-veclib",
       "partially-inline-libcalls", "objc-arc-contract", "safe-stack",
-      "x86-cf-opt", "x86-lvi-load",
-      // These tune what surrounds the loops.
+      // These tune the code around the loops.
       "shrink-wrap", "postra-machine-sink", "machine-latecleanup",
       "early-tailduplication", "tailduplication"};
   if (!machine.getTargetTriple().isX86())
-    return llvm::is_contained(names, pass);
-  // Its sequences for three channels are longer than permutations of bytes.
-  if (pass == "interleaved-access")
-    return machine.getMCSubtargetInfo()->checkFeatures("+avx512vbmi");
+    return names;
+  names.append({"x86-cf-opt", "x86-lvi-load"});
   // Every x86 processor that has wide vectors reorders instructions itself.
-  return llvm::is_contained(names, pass) || pass == "post-RA-sched";
+  names.push_back("post-RA-sched");
+  // Its sequences for three channels are longer than permutations of bytes.
+  if (machine.getMCSubtargetInfo()->checkFeatures("+avx512vbmi"))
+    names.push_back("interleaved-access");
+  return names;
 }
-
-namespace {
-/// A base of the pipeline, so that it outlives the pass that writes to it.
-struct CodeBuffer {
-  llvm::SmallString<0> code;
-  llvm::raw_svector_ostream stream{code};
-};
-} // namespace
-
-/// LLVM's own passes for the target, less the needless ones. Its options for
-/// leaving passes out would reach every user of LLVM in the process.
-class CodeGenerator::Pipeline : public CodeBuffer,
-                                public llvm::legacy::PassManager {
-public:
-  explicit Pipeline(const llvm::TargetMachine &machine) : machine(machine) {}
-
-  void add(llvm::Pass *pass) override {
-    const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    llvm::StringRef name = info ? info->getPassArgument() : "";
-    if (isNeedless(name, machine)) {
-      delete pass;
-      return;
-    }
-    PassManager::add(pass);
-    if (name == "codegenprepare")
-      PassManager::add(createSplitBlocksPass());
-  }
-
-  const llvm::TargetMachine &machine;
-};
 
 CodeGenerator::CodeGenerator(std::unique_ptr<llvm::TargetMachine> machine)
     : machine(std::move(machine)) {}
@@ -74,20 +44,25 @@ CodeGenerator::create(const Target &target) {
   return std::unique_ptr<CodeGenerator>(new CodeGenerator(std::move(machine)));
 }
 
+Result<std::unique_ptr<CodeGenPipeline>>
+CodeGenerator::createPipeline(llvm::CodeGenFileType type) const {
+  return CodeGenPipeline::create(*machine, type,
+                                 {.removed = getNeedlessPasses(*machine),
+                                  .createLatePass = createSplitBlocksPass});
+}
+
 Result<std::string> CodeGenerator::emit(llvm::Module &module,
                                         llvm::CodeGenFileType type) {
   bool isObject = type == llvm::CodeGenFileType::ObjectFile;
-  std::unique_ptr<Pipeline> pipeline =
+  std::unique_ptr<CodeGenPipeline> pipeline =
       isObject ? std::move(objectPipeline) : nullptr;
   if (!pipeline) {
-    pipeline = std::make_unique<Pipeline>(*machine);
-    MULTIRAMP_TRY(
-        addCodeGenPasses(*pipeline, *machine, pipeline->stream, type));
+    MULTIRAMP_LET(created, createPipeline(type));
+    pipeline = std::move(created);
   }
-  MULTIRAMP_TRY(runCodeGenPasses(*pipeline, module));
-  std::string code(pipeline->code);
-  pipeline->code.clear();
+  MULTIRAMP_LET(code, pipeline->run(module));
+  // A pipeline that has failed is not used again.
   if (isObject)
     objectPipeline = std::move(pipeline);
-  return code;
+  return std::move(code);
 }

@@ -13,6 +13,10 @@ class Module;
 class TargetMachine;
 } // namespace llvm
 
+namespace multiramp {
+class CodeGenPipeline;
+} // namespace multiramp
+
 namespace multiramp::cpu {
 
 /// LLVM's code generator for one CPU target. Setting it up costs as much as a
@@ -26,12 +30,15 @@ public:
   llvm::TargetMachine &getMachine() const { return *machine; }
   Result<std::string> emit(llvm::Module &module, llvm::CodeGenFileType type);
 
+  /// LLVM's passes for the target, less those that do kernels no good.
+  Result<std::unique_ptr<CodeGenPipeline>>
+  createPipeline(llvm::CodeGenFileType type) const;
+
 private:
-  class Pipeline;
   explicit CodeGenerator(std::unique_ptr<llvm::TargetMachine> machine);
 
   std::unique_ptr<llvm::TargetMachine> machine;
-  std::unique_ptr<Pipeline> objectPipeline;
+  std::unique_ptr<CodeGenPipeline> objectPipeline;
 };
 
 /// The generators that one thread has used, by the name of their target.

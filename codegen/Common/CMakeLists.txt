@@ -8,8 +8,10 @@ multiramp_library(MultiRampCodegenCommon MLIR
 multiramp_library(MultiRampCodegenLLVM MLIR
   ArgumentPacker.cpp
   AtomicsToLLVM.cpp
+  CodeGenPipeline.cpp
   ExpandOps.cpp
   LowerToLLVM.cpp
   MachineCode.cpp
+  NarrowExtrema.cpp
   VectorAccessesToLLVM.cpp
   LINK MultiRampCodegenCommon)

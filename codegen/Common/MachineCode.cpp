@@ -1,12 +1,7 @@
 #include "codegen/Common/MachineCode.h"
 
-#include "lib/Support/Errors.h"
-
-#include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -25,7 +20,7 @@ constexpr StringLiteral pipeline =
     "loop-mssa(loop-rotate,licm),early-cse<memssa>,simplifycfg)";
 
 /// Loop strength reduction skips an address whose formula has a division that
-/// might trap, such as the one that finds a launch's tile. A frozen quotient is
+/// might trap, such as the one that finds a thread's task. A frozen quotient is
 /// a plain value to it.
 void hideDivisions(Function &function) {
   for (Instruction &instruction : instructions(function)) {
@@ -37,22 +32,6 @@ void hideDivisions(Function &function) {
     frozen->setOperand(0, &instruction);
   }
 }
-
-/// Without a handler, LLVM prints an error and ends the process.
-struct ErrorRecorder : DiagnosticHandler {
-  explicit ErrorRecorder(std::string &firstError) : firstError(firstError) {}
-
-  bool handleDiagnostics(const DiagnosticInfo &diagnostic) override {
-    if (diagnostic.getSeverity() == DS_Error && firstError.empty()) {
-      raw_string_ostream stream(firstError);
-      DiagnosticPrinterRawOStream printer(stream);
-      diagnostic.print(printer);
-    }
-    return true;
-  }
-
-  std::string &firstError;
-};
 
 } // namespace
 
@@ -92,36 +71,4 @@ void multiramp::optimizeLLVMIR(Module &module, TargetMachine &machine,
     cantFail(builder.parsePassPipeline(passes, lastPasses));
   passes.run(module, modules);
   for_each(module, hideDivisions);
-}
-
-multiramp::Result<void> multiramp::addCodeGenPasses(legacy::PassManager &passes,
-                                                    TargetMachine &machine,
-                                                    raw_pwrite_stream &stream,
-                                                    CodeGenFileType type) {
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
-    return Error{"LLVM cannot write this kind of file for the target"};
-  return {};
-}
-
-multiramp::Result<void> multiramp::runCodeGenPasses(legacy::PassManager &passes,
-                                                    Module &module) {
-  LLVMContext &context = module.getContext();
-  std::string firstError;
-  context.setDiagnosticHandler(std::make_unique<ErrorRecorder>(firstError));
-  passes.run(module);
-  context.setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
-  if (!firstError.empty())
-    return Error{"LLVM cannot generate code: " + firstError};
-  return {};
-}
-
-multiramp::Result<std::string>
-multiramp::emitMachineCode(Module &module, TargetMachine &machine,
-                           CodeGenFileType type) {
-  SmallString<0> code;
-  raw_svector_ostream stream(code);
-  legacy::PassManager passes;
-  MULTIRAMP_TRY(addCodeGenPasses(passes, machine, stream, type));
-  MULTIRAMP_TRY(runCodeGenPasses(passes, module));
-  return std::string(code);
 }

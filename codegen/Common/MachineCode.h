@@ -1,21 +1,16 @@
-// From LLVM IR to assembly or an object file.
+// What comes before LLVM's code generator: its description of a target, and
+// the optimization of the IR.
 
 #ifndef MULTIRAMP_CODEGEN_COMMON_MACHINECODE_H
 #define MULTIRAMP_CODEGEN_COMMON_MACHINECODE_H
 
 #include "lib/Machine/Target.h"
 
-#include "llvm/Support/CodeGen.h"
-
 #include <memory>
 
 namespace llvm {
 class Module;
 class TargetMachine;
-class raw_pwrite_stream;
-namespace legacy {
-class PassManager;
-} // namespace legacy
 } // namespace llvm
 
 namespace multiramp {
@@ -29,19 +24,6 @@ createTargetMachine(const Target &target);
 /// `lastPasses` names function passes to run after those.
 void optimizeLLVMIR(llvm::Module &module, llvm::TargetMachine &machine,
                     llvm::StringRef lastPasses = "");
-
-Result<std::string> emitMachineCode(llvm::Module &module,
-                                    llvm::TargetMachine &machine,
-                                    llvm::CodeGenFileType type);
-
-// The two steps of `emitMachineCode`, for a caller that keeps the passes.
-
-Result<void> addCodeGenPasses(llvm::legacy::PassManager &passes,
-                              llvm::TargetMachine &machine,
-                              llvm::raw_pwrite_stream &stream,
-                              llvm::CodeGenFileType type);
-Result<void> runCodeGenPasses(llvm::legacy::PassManager &passes,
-                              llvm::Module &module);
 
 } // namespace multiramp
 

@@ -29,6 +29,10 @@ namespace {
 constexpr unsigned kGlobalSpace = 1;
 constexpr unsigned kLocalSpace = 3;
 
+/// Every symbol is derived from a kernel's name. This keeps them apart from the
+/// names that LLVM and the assemblers reserve, such as `llvm.*` and `WARP_SZ`.
+constexpr StringLiteral kSymbolPrefix = "mr_";
+
 /// What the entry point must know of a kernel whose body has been lowered.
 struct KernelBody {
   std::string name;
@@ -43,8 +47,8 @@ bool synchronizes(gpu::GPUFuncOp kernel) {
                     memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(kernel);
 }
 
-FailureOr<KernelBody> describeBody(gpu::GPUFuncOp kernel) {
-  KernelBody body{kernel.getName().str() + ".body",
+FailureOr<KernelBody> describeBody(gpu::GPUFuncOp kernel, StringRef symbol) {
+  KernelBody body{symbol.str() + ".body",
                   llvm::to_vector(kernel.getArgumentTypes())};
   bool isIsolated = !synchronizes(kernel);
   for (unsigned index : llvm::seq(kernel.getNumArguments()))
@@ -228,7 +232,8 @@ FailureOr<std::string> LLVMGPUBackend::emit(gpu::GPUModuleOp source,
        llvm::zip_equal(source.getOps<gpu::GPUFuncOp>(), kernels)) {
     if (Result<void> fits = check(description); !fits)
       return emitError(kernel.getLoc(), fits.error().message);
-    FailureOr<KernelBody> body = describeBody(kernel);
+    description.name.insert(0, kSymbolPrefix);
+    FailureOr<KernelBody> body = describeBody(kernel, description.name);
     if (failed(body))
       return failure();
     lowerGroupOps(kernel, *this, description);
@@ -268,11 +273,11 @@ Result<std::string> LLVMGPUBackend::generate(llvm::Module &module,
       function.addFnAttr("denormal-fp-math-f32",
                          llvm::DenormalMode::getPreserveSign().str());
   optimizeLLVMIR(module, machine, "infer-address-spaces,dce");
-  if (form == GPUCodeForm::Binary)
-    return emitBinary(module, machine);
-  if (form == GPUCodeForm::Assembly)
-    return emitMachineCode(module, machine,
-                           llvm::CodeGenFileType::AssemblyFile);
+  for (llvm::Function &function : module)
+    if (function.hasKernelCallingConv())
+      prepareKernel(function);
+  if (form != GPUCodeForm::LLVM)
+    return emitCode(module, machine, form);
   stream << module;
   return text;
 }

@@ -57,9 +57,12 @@ protected:
                           const GridKernel &kernel) const = 0;
   /// LLVM's name for the scope of all work-items on a device.
   virtual llvm::StringRef getDeviceScope() const = 0;
-  /// The code that a driver loads.
-  virtual Result<std::string>
-  emitBinary(llvm::Module &module, llvm::TargetMachine &machine) const = 0;
+  /// Rewrites an optimized kernel for the sake of the tools that follow.
+  virtual void prepareKernel(llvm::Function &kernel) const = 0;
+  /// The assembly, or the binary that a driver loads.
+  virtual Result<std::string> emitCode(llvm::Module &module,
+                                       llvm::TargetMachine &machine,
+                                       GPUCodeForm form) const = 0;
 
   /// Calls an LLVM intrinsic. `result` may be null.
   static mlir::Value call(KernelBuilder &b, const llvm::Twine &name,

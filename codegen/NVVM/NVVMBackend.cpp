@@ -1,10 +1,11 @@
 #include "codegen/NVVM/NVVMBackend.h"
 
-#include "codegen/Common/MachineCode.h"
+#include "codegen/Common/CodeGenPipeline.h"
 #include "codegen/GPU/LLVMBackend.h"
 #include "lib/Support/Errors.h"
 
-#include "llvm/IR/Function.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -13,6 +14,40 @@ using namespace multiramp;
 namespace {
 
 constexpr uint32_t kMaxParameterBytes = 4096;
+
+/// Whether `product` multiplies f32, and it or a user lacks `contract`.
+bool mustBeRounded(const llvm::Instruction &product) {
+  auto allowsFusion = [](const llvm::User *user) {
+    const auto *op = dyn_cast<llvm::FPMathOperator>(user);
+    return op && !isa<llvm::PHINode, llvm::SelectInst>(op) &&
+           op->hasAllowContract();
+  };
+  return product.getOpcode() == llvm::Instruction::FMul &&
+         product.getType()->getScalarType()->isFloatTy() &&
+         !(allowsFusion(&product) &&
+           llvm::all_of(product.users(), allowsFusion));
+}
+
+/// From sm_100 on, LLVM multiplies and adds pairs of f32. ptxas 13.0 ignores
+/// the
+/// `.rn` by which those instructions forbid fusion. It respects that of a
+/// scalar multiplication, which has one unless it allows contraction.
+void keepRounding(llvm::Instruction &product) {
+  product.setHasAllowContract(false);
+  auto *type = dyn_cast<llvm::FixedVectorType>(product.getType());
+  if (!type)
+    return;
+  llvm::IRBuilder<> b(&product);
+  llvm::Value *lanes = llvm::PoisonValue::get(type);
+  for (unsigned lane : llvm::seq(type->getNumElements())) {
+    llvm::Value *lhs = b.CreateExtractElement(product.getOperand(0), lane);
+    llvm::Value *rhs = b.CreateExtractElement(product.getOperand(1), lane);
+    lanes =
+        b.CreateInsertElement(lanes, b.CreateFMulFMF(lhs, rhs, &product), lane);
+  }
+  product.replaceAllUsesWith(lanes);
+  product.eraseFromParent();
+}
 
 class NVVMBackend final : public LLVMGPUBackend {
 public:
@@ -75,8 +110,16 @@ private:
 
   StringRef getDeviceScope() const override { return "device"; }
 
-  Result<std::string> emitBinary(llvm::Module &module,
-                                 llvm::TargetMachine &machine) const override {
+  void prepareKernel(llvm::Function &kernel) const override {
+    auto products = llvm::to_vector(llvm::make_pointer_range(
+        llvm::make_filter_range(llvm::instructions(kernel), mustBeRounded)));
+    for (llvm::Instruction *product : products)
+      keepRounding(*product);
+  }
+
+  Result<std::string> emitCode(llvm::Module &module,
+                               llvm::TargetMachine &machine,
+                               GPUCodeForm) const override {
     return emitMachineCode(module, machine,
                            llvm::CodeGenFileType::AssemblyFile);
   }

@@ -7,6 +7,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -155,6 +156,14 @@ private:
   }
 
   Status replace(CallInst &op) {
+    // An empty statement only hides its operand from the code generator.
+    if (auto *assembly = dyn_cast<InlineAsm>(op.getCalledOperand());
+        assembly && assembly->getAsmString().empty() &&
+        assembly->getConstraintString() == "=v,0") {
+      op.replaceAllUsesWith(op.getArgOperand(0));
+      op.eraseFromParent();
+      return {};
+    }
     Function *callee = op.getCalledFunction();
     if (!callee)
       return {InvalidImage,

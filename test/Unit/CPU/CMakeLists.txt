@@ -1,5 +1,6 @@
 multiramp_unit_test(CPUTest
   AtomicsTest.cpp
+  CodeGeneratorTest.cpp
   DotTest.cpp
   Fixture.cpp
   FloatEnvironmentTest.cpp

@@ -1,5 +1,5 @@
 // RUN: ir-compile %kernels/saxpy.mlir --target=sm_90 | FileCheck %s --check-prefix=SAXPY
-// SAXPY: .entry saxpy_launch
+// SAXPY: .entry mr_saxpy_launch
 // SAXPY: .maxntid 256, 1, 1
 // SAXPY: ld.global.v4.b32
 // SAXPY: st.global.v4.b32
