@@ -1,4 +1,4 @@
-// RUN: ir-compile %s --target=x86-64-v3 | awk -f %S/Inputs/first-loop.awk -v with=vmax \
+// RUN: ir-compile %s --target=x86-64-v3 | %first-loop -v with=vmax \
 // RUN:   | FileCheck %s --implicit-check-not=blend
 // RUN: ir-run %s --check -- zeros:4x64 zeros:4x64
 
