@@ -2,8 +2,11 @@
 
 #include "codegen/CPU/Rewrite/Rewrite.h"
 
+#include "codegen/Common/NarrowExtrema.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -132,10 +135,11 @@ private:
 /// be rounded; or null if it is left to LLVM.
 Value *computeInF32(IRBuilder<> &b, Converter &convert,
                     Instruction &instruction) {
-  if (auto *binary = dyn_cast<BinaryOperator>(&instruction))
-    return b.CreateBinOp(binary->getOpcode(),
-                         convert.bf16ToF32(binary->getOperand(0)),
-                         convert.bf16ToF32(binary->getOperand(1)));
+  if (auto *binary = dyn_cast<BinaryOperator>(&instruction)) {
+    Value *lhs = convert.bf16ToF32(binary->getOperand(0));
+    Value *rhs = convert.bf16ToF32(binary->getOperand(1));
+    return b.CreateBinOp(binary->getOpcode(), lhs, rhs);
+  }
   if (isa<SIToFPInst, UIToFPInst>(instruction))
     return convert.f64ToOddF32(convert.integerToF64(
         instruction.getOperand(0), isa<SIToFPInst>(instruction)));
@@ -147,8 +151,47 @@ Value *computeInF32(IRBuilder<> &b, Converter &convert,
              : wide;
 }
 
-/// Null if `instruction` stays. In line, these also work on whole vectors.
+bool isMaskedAccess(const IntrinsicInst &call) {
+  return is_contained({Intrinsic::masked_load, Intrinsic::masked_store,
+                       Intrinsic::masked_gather, Intrinsic::masked_scatter},
+                      call.getIntrinsicID());
+}
+
+/// LLVM has no masked access of bf16 for x86, and aborts on one for SVE.
+Value *accessAsIntegers(IntrinsicInst &access) {
+  IRBuilder<> b(&access);
+  auto toIntegers = [&](Type *type) {
+    return isBF16(type) ? type->getWithNewType(b.getInt16Ty()) : type;
+  };
+  SmallVector<Value *> operands;
+  for (Value *operand : access.args())
+    operands.push_back(
+        b.CreateBitCast(operand, toIntegers(operand->getType())));
+  CallInst *replacement = b.CreateIntrinsic(toIntegers(access.getType()),
+                                            access.getIntrinsicID(), operands);
+  // The alignment is an attribute of the pointer.
+  for (const Use &operand : access.args())
+    if (MaybeAlign alignment = access.getParamAlign(operand.getOperandNo()))
+      replacement->addParamAttr(
+          operand.getOperandNo(),
+          Attribute::getWithAlignment(b.getContext(), *alignment));
+  replacement->setAAMetadata(access.getAAMetadata());
+  return b.CreateBitCast(replacement, access.getType());
+}
+
+bool involves(const Instruction &instruction, bool (*isType)(Type *)) {
+  return isType(instruction.getType()) ||
+         any_of(instruction.operand_values(), [&](const Value *operand) {
+           return isType(operand->getType());
+         });
+}
+
+/// What replaces `instruction`, or null if it stays. Unlike calls of a routine,
+/// these expansions work on whole vectors.
 Value *expand(Instruction &instruction, const Target &target) {
+  if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
+      call && isMaskedAccess(*call) && involves(*call, isBF16))
+    return accessAsIntegers(*call);
   Type *type = instruction.getType();
   if (!isBF16(type) && !isF16(type))
     return nullptr;
@@ -177,19 +220,14 @@ void defineRoutine(Module &module, StringRef name, Type *from, Type *to,
   appendToCompilerUsed(module, routine);
 }
 
-bool involves(const Instruction &instruction, bool (*isType)(Type *)) {
-  return isType(instruction.getType()) ||
-         any_of(instruction.operand_values(), [&](const Value *operand) {
-           return isType(operand->getType());
-         });
-}
-
 } // namespace
 
 void cpu::expandNarrowFloats(Module &module, const Target &target) {
   bool hasBF16 = false;
   bool hasF16 = false;
   for (llvm::Function &function : module) {
+    if (target.triple.isX86() && !target.hasFeature("avx512fp16"))
+      widenExtrema(function, Type::getHalfTy(module.getContext()));
     for (Instruction &instruction :
          make_early_inc_range(instructions(function))) {
       hasBF16 |= involves(instruction, isBF16);

@@ -13,8 +13,8 @@ class TargetMachine;
 
 namespace multiramp::cpu {
 
-/// Does the conversions of f16 and bf16 for which LLVM would call a support
-/// library, which a process may not have.
+/// Expands the operations on f16 and bf16 that LLVM cannot compile, or for
+/// which it would call a library that a program may not link.
 void expandNarrowFloats(llvm::Module &module, const Target &target);
 
 /// Divides vectors of integers as floats, since no processor divides them as
