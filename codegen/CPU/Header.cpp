@@ -63,11 +63,12 @@ struct HeaderField {
   std::string name;
 };
 
-std::string typeInC(ElementType type) {
+std::string typeInC(ElementType type, Sign sign) {
   constexpr const char *names[] = {
       "bool ",    "int8_t ",   "int16_t ",  "int32_t ", "int64_t ",
       "int64_t ", "uint16_t ", "uint16_t ", "float ",   "double "};
-  return names[static_cast<size_t>(type)];
+  return std::string(sign == Sign::Unsigned ? "u" : "") +
+         names[static_cast<size_t>(type)];
 }
 
 /// The position keeps it clear of keywords, macros and other parameters.
@@ -81,11 +82,12 @@ std::string nameInC(const Parameter &parameter, size_t position) {
 void addFields(std::vector<HeaderField> &fields, const Parameter &parameter,
                const std::string &name) {
   if (!parameter.isBuffer) {
-    fields.push_back({typeInC(parameter.type), name});
+    fields.push_back({typeInC(parameter.type, parameter.sign), name});
     return;
   }
   std::string qualifier = isWritten(parameter.access) ? "" : "const ";
-  fields.push_back({qualifier + typeInC(parameter.type) + "*", name});
+  fields.push_back(
+      {qualifier + typeInC(parameter.type, parameter.sign) + "*", name});
   auto addDynamic = [&](const char *what, const std::vector<int64_t> &values) {
     for (size_t dim = 0; dim < values.size(); ++dim)
       if (values[dim] == kDynamic)
@@ -140,7 +142,8 @@ std::string cpu::printHeader(llvm::StringRef name, const Signature &signature) {
       notes += describeBuffer(parameter, parameterName);
   }
   for (auto [position, type] : llvm::enumerate(signature.results))
-    fields.push_back({typeInC(type) + "*", fmt::format("result{}", position)});
+    fields.push_back({typeInC(type, signature.getResultSign(position)) + "*",
+                      fmt::format("result{}", position)});
 
   std::string parameters;
   // C has no empty struct.

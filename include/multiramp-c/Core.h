@@ -47,9 +47,10 @@ const char *mrBytesGetData(const MrBytes *bytes);
 size_t mrBytesGetSize(const MrBytes *bytes);
 void mrBytesDestroy(MrBytes *bytes);
 
-/* The type of a scalar or of an array's elements. An unsigned type picks the
- * unsigned operations in a builder. Elsewhere it means the signed one of its
- * size, since stored integers have no sign. */
+/* The type of a scalar or of an array's elements. MR_I8 to MR_I64 are signed,
+ * and MR_U8 to MR_U64 unsigned. A parameter that a builder declared refuses an
+ * argument of the other sign. One from MLIR has no sign as a rule, and takes
+ * both; it is described by the signed type. */
 typedef int32_t MrType;
 enum {
   MR_I1 = 0,

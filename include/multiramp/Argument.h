@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
+#include <memory>
 #include <span>
 #include <type_traits>
 
@@ -21,12 +22,17 @@ namespace runtime {
 class BoundArguments;
 } // namespace runtime
 
-/// A number, a host array or a device buffer. Like `std::string_view`, it
-/// refers to what it was made from and allocates nothing.
+/// A number, a host array or a device buffer. It refers to the elements of an
+/// array and to a named `Buffer`, which must outlive it. It keeps all else that
+/// it is made from: sizes, strides, and a temporary buffer or container. Only
+/// such a temporary, or a rank above 6, makes it allocate.
+///
+/// An array of integers has the sign of its C++ type, unless it is given
+/// another, and does not suit a parameter that states the opposite.
 class Argument {
 public:
-  /// An integer suits any parameter that holds it exactly; an integer
-  /// parameter takes both its signed and its unsigned range.
+  /// An integer suits any parameter that holds it exactly. One that states no
+  /// sign takes both its signed and its unsigned range.
   template <std::integral T>
   Argument(T value)
       : kind(std::is_signed_v<T> ? Kind::Signed : Kind::Unsigned),
@@ -39,36 +45,65 @@ public:
   template <std::same_as<float> T>
   Argument(T value) : kind(Kind::Float), bits(std::bit_cast<uint32_t>(value)) {}
   /// A number of exactly this type, from the bytes at `value`.
-  static Argument scalar(ElementType type, const void *value);
+  static Argument scalar(ElementType type, const void *value,
+                         Sign sign = Sign::Unstated);
 
   Argument(const Buffer &buffer) : kind(Kind::Buffer), buffer(&buffer) {}
+  Argument(const Buffer &&buffer)
+      : kind(Kind::Buffer), kept(std::make_shared<Buffer>(buffer)) {
+    this->buffer = static_cast<const Buffer *>(kept.get());
+  }
 
   /// A host array whose first element is at `data`.
   Argument(void *data, ElementType type, std::span<const int64_t> sizes,
-           std::span<const int64_t> strides)
-      : kind(Kind::Array), type(type), data(data), sizes(sizes),
-        strides(strides) {}
+           std::span<const int64_t> strides, Sign sign = Sign::Unstated)
+      : kind(Kind::Array), type(type), sign(sign), data(data) {
+    setExtents(sizes, strides);
+  }
   Argument(void *data, const Layout &layout)
-      : Argument(data, layout.type, layout.sizes, layout.strides) {}
+      : Argument(data, layout.type, layout.sizes, layout.strides, layout.sign) {
+  }
   /// The same, for a parameter that is never written.
   Argument(const void *data, ElementType type, std::span<const int64_t> sizes,
-           std::span<const int64_t> strides)
-      : Argument(const_cast<void *>(data), type, sizes, strides) {
+           std::span<const int64_t> strides, Sign sign = Sign::Unstated)
+      : Argument(const_cast<void *>(data), type, sizes, strides, sign) {
     isConst = true;
   }
   Argument(const void *data, const Layout &layout)
-      : Argument(data, layout.type, layout.sizes, layout.strides) {}
+      : Argument(data, layout.type, layout.sizes, layout.strides, layout.sign) {
+  }
+  /// The same, from a pointer whose type has a sign. That counts only if it has
+  /// the size of an element, since a pointer to bytes may lead to anything.
+  template <std::integral T>
+  Argument(T *data, ElementType type, std::span<const int64_t> sizes,
+           std::span<const int64_t> strides, Sign sign = Sign::Unstated)
+      : Argument(const_cast<void *>(static_cast<const void *>(data)), type,
+                 sizes, strides, sign) {
+    using Element = std::remove_const_t<T>;
+    isConst = std::is_const_v<T>;
+    if (sign == Sign::Unstated &&
+        (type == ElementType::Index ? ElementType::I64 : type) ==
+            elementTypeOf<Element>())
+      this->sign = signOf<Element>();
+  }
+  template <std::integral T>
+  Argument(T *data, const Layout &layout)
+      : Argument(data, layout.type, layout.sizes, layout.strides, layout.sign) {
+  }
 
   /// A host array of rank 1, from a vector, an array or a span.
   template <typename Range>
     requires requires(Range &range) { *std::data(range); }
-  Argument(Range &&range)
-      : Argument(
-            std::data(range),
-            elementTypeOf<std::remove_cvref_t<decltype(*std::data(range))>>(),
-            {}, {}) {
-    kind = Kind::Vector;
-    length = static_cast<int64_t>(std::size(range));
+  Argument(Range &&range) : kind(Kind::Array) {
+    if constexpr (std::is_class_v<Range> && std::move_constructible<Range> &&
+                  !std::ranges::enable_borrowed_range<
+                      std::remove_cv_t<Range>>) {
+      auto container = std::make_shared<Range>(std::forward<Range>(range));
+      referTo(*container);
+      kept = std::move(container);
+    } else {
+      referTo(range);
+    }
   }
   /// A host array of rank 0, such as the place for a result. The reference
   /// keeps a C array from decaying to match.
@@ -96,19 +131,64 @@ private:
     Typed,
     Buffer,
     Array,
-    Vector,
     DLPack
   };
+  static constexpr size_t kInlineExtents = 12;
+
+  template <typename Range>
+  void referTo(Range &range) {
+    using Element = std::remove_reference_t<decltype(*std::data(range))>;
+    type = elementTypeOf<std::remove_const_t<Element>>();
+    sign = signOf<std::remove_const_t<Element>>();
+    isConst = std::is_const_v<Element>;
+    data = const_cast<void *>(static_cast<const void *>(std::data(range)));
+    sizeCount = strideCount = 1;
+    inlineExtents[0] = static_cast<int64_t>(std::size(range));
+    inlineExtents[1] = 1;
+  }
+
+  void setExtents(std::span<const int64_t> sizes,
+                  std::span<const int64_t> strides) {
+    sizeCount = sizes.size();
+    strideCount = strides.size();
+    int64_t *next = inlineExtents;
+    if (sizeCount + strideCount > kInlineExtents) {
+      auto extents = std::make_shared<int64_t[]>(sizeCount + strideCount);
+      next = extents.get();
+      kept = std::move(extents);
+    }
+    for (int64_t size : sizes)
+      *next++ = size;
+    for (int64_t stride : strides)
+      *next++ = stride;
+  }
+
+  std::span<const int64_t> getSizes() const {
+    return {sizeCount + strideCount > kInlineExtents
+                ? static_cast<const int64_t *>(kept.get())
+                : inlineExtents,
+            sizeCount};
+  }
+  std::span<const int64_t> getStrides() const {
+    return {getSizes().data() + sizeCount, strideCount};
+  }
 
   Kind kind;
   ElementType type = ElementType::I64;
+  Sign sign = Sign::Unstated;
   bool isConst = false;
   uint64_t bits = 0;
-  int64_t length = 0;
   void *data = nullptr;
   const Buffer *buffer = nullptr;
-  std::span<const int64_t> sizes;
-  std::span<const int64_t> strides;
+  size_t sizeCount = 0;
+  size_t strideCount = 0;
+  /// A temporary, or the extents if they are too many for `inlineExtents`.
+  std::shared_ptr<const void> kept;
+  /// The sizes, and then the strides. The rest is never read, and is left unset
+  /// because clearing it would slow every call.
+  union {
+    int64_t inlineExtents[kInlineExtents];
+  };
 };
 
 /// A list of arguments: braces, a vector, an array or a span.

@@ -53,7 +53,7 @@ enum class EntryKind : uint8_t {
 
 struct Artifact {
   /// The newest format that `deserialize` reads and the one `serialize` writes.
-  static constexpr uint32_t kFormatVersion = 1;
+  static constexpr uint32_t kFormatVersion = 2;
 
   /// The back end that runs it, as in "cpu" or "vulkan".
   std::string backend;

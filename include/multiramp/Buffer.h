@@ -35,7 +35,8 @@ public:
 
   /// The same memory under `layout`, starting `offset` elements of
   /// `layout.type` after this buffer's first element. It must lie within the
-  /// span of this buffer.
+  /// span of this buffer. A view of the same type that states no sign keeps
+  /// this buffer's.
   Result<Buffer> view(int64_t offset, Layout layout) const;
 
   /// Copies all elements out, in row-major order, after the work that writes

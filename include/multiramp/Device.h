@@ -64,12 +64,13 @@ public:
   Result<Buffer> allocate(ElementType type, std::vector<int64_t> sizes) const {
     return allocate(Layout::rowMajor(type, std::move(sizes)));
   }
-  /// A buffer of rank 1 that holds a copy of a contiguous range.
+  /// A buffer of rank 1 that holds a copy of a contiguous range, with its sign.
   template <typename Range>
   Result<Buffer> upload(const Range &values) const {
     using T = std::remove_cvref_t<decltype(*std::data(values))>;
-    Result<Buffer> buffer =
-        allocate(elementTypeOf<T>(), {static_cast<int64_t>(std::size(values))});
+    Result<Buffer> buffer = allocate(Layout::rowMajor(
+        elementTypeOf<T>(), {static_cast<int64_t>(std::size(values))},
+        signOf<T>()));
     if (!buffer)
       return buffer;
     if (Result<void> written = buffer->write(values); !written)

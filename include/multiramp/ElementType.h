@@ -7,8 +7,8 @@
 
 namespace multiramp {
 
-/// The type of a scalar or of a buffer's elements. Integers have no sign of
-/// their own. Artifacts store these numbers, so they never change.
+/// The type of a scalar or of a buffer's elements. An integer's `Sign` is
+/// stated apart from it. Artifacts store these numbers, so they never change.
 enum class ElementType : uint8_t {
   I1 = 0,
   I8 = 1,
@@ -21,6 +21,10 @@ enum class ElementType : uint8_t {
   F32 = 8,
   F64 = 9,
 };
+
+/// How an integer is read, if a program or an argument says so. MLIR's types do
+/// not. Artifacts store these numbers too.
+enum class Sign : uint8_t { Unstated = 0, Signed = 1, Unsigned = 2 };
 
 /// The bytes that one element takes in memory. An `i1` takes one.
 constexpr size_t byteSize(ElementType type) {

@@ -29,17 +29,37 @@ constexpr ElementType elementTypeOf() {
   }
 }
 
+/// The sign of a C++ type. Plain `char` states none, as it differs by platform.
+template <typename T>
+constexpr Sign signOf() {
+  if constexpr (!std::is_integral_v<T> || std::is_same_v<T, bool> ||
+                std::is_same_v<T, char>)
+    return Sign::Unstated;
+  else
+    return std::is_signed_v<T> ? Sign::Signed : Sign::Unsigned;
+}
+
 /// Element `i` lies `sum(i[k] * strides[k])` elements after the first. Strides
 /// may be zero or negative. A layout is checked where it is used.
 struct Layout {
   ElementType type = ElementType::F32;
   std::vector<int64_t> sizes;
   std::vector<int64_t> strides;
+  /// Of integer elements. A parameter of the other sign refuses the array.
+  Sign sign = Sign::Unstated;
 
-  static Layout rowMajor(ElementType type, std::vector<int64_t> sizes);
-  static Layout columnMajor(ElementType type, std::vector<int64_t> sizes);
+  static Layout rowMajor(ElementType type, std::vector<int64_t> sizes,
+                         Sign sign = Sign::Unstated);
+  static Layout columnMajor(ElementType type, std::vector<int64_t> sizes,
+                            Sign sign = Sign::Unstated);
+  /// Sets the strides from the sizes, in the memory that they already have.
+  void makeRowMajor();
 
-  bool operator==(const Layout &) const = default;
+  /// Whether both put the same elements in the same places, whatever the signs.
+  bool operator==(const Layout &other) const {
+    return type == other.type && sizes == other.sizes &&
+           strides == other.strides;
+  }
 };
 
 } // namespace multiramp

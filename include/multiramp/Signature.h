@@ -41,6 +41,8 @@ struct Parameter {
   Access access = Access::ReadWrite;
   /// The buffer shares no written byte with another argument.
   bool noalias = false;
+  /// Of an integer or of integer elements. An argument must agree with it.
+  Sign sign = Sign::Unstated;
 
   static Parameter scalar(std::string name, ElementType type);
   /// A dense row-major buffer whose sizes are all dynamic.
@@ -53,6 +55,12 @@ struct Parameter {
 struct Signature {
   std::vector<Parameter> parameters;
   std::vector<ElementType> results;
+  /// One for each result, or empty if none states a sign.
+  std::vector<Sign> resultSigns = {};
+
+  Sign getResultSign(size_t index) const {
+    return index < resultSigns.size() ? resultSigns[index] : Sign::Unstated;
+  }
 
   bool operator==(const Signature &) const = default;
 };

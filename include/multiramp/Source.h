@@ -29,7 +29,7 @@ struct Source {
 /// compiled kernel no longer takes that parameter.
 struct FixedArgument {
   /// A number as the caller gave it. An integer must fit the parameter's type,
-  /// signed or unsigned. Only a float parameter takes a `double`.
+  /// as the argument of a call must. Only a float parameter takes a `double`.
   class Number {
   public:
     template <std::signed_integral T>

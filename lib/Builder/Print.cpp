@@ -24,6 +24,22 @@ std::string spellLocation(const SourceLocation &at) {
   return fmt::format("{}:{}:{}", quote(at.file), at.line, at.column);
 }
 
+/// The attributes of a parameter or a result, with a space before them. An
+/// index has a sign only as a scalar parameter, which is checked by its value:
+/// arrays of `int64_t` and of `size_t` both serve for indices.
+std::string spellAttributes(ScalarType type, bool isScalarParameter,
+                            bool noalias) {
+  std::vector<std::string_view> attributes;
+  if (noalias)
+    attributes.emplace_back("llvm.noalias");
+  if (holdsInteger(type) && (type != ScalarType::Index || isScalarParameter))
+    attributes.emplace_back(isSignedInteger(type) ? R"(mr.sign = "signed")"
+                                                  : R"(mr.sign = "unsigned")");
+  return attributes.empty()
+             ? ""
+             : fmt::format(" {{{}}}", fmt::join(attributes, ", "));
+}
+
 /// What `spellItem` gives for each item, with commas between.
 template <typename Items, typename Spell>
 std::string list(const Items &items, Spell spellItem) {
@@ -147,19 +163,30 @@ private:
       if (parameter.location != noLocation)
         place =
             "(" + spellLocation(program.locations[parameter.location]) + ")";
+      ScalarType type = parameter.isArray ? program.arrays[parameter.id].type
+                                          : typeOf(parameter.id);
       return fmt::format(
           "{}{} loc({}{})",
           parameter.isArray
               ? declareArray(parameter.id)
               : defineValues(std::vector{parameter.id}).asArguments(),
-          parameter.noalias ? " {llvm.noalias}" : "", quote(parameter.name),
-          place);
+          spellAttributes(type, !parameter.isArray, parameter.noalias),
+          quote(parameter.name), place);
     });
+  }
+
+  std::string declareResults() const {
+    std::string results = list(program.results, [&](ValueId result) {
+      return std::string(spell(typeOf(result))) +
+             spellAttributes(typeOf(result), /*isScalarParameter=*/false,
+                             /*noalias=*/false);
+    });
+    return results.empty() ? "" : " -> (" + results + ")";
   }
 
   void printFunction() {
     line("func.func @{}({}){} {{", quote(program.name), declareParameters(),
-         useValues(program.results).asResultTypes());
+         declareResults());
     printEntry("return");
   }
 

@@ -64,10 +64,9 @@ Result<uint64_t> recording::encodeLiteral(Literal literal, ScalarType type) {
   if (holdsFloat(literal.type))
     return encodeReal(std::bit_cast<double>(literal.bits), type);
   bool isNegative = readsAsNegative(literal.type, literal.bits);
-  std::optional<uint64_t> bits =
-      fitInteger(storageOf(type), literal.bits, isNegative);
-  // Unlike its storage, an integer type has only one of the two ranges.
-  if (bits && (holdsFloat(type) || readsAsNegative(type, *bits) == isNegative))
+  if (std::optional<uint64_t> bits =
+          fitInteger(storageOf(type), literal.bits, isNegative,
+                     isSignedInteger(type) ? Sign::Signed : Sign::Unsigned))
     return *bits;
   return makeError("the literal {}{} does not fit {}", isNegative ? "-" : "",
                    isNegative ? -literal.bits : literal.bits, nameOf(type));

@@ -47,13 +47,14 @@ FailureOr<unsigned> findParameter(Location loc, ArrayRef<Parameter> parameters,
 }
 
 /// By the rules for a scalar argument of a call.
-std::optional<uint64_t> fit(ElementType type,
+std::optional<uint64_t> fit(const Parameter &parameter,
                             const FixedArgument::Number &number) {
   auto convert = [&]<typename T>(T given) {
     if constexpr (std::is_integral_v<T>)
-      return fitInteger(type, given, std::is_signed_v<T>);
+      return fitInteger(parameter.type, given, std::is_signed_v<T>,
+                        parameter.sign);
     else
-      return fitFloat(type, given);
+      return fitFloat(parameter.type, given);
   };
   return std::visit(convert, number.value);
 }
@@ -81,11 +82,12 @@ LogicalResult fix(BlockArgument argument, const Parameter &parameter,
   Type type = argument.getType();
   if (!isFloat(parameter.type) && std::holds_alternative<double>(number.value))
     return refuse() << "its type is " << type << ", but the value is a float";
-  std::optional<uint64_t> bits = fit(parameter.type, number);
+  std::optional<uint64_t> bits = fit(parameter, number);
   if (!bits)
     return refuse() << std::visit([](auto n) { return fmt::format("{}", n); },
                                   number.value)
-                    << " does not fit in " << type;
+                    << " does not fit in '"
+                    << describeType(parameter.type, parameter.sign) << "'";
 
   auto builder = OpBuilder::atBlockBegin(argument.getOwner());
   argument.replaceAllUsesWith(arith::ConstantOp::create(

@@ -1,9 +1,11 @@
 #include "lib/Frontend/Signature.h"
 
 #include "lib/Frontend/Parse.h"
+#include "lib/Support/Numbers.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -11,6 +13,8 @@ using namespace mlir;
 using namespace multiramp;
 
 namespace {
+
+constexpr llvm::StringLiteral signAttrName = "mr.sign";
 
 /// Follows a buffer through views, control flow and calls.
 class AccessFinder {
@@ -64,6 +68,44 @@ private:
   llvm::SetVector<Value> aliases;
   Access access = Access::None;
 };
+
+/// The sign that `attribute` states for `type`, or for the elements of it.
+FailureOr<Sign> readSign(Attribute attribute, Type type, Location loc) {
+  if (!attribute)
+    return Sign::Unstated;
+  auto word = dyn_cast<StringAttr>(attribute);
+  if (!word || (word != "signed" && word != "unsigned"))
+    return emitError(loc) << "'" << signAttrName
+                          << R"(' must be "signed" or "unsigned", not )"
+                          << attribute;
+  if (!takesSign(*toElementType(getElementTypeOrSelf(type))))
+    return emitError(loc) << "'" << signAttrName
+                          << "' needs integers of 8 bits or more, not " << type;
+  return word == "signed" ? Sign::Signed : Sign::Unsigned;
+}
+
+LogicalResult addSigns(FunctionOpInterface function, Signature &signature) {
+  for (auto [position, parameter] : llvm::enumerate(signature.parameters)) {
+    BlockArgument argument = function.getArgument(position);
+    FailureOr<Sign> sign = readSign(function.getArgAttr(position, signAttrName),
+                                    argument.getType(), argument.getLoc());
+    if (failed(sign))
+      return failure();
+    parameter.sign = *sign;
+  }
+  for (auto [position, type] : llvm::enumerate(function.getResultTypes())) {
+    FailureOr<Sign> sign =
+        readSign(function.getResultAttr(position, signAttrName), type,
+                 function.getLoc());
+    if (failed(sign))
+      return failure();
+    if (*sign == Sign::Unstated)
+      continue;
+    signature.resultSigns.resize(signature.results.size());
+    signature.resultSigns[position] = *sign;
+  }
+  return success();
+}
 
 Parameter describeBuffer(FunctionOpInterface function, BlockArgument argument,
                          std::string name) {
@@ -128,5 +170,7 @@ FailureOr<Signature> multiramp::deriveSignature(FunctionOpInterface function,
              << "a result of the entry must be a scalar, not " << type;
     signature.results.push_back(*element);
   }
+  if (failed(addSigns(function, signature)))
+    return failure();
   return signature;
 }

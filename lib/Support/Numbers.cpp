@@ -73,8 +73,15 @@ uint64_t encodeIntegerAsFloat(ElementType type, uint64_t bits, bool isSigned) {
   return encodeFloat(type, isNegative ? -value : value);
 }
 
+std::string describeType(ElementType type, Sign sign) {
+  std::string prefix = sign == Sign::Signed     ? "signed "
+                       : sign == Sign::Unsigned ? "unsigned "
+                                                : "";
+  return prefix.append(toString(type));
+}
+
 std::optional<uint64_t> fitInteger(ElementType type, uint64_t bits,
-                                   bool isSigned) {
+                                   bool isSigned, Sign sign) {
   auto value = static_cast<int64_t>(bits);
   bool isNegative = isSigned && value < 0;
   if (isFloat(type)) {
@@ -83,8 +90,10 @@ std::optional<uint64_t> fitInteger(ElementType type, uint64_t bits,
     if (magnitude < 0x1p64 &&
         static_cast<uint64_t>(magnitude) == (isNegative ? -bits : bits))
       return rounded;
-  } else if (isNegative ? signExtend(type, bits) == value
-                        : truncateBits(type, bits) == bits) {
+  } else if (isNegative
+                 ? sign != Sign::Unsigned && signExtend(type, bits) == value
+                 : truncateBits(type, bits) == bits &&
+                       (sign != Sign::Signed || signExtend(type, bits) >= 0)) {
     return truncateBits(type, bits);
   }
   return std::nullopt;

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace multiramp {
 
@@ -15,6 +16,20 @@ namespace multiramp {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr bool isValid(ElementType type) { return type <= ElementType::F64; }
+
+/// Only the integers of more than one bit can have a sign.
+constexpr bool takesSign(ElementType type) {
+  return type != ElementType::I1 && !isFloat(type);
+}
+constexpr bool isValid(ElementType type, Sign sign) {
+  return isValid(type) && (sign == Sign::Unstated ||
+                           (sign <= Sign::Unsigned && takesSign(type)));
+}
+constexpr bool signsAgree(Sign a, Sign b) {
+  return a == b || a == Sign::Unstated || b == Sign::Unstated;
+}
+/// For messages, as in "i32" or "unsigned i32".
+std::string describeType(ElementType type, Sign sign);
 
 constexpr unsigned bitWidth(ElementType type) {
   return type == ElementType::I1 ? 1 : 8 * byteSize(type);
@@ -38,10 +53,10 @@ uint64_t encodeFloat(ElementType type, double value);
 /// The float of `type` nearest to an integer, rounded once.
 uint64_t encodeIntegerAsFloat(ElementType type, uint64_t bits, bool isSigned);
 
-/// An integer as a `type`, if that holds it exactly. An integer type takes both
-/// its signed and its unsigned range.
+/// An integer as a `type`, if that holds it exactly. An integer type that
+/// states no `sign` takes both its signed and its unsigned range.
 std::optional<uint64_t> fitInteger(ElementType type, uint64_t bits,
-                                   bool isSigned);
+                                   bool isSigned, Sign sign = Sign::Unstated);
 
 /// As `encodeFloat`, unless that rounds a finite `value` to infinity.
 std::optional<uint64_t> fitFloat(ElementType type, double value);

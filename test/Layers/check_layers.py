@@ -60,8 +60,8 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "lib/Interpreter": [*BASE, *MLIR, IR],
     "passes": [*TRANSFORMS, *FRONTEND, PASSES],
     "codegen": COMPILER,
-    # A binding is a client of the public API, and of the runtime for strides.
-    "tools/bindings/c": [*BASE, C_API, JIT, "lib/Runtime"],
+    # A binding is a client of the public API.
+    "tools/bindings/c": [*BASE, C_API, JIT],
     "docs/examples": [API, C_API, JIT],
     # The benchmark times the examples of batching.
     "tools": [*PRODUCT, "docs/examples"],

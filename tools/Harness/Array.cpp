@@ -45,6 +45,8 @@ std::string Array::formatElement(size_t element) const {
   uint64_t bits = getBits(element);
   if (type == ElementType::I1)
     return bits ? "true" : "false";
+  if (sign == Sign::Unsigned)
+    return fmt::to_string(bits);
   if (!isFloat(type))
     return fmt::to_string(signExtend(type, bits));
   double value = decodeFloat(type, bits);
@@ -53,8 +55,11 @@ std::string Array::formatElement(size_t element) const {
 }
 
 std::string Array::summarize() const {
+  std::string name(toString(type));
+  if (sign == Sign::Unsigned)
+    name = fmt::format("u{}", bitWidth(type));
   if (sizes.empty())
-    return fmt::format("{} = {}", toString(type), formatElement(0));
+    return fmt::format("{} = {}", name, formatElement(0));
   constexpr size_t shownAtEachEnd = 6;
   std::vector<std::string> words;
   for (size_t element = 0; element < count(); ++element) {
@@ -64,7 +69,7 @@ std::string Array::summarize() const {
     }
     words.push_back(formatElement(element));
   }
-  return fmt::format("{}[{}] = [{}]", toString(type), fmt::join(sizes, "x"),
+  return fmt::format("{}[{}] = [{}]", name, fmt::join(sizes, "x"),
                      fmt::join(words, ", "));
 }
 
@@ -79,12 +84,15 @@ tools::collectOutputs(const Signature &signature, std::span<const Input> inputs,
       continue;
     MULTIRAMP_LET(array,
                   readBuffer(inputs[position].sameAs.value_or(position)));
+    array.sign = parameter.sign;
     outputs.push_back({fmt::format("arg{}", position), std::move(array),
                        isWritten(parameter.access)});
   }
-  for (size_t position = 0; position < results.size(); ++position)
+  for (size_t position = 0; position < results.size(); ++position) {
+    results[position].sign = signature.getResultSign(position);
     outputs.push_back(
         {fmt::format("result{}", position), std::move(results[position])});
+  }
   return outputs;
 }
 

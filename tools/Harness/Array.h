@@ -18,6 +18,8 @@ struct Array {
   ElementType type = ElementType::F32;
   std::vector<int64_t> sizes;
   std::vector<std::byte> bytes;
+  /// That of its parameter. Integers that have none are shown as signed.
+  Sign sign = Sign::Unstated;
 
   /// Refuses sizes that memory cannot hold.
   static Result<Array> zeros(ElementType type, std::vector<int64_t> sizes);

@@ -34,8 +34,7 @@ std::string describe(const Parameter &parameter) {
                              : std::string(toString(parameter.type)));
 }
 
-/// Takes both the signed and the unsigned range of `type`.
-Result<Array> parseInteger(StringRef word, ElementType type) {
+Result<Array> parseInteger(StringRef word, ElementType type, Sign sign) {
   if (type == ElementType::I1 && (word == "true" || word == "false"))
     return Array::scalar(type, word == "true");
   StringRef digits = word;
@@ -46,13 +45,15 @@ Result<Array> parseInteger(StringRef word, ElementType type) {
   llvm::APInt magnitude;
   if (digits.getAsInteger(radix, magnitude))
     return makeError("'{}' is not an integer", word.str());
-  unsigned width = bitWidth(type);
-  uint64_t largest =
-      isNegative ? uint64_t{1} << (width - 1) : llvm::maxUIntN(width);
-  if (magnitude.ugt(largest))
-    return makeError("{} does not fit in {}", word.str(), toString(type));
-  uint64_t bits = magnitude.getZExtValue();
-  return Array::scalar(type, isNegative ? -bits : bits);
+  std::optional<uint64_t> bits;
+  if (magnitude.ule(isNegative ? uint64_t{1} << 63 : UINT64_MAX)) {
+    uint64_t value = magnitude.getZExtValue();
+    bits = fitInteger(type, isNegative ? -value : value, isNegative, sign);
+  }
+  if (!bits)
+    return makeError("{} does not fit in {}", word.str(),
+                     describeType(type, sign));
+  return Array::scalar(type, *bits);
 }
 
 Result<Array> parseFloat(const std::string &word, ElementType type) {
@@ -99,9 +100,9 @@ void fillAtRandom(Array &array, uint64_t seed) {
     array.setBits(element, hasFloats ? eighths[random() % choices] : random());
 }
 
-Result<Array> readArray(const std::string &path, ElementType type) {
+Result<Array> readArray(const std::string &path, const Parameter &parameter) {
   MULTIRAMP_LET(file, readFile(path));
-  Result<Array> array = parseNpy(file, type);
+  Result<Array> array = parseNpy(file, parameter.type, parameter.sign);
   if (!array)
     return makeError("cannot use '{}': {}", path, array.error().message);
   return array;
@@ -113,13 +114,14 @@ Result<Array> parseArray(const std::string &word, const Parameter &parameter,
   bool isGenerated = kind.size() < word.size() &&
                      (kind == "zeros" || kind == "iota" || kind == "rand");
   if (StringRef(word).ends_with(".npy"))
-    return readArray(word, parameter.type);
+    return readArray(word, parameter);
   if (!parameter.isBuffer)
-    return isFloat(parameter.type) ? parseFloat(word, parameter.type)
-                                   : parseInteger(word, parameter.type);
+    return isFloat(parameter.type)
+               ? parseFloat(word, parameter.type)
+               : parseInteger(word, parameter.type, parameter.sign);
   if (!isGenerated) {
     if (std::error_code ignored; std::filesystem::exists(word, ignored))
-      return readArray(word, parameter.type);
+      return readArray(word, parameter);
     return makeError("'{}' is not a buffer; give a .npy file, zeros:SHAPE, "
                      "iota:SHAPE, rand:SHAPE or same:N",
                      word);
@@ -158,6 +160,7 @@ Result<Input> parseInput(const Signature &signature,
   }
   MULTIRAMP_LET(array, parseArray(words[position],
                                   signature.parameters[position], position));
+  array.sign = signature.parameters[position].sign;
   return Input{std::move(array), std::nullopt};
 }
 
@@ -165,6 +168,10 @@ Result<void> checkFit(const Array &array, const Parameter &parameter) {
   std::string given = formatType(array.type, array.sizes);
   if (array.type != parameter.type)
     return makeError("{} has another element type", given);
+  if (!signsAgree(array.sign, parameter.sign))
+    return makeError("{} has elements of {}, not {}", given,
+                     describeType(array.type, array.sign),
+                     describeType(parameter.type, parameter.sign));
   if (array.sizes.size() != parameter.sizes.size())
     return makeError("{} has rank {}, not {}", given, array.sizes.size(),
                      parameter.sizes.size());

@@ -1,6 +1,7 @@
 #include "tools/Harness/Npy.h"
 
 #include "lib/Support/Errors.h"
+#include "lib/Support/Numbers.h"
 #include "multiramp/Layout.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -93,10 +94,11 @@ private:
 };
 
 /// The descriptor that we write, without its byte order.
-std::string describe(ElementType type) {
+std::string describe(ElementType type, Sign sign) {
   char kind = type == ElementType::I1     ? 'b'
               : type == ElementType::BF16 ? 'V'
               : isFloat(type)             ? 'f'
+              : sign == Sign::Unsigned    ? 'u'
                                           : 'i';
   return fmt::format("{}{}", kind, byteSize(type));
 }
@@ -117,13 +119,13 @@ std::string nameElements(StringRef descriptor) {
                                    : "int");
 }
 
-Result<void> checkElements(StringRef descriptor, ElementType type) {
+Result<void> checkElements(StringRef descriptor, ElementType type, Sign sign) {
   std::string found = descriptor.drop_front().str();
-  if (found.front() == 'u')
+  if (found.front() == 'u' && sign == Sign::Unstated)
     found.front() = 'i';
-  if (found != describe(type))
+  if (found != describe(type, sign))
     return makeError("its elements are {}, but the parameter's are {}",
-                     nameElements(descriptor), toString(type));
+                     nameElements(descriptor), describeType(type, sign));
   return {};
 }
 
@@ -172,14 +174,16 @@ void copyElements(const Header &header, StringRef data, Array &array) {
 
 } // namespace
 
-Result<Array> tools::parseNpy(std::string_view file, ElementType type) {
+Result<Array> tools::parseNpy(std::string_view file, ElementType type,
+                              Sign sign) {
   StringRef data = file;
   MULTIRAMP_LET(header, takeHeader(data));
-  MULTIRAMP_TRY(checkElements(header.descriptor, type));
+  MULTIRAMP_TRY(checkElements(header.descriptor, type, sign));
   if (data.size() < countBytes(type, header.sizes))
     return makeError("it is truncated: {} bytes are too few for shape {}",
                      data.size(), fmt::join(header.sizes, "x"));
   MULTIRAMP_LET(array, Array::zeros(type, header.sizes));
+  array.sign = sign;
   copyElements(header, data, array);
   return std::move(array);
 }
@@ -188,8 +192,8 @@ std::string tools::formatNpy(const Array &array) {
   bool hasOrder = byteSize(array.type) > 1 && array.type != ElementType::BF16;
   std::string header = fmt::format(
       "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-      hasOrder ? '<' : '|', describe(array.type), fmt::join(array.sizes, ", "),
-      array.sizes.size() == 1 ? "," : "");
+      hasOrder ? '<' : '|', describe(array.type, array.sign),
+      fmt::join(array.sizes, ", "), array.sizes.size() == 1 ? "," : "");
   // NumPy leaves room for the first size to grow to 21 digits, and aligns the
   // data to 64 bytes with at least one more space.
   if (!array.sizes.empty())

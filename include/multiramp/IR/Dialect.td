@@ -16,6 +16,7 @@ def MR_Dialect : Dialect {
     |---|---|---|
     | `mr.vectorize` | A loop | Requests lanes: a count, or on a parallel loop a list with one for each induction variable. |
     | `mr.alignment` | A kernel's memref argument | Promises what `mr.is_aligned` tests. |
+    | `mr.sign` | An integer parameter or result of the entry, or a memref of integers | `"signed"` or `"unsigned"`: a call refuses an argument that states the other sign, and a number outside the range. |
     | `mr.variant` | A function | Set by `--mr-plan-launches`: this one repeats the requests of another, which gives the remarks. |
   }];
   let dependentDialects = [

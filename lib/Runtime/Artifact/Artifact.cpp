@@ -28,6 +28,9 @@ static Result<void> verifySignature(const Signature &signature) {
     const Parameter &parameter = signature.parameters[n];
     if (!isValid(parameter.type) || parameter.access > Access::ReadWrite)
       return makeError("parameter {} has an unknown type or access", n);
+    if (!isValid(parameter.type, parameter.sign))
+      return makeError("parameter {} has a sign that {} cannot have", n,
+                       toString(parameter.type));
     if (!parameter.isBuffer && !parameter.sizes.empty())
       return makeError("parameter {} is a scalar with sizes", n);
     if (!parameter.strides.empty() &&
@@ -41,6 +44,14 @@ static Result<void> verifySignature(const Signature &signature) {
   for (ElementType type : signature.results)
     if (!isValid(type))
       return makeError("a result has an unknown type");
+  if (!signature.resultSigns.empty() &&
+      signature.resultSigns.size() != signature.results.size())
+    return makeError("there are {} results but {} signs for them",
+                     signature.results.size(), signature.resultSigns.size());
+  for (size_t n = 0; n < signature.results.size(); ++n)
+    if (!isValid(signature.results[n], signature.getResultSign(n)))
+      return makeError("result {} has a sign that {} cannot have", n,
+                       toString(signature.results[n]));
   return {};
 }
 

@@ -67,6 +67,13 @@ struct Fields<Artifact> {
   }
 };
 
+/// The fields that format 2 adds, which follow those of format 1.
+static void visitFormat2(auto &archive, auto &a) {
+  for (auto &parameter : a.signature.parameters)
+    archive(parameter.sign);
+  archive(a.signature.resultSigns);
+}
+
 static uint32_t checksum(std::string_view bytes) {
   return crc32_z(0, reinterpret_cast<const Bytef *>(bytes.data()),
                  bytes.size());
@@ -75,6 +82,7 @@ static uint32_t checksum(std::string_view bytes) {
 std::string Artifact::serialize() const {
   ArchiveWriter header, fields;
   fields(*this);
+  visitFormat2(fields, *this);
   std::string body = fields.take();
   header(kFormatVersion, checksum(body));
   return std::string(kMagic) + header.take() + body;
@@ -103,6 +111,8 @@ Result<Artifact> Artifact::deserialize(std::string_view bytes) {
   Artifact artifact;
   ArchiveReader reader(body);
   reader(artifact);
+  if (version >= 2)
+    visitFormat2(reader, artifact);
   if (!reader.isComplete())
     return makeError("invalid artifact: its fields are malformed");
   MULTIRAMP_TRY(artifact.verify());

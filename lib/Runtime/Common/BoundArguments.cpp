@@ -10,10 +10,11 @@
 
 namespace multiramp {
 
-Argument Argument::scalar(ElementType type, const void *value) {
+Argument Argument::scalar(ElementType type, const void *value, Sign sign) {
   Argument argument(0);
   argument.kind = Kind::Typed;
   argument.type = type;
+  argument.sign = sign;
   if (isValid(type))
     std::memcpy(&argument.bits, value, byteSize(type));
   return argument;
@@ -26,13 +27,14 @@ namespace runtime {
 //===----------------------------------------------------------------------===//
 
 static Result<uint64_t> convertInteger(uint64_t bits, bool isSigned,
-                                       ElementType type) {
-  if (std::optional<uint64_t> fitted = fitInteger(type, bits, isSigned))
+                                       const Parameter &parameter) {
+  if (std::optional<uint64_t> fitted =
+          fitInteger(parameter.type, bits, isSigned, parameter.sign))
     return *fitted;
   return makeError("is {}, which does not fit in {}",
                    isSigned ? std::to_string(static_cast<int64_t>(bits))
                             : std::to_string(bits),
-                   toString(type));
+                   describeType(parameter.type, parameter.sign));
 }
 
 static Result<uint64_t> convertReal(double value, ElementType type) {
@@ -45,12 +47,14 @@ static Result<uint64_t> convertReal(double value, ElementType type) {
 }
 
 Result<uint64_t> BoundArguments::convertScalar(const Argument &argument,
-                                               ElementType type) {
+                                               const Parameter &parameter) {
   using Kind = Argument::Kind;
+  ElementType type = parameter.type;
   switch (argument.kind) {
   case Kind::Signed:
   case Kind::Unsigned:
-    return convertInteger(argument.bits, argument.kind == Kind::Signed, type);
+    return convertInteger(argument.bits, argument.kind == Kind::Signed,
+                          parameter);
   case Kind::Real:
     return convertReal(std::bit_cast<double>(argument.bits), type);
   case Kind::Float:
@@ -61,6 +65,10 @@ Result<uint64_t> BoundArguments::convertScalar(const Argument &argument,
                        isValid(argument.type) ? toString(argument.type)
                                               : "of an unknown type",
                        toString(type));
+    if (!signsAgree(argument.sign, parameter.sign))
+      return makeError("is {}, but must be {}",
+                       describeType(argument.type, argument.sign),
+                       describeType(type, parameter.sign));
     return type == ElementType::I1 ? argument.bits != 0 : argument.bits;
   default:
     return makeError("is an array, but must be a scalar {}", toString(type));
@@ -89,10 +97,8 @@ Result<void> BoundArguments::locateArray(size_t index,
   }
 
   value.host = static_cast<std::byte *>(argument.data);
-  if (argument.kind == Kind::Vector) {
-    value.shape = {argument.type, {&argument.length, 1}, kUnitStride};
-  } else if (argument.kind == Kind::Array) {
-    value.shape = {argument.type, argument.sizes, argument.strides};
+  if (argument.kind == Kind::Array) {
+    value.shape = shapeOf(argument);
   } else if (argument.kind == Kind::DLPack) {
     spareStrides.resize(std::max(spareStrides.size(), values.size()));
     MULTIRAMP_LET(tensor,
@@ -125,6 +131,10 @@ static Result<void> checkShape(const Shape &shape, const Parameter &parameter) {
   if (!areInterchangeable(shape.type, parameter.type))
     return makeError("has elements of {}, but must have {}",
                      toString(shape.type), toString(parameter.type));
+  if (!signsAgree(shape.sign, parameter.sign))
+    return makeError("has elements of {}, but must have {}",
+                     describeType(shape.type, shape.sign),
+                     describeType(parameter.type, parameter.sign));
   if (shape.sizes.size() != parameter.sizes.size())
     return makeError("has rank {}, but must have rank {}", shape.sizes.size(),
                      parameter.sizes.size());
@@ -149,7 +159,7 @@ Result<void> BoundArguments::bindValue(size_t index, const Argument &argument,
                                        const Parameter &parameter) {
   BoundValue &value = values[index] = {};
   if (!parameter.isBuffer) {
-    MULTIRAMP_LET(bits, convertScalar(argument, parameter.type));
+    MULTIRAMP_LET(bits, convertScalar(argument, parameter));
     value.scalarBits = bits;
     return {};
   }

@@ -49,15 +49,17 @@ public:
                  Arguments results, ArgumentBlock &block);
 
 private:
-  static constexpr int64_t kUnitStride[] = {1};
+  static Shape shapeOf(const Argument &array) {
+    return {array.type, array.getSizes(), array.getStrides(), array.sign};
+  }
 
   /// Binds arguments by the fast path, and gives the index of the first that
   /// needs `bindAny`, or their number.
   size_t bindUsualFrom(size_t index, Arguments arguments);
   bool bindUsual(const Argument &argument, const Parameter &parameter,
                  BoundValue &value) const;
-  static bool bindUsualScalar(const Argument &argument, ElementType type,
-                              BoundValue &value);
+  static bool bindUsualScalar(const Argument &argument,
+                              const Parameter &parameter, BoundValue &value);
 
   Result<void> bindAny(size_t index, const Argument &argument,
                        const Parameter &parameter);
@@ -65,12 +67,13 @@ private:
                          const Parameter &parameter);
   Result<void> locateArray(size_t index, const Argument &argument);
   static Result<uint64_t> convertScalar(const Argument &argument,
-                                        ElementType type);
+                                        const Parameter &parameter);
   Result<void> checkAliasing() const;
   std::string describe(size_t index) const;
   /// Valid until the next call of it.
   const Parameter &describeResult(size_t index) {
     resultParameter.type = kernel->artifact.signature.results[index];
+    resultParameter.sign = kernel->artifact.signature.getResultSign(index);
     return resultParameter;
   }
 

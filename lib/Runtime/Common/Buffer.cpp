@@ -63,6 +63,9 @@ Result<Buffer> Buffer::view(int64_t offset, Layout layout) const {
   int64_t first = state->offset + offset * element;
   if ((state->storage->address + first) % element != 0)
     return makeError("the view is not aligned for {}", toString(layout.type));
+  if (layout.sign == Sign::Unstated &&
+      areInterchangeable(layout.type, state->layout.type))
+    layout.sign = state->layout.sign;
   return Handles::make<Buffer>(BufferView{state->device, state->storage, first,
                                           std::move(layout), span});
 }

@@ -26,6 +26,12 @@ Result<ElementType> findElementType(DLDataType given) {
                    given.code, given.bits, given.lanes);
 }
 
+Sign findSign(DLDataType type) {
+  if (type.code == kDLInt)
+    return Sign::Signed;
+  return type.code == kDLUInt ? Sign::Unsigned : Sign::Unstated;
+}
+
 Result<void> locate(const DLDevice &device, DLPackTensor &tensor) {
   // A later DLPack has values that this header's enum cannot hold.
   int32_t type = 0;
@@ -69,7 +75,9 @@ Result<DLPackTensor> DLPackTensor::read(const void *tensor,
   uint64_t address = header.data ? reinterpret_cast<uintptr_t>(header.data) +
                                        header.byte_offset
                                  : 0;
-  DLPackTensor read{address, {type, sizes, {header.strides, sizes.size()}}};
+  DLPackTensor read{
+      address,
+      {type, sizes, {header.strides, sizes.size()}, findSign(header.dtype)}};
   MULTIRAMP_TRY(locate(header.device, read));
   return read;
 }

@@ -107,10 +107,11 @@ Result<Buffer> Device::wrapDLPack(const void *tensor) const {
       (read->deviceIndex && std::cmp_not_equal(*read->deviceIndex, info.index)))
     return makeError("the tensor is on {}, not on {}:{}",
                      read->describeDevice(), info.backend, info.index);
-  auto [type, sizes, strides] = read->shape;
-  return wrap(
-      read->address,
-      {type, {sizes.begin(), sizes.end()}, {strides.begin(), strides.end()}});
+  auto [type, sign, sizes, strides] = read->shape;
+  return wrap(read->address, {type,
+                              {sizes.begin(), sizes.end()},
+                              {strides.begin(), strides.end()},
+                              sign});
 }
 
 static Result<void> checkSuits(const GridKernel &kernel,

@@ -23,17 +23,21 @@ void runtime::fillRowMajorStrides(std::span<const int64_t> sizes,
     strides[k - 1] = nextStride(strides[k], sizes[k]);
 }
 
-Layout Layout::rowMajor(ElementType type, std::vector<int64_t> sizes) {
-  Layout layout{type, std::move(sizes)};
-  runtime::fillRowMajorStrides(layout.sizes, layout.strides);
+void Layout::makeRowMajor() { runtime::fillRowMajorStrides(sizes, strides); }
+
+Layout Layout::rowMajor(ElementType type, std::vector<int64_t> sizes,
+                        Sign sign) {
+  Layout layout{type, std::move(sizes), {}, sign};
+  layout.makeRowMajor();
   return layout;
 }
 
-Layout Layout::columnMajor(ElementType type, std::vector<int64_t> sizes) {
+Layout Layout::columnMajor(ElementType type, std::vector<int64_t> sizes,
+                           Sign sign) {
   std::vector<int64_t> strides(sizes.size(), 1);
   for (size_t k = 1; k < sizes.size(); ++k)
     strides[k] = nextStride(strides[k - 1], sizes[k - 1]);
-  return {type, std::move(sizes), std::move(strides)};
+  return {type, std::move(sizes), std::move(strides), sign};
 }
 
 namespace runtime {
@@ -47,6 +51,8 @@ static Error tooLarge(const Shape &shape) {
 Result<Interval> Shape::measure() const {
   if (!isValid(type))
     return makeError("unknown element type {}", static_cast<int>(type));
+  if (!isValid(type, sign))
+    return makeError("elements of {} cannot have that sign", toString(type));
   if (sizes.size() != strides.size())
     return makeError("{} sizes but {} strides", sizes.size(), strides.size());
   bool isEmpty = false;

@@ -41,10 +41,10 @@ inline bool multiplyWithinLimit(int64_t &value, int64_t factor) {
 struct Shape {
   Shape() = default;
   Shape(ElementType type, std::span<const int64_t> sizes,
-        std::span<const int64_t> strides)
-      : type(type), sizes(sizes), strides(strides) {}
+        std::span<const int64_t> strides, Sign sign = Sign::Unstated)
+      : type(type), sign(sign), sizes(sizes), strides(strides) {}
   Shape(const Layout &layout)
-      : Shape(layout.type, layout.sizes, layout.strides) {}
+      : Shape(layout.type, layout.sizes, layout.strides, layout.sign) {}
 
   /// The least interval, relative to the first element, that holds them all; or
   /// why the shape is invalid. The other members need a valid shape.
@@ -62,6 +62,7 @@ struct Shape {
   void forEachRun(const RunVisitor &visit) const;
 
   ElementType type = ElementType::F32;
+  Sign sign = Sign::Unstated;
   std::span<const int64_t> sizes;
   std::span<const int64_t> strides;
 };

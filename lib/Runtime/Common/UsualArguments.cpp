@@ -12,9 +12,10 @@
 namespace multiramp::runtime {
 
 [[gnu::always_inline]] inline bool
-BoundArguments::bindUsualScalar(const Argument &argument, ElementType type,
-                                BoundValue &value) {
+BoundArguments::bindUsualScalar(const Argument &argument,
+                                const Parameter &parameter, BoundValue &value) {
   using Kind = Argument::Kind;
+  ElementType type = parameter.type;
   value.isArray = false;
   value.access = Access::None;
   value.storage = nullptr;
@@ -31,8 +32,11 @@ BoundArguments::bindUsualScalar(const Argument &argument, ElementType type,
   }
   if (argument.kind == Kind::Real)
     return type == ElementType::F64;
+  // Only a number below the sign bit is the same under either sign.
   return (argument.kind == Kind::Signed || argument.kind == Kind::Unsigned) &&
-         !isFloat(type) && truncateBits(type, argument.bits) == argument.bits;
+         !isFloat(type) && truncateBits(type, argument.bits) == argument.bits &&
+         (parameter.sign == Sign::Unstated ||
+          signExtend(type, argument.bits) >= 0);
 }
 
 /// The bytes of a row-major array that suits `parameter`; else 0.
@@ -40,8 +44,8 @@ BoundArguments::bindUsualScalar(const Argument &argument, ElementType type,
 measureDense(const Shape &shape, const Parameter &parameter) {
   size_t rank = parameter.sizes.size();
   if (!areInterchangeable(shape.type, parameter.type) ||
-      shape.sizes.size() != rank || shape.strides.size() != rank ||
-      !parameter.strides.empty())
+      !signsAgree(shape.sign, parameter.sign) || shape.sizes.size() != rank ||
+      shape.strides.size() != rank || !parameter.strides.empty())
     return 0;
   int64_t count = 1;
   for (size_t k = rank; k-- > 0;) {
@@ -59,7 +63,7 @@ BoundArguments::bindUsual(const Argument &argument, const Parameter &parameter,
                           BoundValue &value) const {
   using Kind = Argument::Kind;
   if (!parameter.isBuffer)
-    return bindUsualScalar(argument, parameter.type, value);
+    return bindUsualScalar(argument, parameter, value);
   if (argument.kind == Kind::Buffer) {
     const BufferView *view = Handles::get(*argument.buffer).get();
     if (!view || view->device != kernel->device)
@@ -69,12 +73,9 @@ BoundArguments::bindUsual(const Argument &argument, const Parameter &parameter,
     value.storage = view->storage.get();
     value.offset = view->offset;
   } else {
-    if (argument.kind == Kind::Array)
-      value.shape = {argument.type, argument.sizes, argument.strides};
-    else if (argument.kind == Kind::Vector)
-      value.shape = {argument.type, {&argument.length, 1}, kUnitStride};
-    else
+    if (argument.kind != Kind::Array)
       return false;
+    value.shape = shapeOf(argument);
     auto address = reinterpret_cast<uintptr_t>(argument.data);
     if (address == 0 || (address & (byteSize(parameter.type) - 1)) != 0 ||
         (argument.isConst && isWritten(parameter.access)))

@@ -4,6 +4,7 @@ multiramp_unit_test(BuilderTest
   OpsTest.cpp
   ProgramsTest.cpp
   RandomProgramsTest.cpp
+  SignsTest.cpp
   LINK MultiRampJIT)
 set_source_files_properties(LanesTest.cpp PROPERTIES
   COMPILE_DEFINITIONS KERNELS_FOLDER="${PROJECT_SOURCE_DIR}/test/Kernels")

@@ -66,7 +66,38 @@ TEST_F(CAPIBuilder, AnUnsignedTypePicksUnsignedOperations) {
   mrBuilderEndCombiner(b, mrBuilderApply(b, MR_OP_MAX, pair, 2));
   mrBuilderEndParallel(b);
   Ints host({-1, 5, -1, -2});
-  EXPECT_EQ(run(get(most), {host}), UINT32_MAX - 1);
+  MrLayout layout = {MR_U32, 1, &host.size};
+  EXPECT_EQ(run(get(most), {mrArgumentFromArray(host.values.data(), layout)}),
+            UINT32_MAX - 1);
+}
+
+TEST_F(CAPIBuilder, AParameterRefusesTheOtherSign) {
+  MrValue zero = number(0);
+  MrValue element = mrBuilderLoad(b, vector(MR_U32), &zero, 1);
+  mrBuilderScalarParameter(b, MR_I32, "n");
+  mrBuilderResult(b, mrBuilderCast(b, MR_I64, element));
+  Session session;
+  Kernel kernel = session.compile(finish());
+  MrParameter parameter = {sizeof parameter};
+  must(mrArtifactGetParameter(mrKernelGetArtifact(kernel), 0, &parameter));
+  EXPECT_EQ(parameter.layout.type, MR_U32);
+
+  Ints host({-1});
+  MrLayout layout = {MR_U32, 1, &host.size};
+  Buffer buffer;
+  must(mrBufferAllocate(session.device, &layout, buffer.reset()));
+  must(mrBufferWrite(buffer, host.values.data(), sizeof(int32_t)));
+  must(mrBufferGetLayout(buffer, &layout));
+  EXPECT_EQ(layout.type, MR_U32);
+  MrArgument array = mrArgumentFromBuffer(buffer), one = mrArgumentFromInt(1);
+  must(session.call(kernel, {array, one}));
+  EXPECT_EQ(session.result, UINT32_MAX);
+  EXPECT_ERROR(session.call(kernel, {host, one}),
+               "has elements of signed i32, but must have unsigned i32");
+  EXPECT_ERROR(session.call(kernel, {array, mrArgumentFromInt(3000000000)}),
+               "does not fit in signed i32");
+  EXPECT_ERROR(session.call(kernel, {array, mrArgumentFromBits(MR_U32, 1)}),
+               "is unsigned i32, but must be signed i32");
 }
 
 TEST_F(CAPIBuilder, UsesScratchAtomicsAndBits) {

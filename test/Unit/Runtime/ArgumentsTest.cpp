@@ -76,6 +76,31 @@ TEST_F(Arguments, ScalarsConvertOnlyIfTheyFit) {
   EXPECT_ERROR(tryToPass(F32, data), "is an array");
 }
 
+TEST_F(Arguments, KeepTheTemporariesThatTheyAreMadeFrom) {
+  std::vector<Argument> stored;
+  stored.emplace_back(data.data(), Layout::rowMajor(F32, {2, 3}));
+  Layout named = Layout::rowMajor(F32, {1, 1, 1, 1, 1, 2, 5});
+  stored.emplace_back(data.data(), named);
+  named.sizes.assign(7, -1);
+  stored.emplace_back(std::vector<float>{1.5F, 2.5F});
+  stored.emplace_back(must(device.upload(std::vector<float>{3.5F})));
+  // These take over any memory that the temporaries have freed.
+  std::vector<std::vector<int64_t>> litter(64, {-1, -1});
+  std::vector<Argument> copies = stored;
+  stored.clear();
+
+  must(call({Parameter::buffer("", F32, 2, Access::Read),
+             Parameter::buffer("", F32, 7, Access::Read),
+             Parameter::buffer("", F32, 1, Access::Read),
+             Parameter::buffer("", F32, 1, Access::Read)},
+            copies));
+  const auto *block = static_cast<const int64_t *>(lastBlock);
+  EXPECT_EQ(std::tuple(block[1], block[2], block[9], block[10], block[12]),
+            std::tuple(2, 3, 2, 5, 2));
+  EXPECT_EQ(std::bit_cast<const float *>(block[11])[1], 2.5F);
+  EXPECT_EQ(*std::bit_cast<const float *>(block[13]), 3.5F);
+}
+
 TEST_F(Arguments, ArraysMustMatchTheSignature) {
   Parameter matrix{"m", F32, true, {kDynamic, 4}};
   auto with = [&](const Layout &layout) {

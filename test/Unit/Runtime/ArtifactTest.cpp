@@ -68,8 +68,8 @@ TEST(Artifact, RefusesEveryTruncationAndEveryFlippedByte) {
 
 TEST(Artifact, NamesANewerFormatAndAForeignFile) {
   std::string bytes = makeArtifact().serialize();
-  bytes[8] = 2;
-  EXPECT_ERROR(Artifact::deserialize(bytes), "has format 2");
+  bytes[8] = 99;
+  EXPECT_ERROR(Artifact::deserialize(bytes), "has format 99");
   EXPECT_ERROR(Artifact::deserialize("func.func"), "not a MultiRamp artifact");
 }
 

@@ -1,6 +1,5 @@
 #include "tools/bindings/c/Arguments.h"
 
-#include "lib/Runtime/Common/Shape.h"
 #include "tools/bindings/c/Handles.h"
 
 #include <bit>
@@ -67,8 +66,7 @@ MrArgument mrArgumentFromDLPack(const void *tensor) {
   return pack({.kind = Contents::Tensor, .pointer = tensor});
 }
 
-Result<Argument> ArgumentList::readOne(const MrArgument &given,
-                                       size_t position) {
+Result<Argument> ArgumentList::readOne(const MrArgument &given) {
   auto [kind, bits, pointer, layout] = std::bit_cast<Contents>(given);
   switch (kind) {
   case Contents::Signed:
@@ -79,7 +77,7 @@ Result<Argument> ArgumentList::readOne(const MrArgument &given,
     return Argument(std::bit_cast<double>(bits));
   case Contents::Bits: {
     MULTIRAMP_LET(type, readType(layout.type));
-    return Argument::scalar(type, &bits);
+    return Argument::scalar(type, &bits, readSign(layout.type));
   }
   case Contents::Buffer: {
     const auto *buffer = static_cast<const MrBuffer *>(pointer);
@@ -91,13 +89,15 @@ Result<Argument> ArgumentList::readOne(const MrArgument &given,
     MULTIRAMP_LET(type, readType(layout.type));
     MULTIRAMP_LET(sizes, readArray(layout.sizes, layout.rank, "sizes"));
     if (!layout.strides) {
-      runtime::fillRowMajorStrides(sizes, strides[position]);
-      layout.strides = strides[position].data();
+      dense.sizes.assign(sizes.begin(), sizes.end());
+      dense.makeRowMajor();
+      layout.strides = dense.strides.data();
     }
     std::span steps(layout.strides, layout.rank);
+    Sign sign = readSign(layout.type);
     return kind == Contents::Array
-               ? Argument(const_cast<void *>(pointer), type, sizes, steps)
-               : Argument(pointer, type, sizes, steps);
+               ? Argument(const_cast<void *>(pointer), type, sizes, steps, sign)
+               : Argument(pointer, type, sizes, steps, sign);
   }
   case Contents::Tensor: {
     const void *tensor = pointer;
@@ -113,13 +113,12 @@ Result<Arguments> ArgumentList::read(const MrArgument *given, size_t count,
   if (!given && count > 0)
     return makeError("'{}s' is null, but has a length of {}", noun, count);
   arguments.clear();
-  strides.resize(std::max(strides.size(), count));
   for (size_t position = 0; position < count; ++position) {
-    Result<Argument> argument = readOne(given[position], position);
+    Result<Argument> argument = readOne(given[position]);
     if (!argument)
       return makeError("{} {} is invalid: {}", noun, position,
                        argument.error().message);
-    arguments.push_back(*argument);
+    arguments.push_back(std::move(*argument));
   }
   return Arguments(arguments);
 }

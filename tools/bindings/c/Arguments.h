@@ -18,11 +18,11 @@ public:
                          std::string_view noun);
 
 private:
-  Result<Argument> readOne(const MrArgument &given, size_t position);
+  Result<Argument> readOne(const MrArgument &given);
 
   std::vector<Argument> arguments;
-  /// For each position, the strides of an array that came without them.
-  std::vector<std::vector<int64_t>> strides;
+  /// Computes the strides of an array that came without them.
+  Layout dense;
 };
 
 Result<FixedArgument::Number> readNumber(const MrArgument &given);

@@ -30,12 +30,13 @@ MrError *mrArtifactGetParameter(const MrArtifact *artifact, size_t index,
     MULTIRAMP_REQUIRE(artifact, parameter);
     MULTIRAMP_LET(p, elementAt(unwrap(artifact).signature.parameters, index,
                                "parameter"));
-    return writeStruct(parameter,
-                       {.name = p->name.c_str(),
-                        .isArray = p->isBuffer,
-                        .noalias = p->noalias,
-                        .access = static_cast<MrAccess>(p->access),
-                        .layout = exportLayout(p->type, p->sizes, p->strides)});
+    return writeStruct(
+        parameter,
+        {.name = p->name.c_str(),
+         .isArray = p->isBuffer,
+         .noalias = p->noalias,
+         .access = static_cast<MrAccess>(p->access),
+         .layout = exportLayout(p->type, p->sign, p->sizes, p->strides)});
   });
 }
 
@@ -45,7 +46,7 @@ MrError *mrArtifactGetResultType(const MrArtifact *artifact, size_t index,
     MULTIRAMP_REQUIRE(artifact, type);
     MULTIRAMP_LET(
         found, elementAt(unwrap(artifact).signature.results, index, "result"));
-    *type = static_cast<MrType>(*found);
+    *type = exportType(*found, unwrap(artifact).signature.getResultSign(index));
     return {};
   });
 }
@@ -94,8 +95,10 @@ static Result<Parameter> readParameter(const MrParameter *given) {
   MULTIRAMP_LET(p, readStruct(given));
   MULTIRAMP_LET(layout, readLayoutAsGiven(p.layout));
   std::string name = p.name ? p.name : "";
+  // The signed types also describe integers that have no sign.
+  Sign sign = layout.sign == Sign::Unsigned ? Sign::Unsigned : Sign::Unstated;
   if (!p.isArray)
-    return Parameter::scalar(name, layout.type);
+    return Parameter{.name = name, .type = layout.type, .sign = sign};
   MULTIRAMP_LET(access,
                 readEnum(p.access, Access::ReadWrite, "a kind of access"));
   return Parameter{.name = name,
@@ -104,7 +107,8 @@ static Result<Parameter> readParameter(const MrParameter *given) {
                    .sizes = layout.sizes,
                    .strides = layout.strides,
                    .access = access,
-                   .noalias = p.noalias};
+                   .noalias = p.noalias,
+                   .sign = sign};
 }
 
 MrError *mrArtifactCreateExternal(const char *backend, const void *code,

@@ -30,10 +30,23 @@ Result<ElementType> capi::readType(MrType type) {
   return makeError("{} is not an element type", type);
 }
 
+Sign capi::readSign(MrType type) {
+  if (type >= MR_U8)
+    return Sign::Unsigned;
+  return type >= MR_I8 && type <= MR_I64 ? Sign::Signed : Sign::Unstated;
+}
+
+MrType capi::exportType(ElementType type, Sign sign) {
+  if (sign != Sign::Unsigned)
+    return static_cast<MrType>(type);
+  return type == ElementType::Index ? MR_U64
+                                    : static_cast<MrType>(type) - MR_I8 + MR_U8;
+}
+
 Result<Layout> capi::readLayoutAsGiven(const MrLayout &layout) {
   MULTIRAMP_LET(type, readType(layout.type));
   MULTIRAMP_LET(sizes, readArray(layout.sizes, layout.rank, "sizes"));
-  Layout read = {type, {sizes.begin(), sizes.end()}, {}};
+  Layout read = {type, {sizes.begin(), sizes.end()}, {}, readSign(layout.type)};
   if (layout.strides)
     read.strides.assign(layout.strides, layout.strides + layout.rank);
   return read;
@@ -41,7 +54,9 @@ Result<Layout> capi::readLayoutAsGiven(const MrLayout &layout) {
 
 Result<Layout> capi::readLayout(const MrLayout &layout) {
   MULTIRAMP_LET(read, readLayoutAsGiven(layout));
-  return layout.strides ? read : Layout::rowMajor(read.type, read.sizes);
+  if (!layout.strides)
+    read.makeRowMajor();
+  return read;
 }
 
 Result<BackendOptions> capi::readSettings(const MrSetting *settings,

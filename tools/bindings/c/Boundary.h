@@ -159,6 +159,9 @@ void readLimit(int64_t given, T &limit) {
 /// How `type` is stored; nothing if it is no type.
 std::optional<ElementType> findType(MrType type);
 Result<ElementType> readType(MrType type);
+/// `type` must be valid.
+Sign readSign(MrType type);
+MrType exportType(ElementType type, Sign sign);
 /// Null strides stay empty.
 Result<Layout> readLayoutAsGiven(const MrLayout &layout);
 Result<Layout> readLayout(const MrLayout &layout);
@@ -169,10 +172,10 @@ inline MrSize3 exportSize(Size3 size) { return {size.x, size.y, size.z}; }
 inline MrLocation exportLocation(const SourceLocation &location) {
   return {location.file.c_str(), location.line, location.column};
 }
-inline MrLayout exportLayout(ElementType type,
+inline MrLayout exportLayout(ElementType type, Sign sign,
                              const std::vector<int64_t> &sizes,
                              const std::vector<int64_t> &strides) {
-  return {static_cast<MrType>(type), static_cast<uint32_t>(sizes.size()),
+  return {exportType(type, sign), static_cast<uint32_t>(sizes.size()),
           sizes.data(), strides.empty() ? nullptr : strides.data()};
 }
 

@@ -143,7 +143,7 @@ MrError *mrBufferGetLayout(const MrBuffer *buffer, MrLayout *layout) {
   return guard([&]() -> Result<void> {
     MULTIRAMP_REQUIRE(buffer, layout);
     const Layout &own = unwrap(buffer).getLayout();
-    *layout = exportLayout(own.type, own.sizes, own.strides);
+    *layout = exportLayout(own.type, own.sign, own.sizes, own.strides);
     return {};
   });
 }
