@@ -133,7 +133,8 @@ private:
     Array,
     DLPack
   };
-  static constexpr size_t kInlineExtents = 12;
+  static constexpr size_t kInlineRank = 6;
+  static constexpr uint8_t kNotInline = 255;
 
   template <typename Range>
   void referTo(Range &range) {
@@ -142,52 +143,50 @@ private:
     sign = signOf<std::remove_const_t<Element>>();
     isConst = std::is_const_v<Element>;
     data = const_cast<void *>(static_cast<const void *>(std::data(range)));
-    sizeCount = strideCount = 1;
-    inlineExtents[0] = static_cast<int64_t>(std::size(range));
-    inlineExtents[1] = 1;
+    inlineRank = 1;
+    inlineSizes[0] = static_cast<int64_t>(std::size(range));
+    inlineStrides[0] = 1;
   }
 
-  void setExtents(std::span<const int64_t> sizes,
-                  std::span<const int64_t> strides) {
-    sizeCount = sizes.size();
-    strideCount = strides.size();
-    int64_t *next = inlineExtents;
-    if (sizeCount + strideCount > kInlineExtents) {
-      auto extents = std::make_shared<int64_t[]>(sizeCount + strideCount);
-      next = extents.get();
-      kept = std::move(extents);
+  [[gnu::always_inline]] void setExtents(std::span<const int64_t> sizes,
+                                         std::span<const int64_t> strides) {
+    if (sizes.size() != strides.size() || sizes.size() > kInlineRank)
+        [[unlikely]]
+      return keepExtents(sizes, strides);
+    inlineRank = static_cast<uint8_t>(sizes.size());
+    // With a constant bound it is unrolled, and not vectorized.
+    for (size_t k = 0; k < kInlineRank && k < sizes.size(); ++k) {
+      inlineSizes[k] = sizes[k];
+      inlineStrides[k] = strides[k];
     }
-    for (int64_t size : sizes)
-      *next++ = size;
-    for (int64_t stride : strides)
-      *next++ = stride;
   }
-
-  std::span<const int64_t> getSizes() const {
-    return {sizeCount + strideCount > kInlineExtents
-                ? static_cast<const int64_t *>(kept.get())
-                : inlineExtents,
-            sizeCount};
-  }
-  std::span<const int64_t> getStrides() const {
-    return {getSizes().data() + sizeCount, strideCount};
+  [[gnu::noinline]] void keepExtents(std::span<const int64_t> sizes,
+                                     std::span<const int64_t> strides) {
+    inlineRank = kNotInline;
+    kept = std::make_shared<Layout>(Layout{
+        type, {sizes.begin(), sizes.end()}, {strides.begin(), strides.end()}});
   }
 
   Kind kind;
   ElementType type = ElementType::I64;
   Sign sign = Sign::Unstated;
   bool isConst = false;
-  uint64_t bits = 0;
-  void *data = nullptr;
-  const Buffer *buffer = nullptr;
-  size_t sizeCount = 0;
-  size_t strideCount = 0;
-  /// A temporary, or the extents if they are too many for `inlineExtents`.
-  std::shared_ptr<const void> kept;
-  /// The sizes, and then the strides. The rest is never read, and is left unset
-  /// because clearing it would slow every call.
+  /// Of an array whose sizes and strides are inline.
+  uint8_t inlineRank = kNotInline;
   union {
-    int64_t inlineExtents[kInlineExtents];
+    uint64_t bits;
+    void *data;
+    const Buffer *buffer = nullptr;
+  };
+  /// A temporary, or the `Layout` of an array whose extents are not inline.
+  std::shared_ptr<const void> kept;
+  // Beyond the rank these are never read. They are left unset there, because
+  // clearing them would slow every call.
+  union {
+    int64_t inlineSizes[kInlineRank];
+  };
+  union {
+    int64_t inlineStrides[kInlineRank];
   };
 };
 

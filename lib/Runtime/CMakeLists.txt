@@ -17,6 +17,7 @@ multiramp_library(MultiRampRuntime
   Common/Backend.cpp
   Common/BoundArguments.cpp
   Common/Buffer.cpp
+  Common/CallPlan.cpp
   Common/Device.cpp
   Common/DeviceState.cpp
   Common/DLPack.cpp
@@ -29,7 +30,6 @@ multiramp_library(MultiRampRuntime
   Common/QueueState.cpp
   Common/Shape.cpp
   Common/Timeline.cpp
-  Common/UsualArguments.cpp
   Common/Workspace.cpp
   CPU/Driver.cpp
   CPU/Fibers.cpp

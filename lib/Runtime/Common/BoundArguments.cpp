@@ -91,13 +91,12 @@ Result<void> BoundArguments::locateArray(size_t index,
       return wrongDevice("is a buffer that", *view->device, *kernel->device);
     value.shape = view->layout;
     value.span = view->span;
-    value.storage = view->storage.get();
-    value.offset = view->offset;
+    value.place(*view->storage, view->offset);
     return {};
   }
 
-  value.host = static_cast<std::byte *>(argument.data);
   if (argument.kind == Kind::Array) {
+    value.host = static_cast<std::byte *>(argument.data);
     value.shape = shapeOf(argument);
   } else if (argument.kind == Kind::DLPack) {
     spareStrides.resize(std::max(spareStrides.size(), values.size()));
@@ -112,6 +111,7 @@ Result<void> BoundArguments::locateArray(size_t index,
   } else {
     return makeError("is a scalar, but must be an array");
   }
+  value.address = reinterpret_cast<uintptr_t>(value.host);
   Result<Interval> span = value.shape.measure();
   if (!span)
     return makeError("is invalid: {}", span.error().message);
@@ -120,7 +120,7 @@ Result<void> BoundArguments::locateArray(size_t index,
     return {};
   if (!value.host)
     return makeError("is a null pointer");
-  if ((value.getAddress() & (byteSize(value.shape.type) - 1)) != 0)
+  if ((value.address & (byteSize(value.shape.type) - 1)) != 0)
     return makeError("is not aligned for {}", toString(value.shape.type));
   if (argument.isConst && isWritten(value.access))
     return makeError("is constant, but the kernel writes it");
@@ -175,7 +175,7 @@ static bool shareAByte(const BoundValue &a, const BoundValue &b,
                        bool isImmediate) {
   if (!isImmediate && !a.storage != !b.storage)
     return false;
-  auto distance = static_cast<int64_t>(b.getAddress() - a.getAddress());
+  auto distance = static_cast<int64_t>(b.address - a.address);
   Interval near{a.span.begin - b.span.end, a.span.end - b.span.begin};
   return near.begin < distance && distance < near.end &&
          certainlyOverlap(a.shape, b.shape, distance);
@@ -186,9 +186,7 @@ Result<void> BoundArguments::checkAliasing() const {
     const BoundValue &b = values[j];
     for (size_t i = 0; i < j && b.access != Access::None; ++i) {
       const BoundValue &a = values[i];
-      if (a.access != Access::None && (a.noalias || b.noalias) &&
-          isWritten(a.access | b.access) &&
-          shareAByte(a, b, kernel->device->isImmediate))
+      if (areExclusive(a, b) && shareAByte(a, b, kernel->device->isImmediate))
         return makeError("{} and {} overlap, but {} is noalias and one of them "
                          "is written",
                          describe(i), describe(j), describe(b.noalias ? j : i));
@@ -210,50 +208,36 @@ std::string BoundArguments::describe(size_t index) const {
   return fmt::format("argument {} ('{}')", index, parameters[index].name);
 }
 
-Result<void> BoundArguments::bindAny(size_t index, const Argument &argument,
-                                     const Parameter &parameter) {
-  if (Result<void> bound = bindValue(index, argument, parameter); !bound)
+Result<void> BoundArguments::bindAny(size_t index, const Argument &argument) {
+  if (Result<void> bound =
+          bindValue(index, argument, kernel->plan.values[index]);
+      !bound)
     return makeError("{} {}", describe(index), bound.error().message);
+  // On other devices a pending write may yet make it valid.
+  if (const BoundValue &value = values[index];
+      value.storage && isRead(value.access) && kernel->device->isImmediate)
+    return kernel->device->checkContents(*value.storage);
   return {};
 }
 
-Result<void> BoundArguments::bind(const LoadedKernel &loaded,
-                                  Arguments arguments, Arguments results) {
-  kernel = &loaded;
-  const Signature &signature = loaded.artifact.signature;
-  size_t count = signature.parameters.size();
-  if (arguments.size() != count)
-    return makeError("'{}' takes {} argument{}, but got {}",
-                     loaded.artifact.entry, count, count == 1 ? "" : "s",
-                     arguments.size());
-  if (size_t expected = signature.results.size(); results.size() != expected)
-    return makeError("'{}' has {} result{}, but got places for {}",
-                     loaded.artifact.entry, expected, expected == 1 ? "" : "s",
-                     results.size());
-
-  values.resize(count + results.size());
-  for (size_t n = bindUsualFrom(0, arguments); n < count;
-       n = bindUsualFrom(n + 1, arguments))
-    MULTIRAMP_TRY(bindAny(n, arguments[n], signature.parameters[n]));
-  for (size_t n = 0; n < results.size(); ++n)
-    MULTIRAMP_TRY(bindAny(count + n, results[n], describeResult(n)));
-  return checkAliasing();
+Error BoundArguments::describeWrongCount(Arguments arguments,
+                                         Arguments results) const {
+  const Artifact &artifact = kernel->artifact;
+  if (size_t count = artifact.signature.parameters.size();
+      arguments.size() != count)
+    return makeError("'{}' takes {} argument{}, but got {}", artifact.entry,
+                     count, count == 1 ? "" : "s", arguments.size());
+  size_t count = artifact.signature.results.size();
+  return makeError("'{}' has {} result{}, but got places for {}",
+                   artifact.entry, count, count == 1 ? "" : "s",
+                   results.size());
 }
 
 void BoundArguments::pack(ArgumentBlock &block) const {
-  const auto &parameters = kernel->artifact.signature.parameters;
   block.clear();
-  FieldWriter fields = block.extend(kernel->maxFields);
-  for (size_t n = 0; n < values.size(); ++n) {
-    const BoundValue &value = values[n];
-    if (n >= parameters.size())
-      fields.add(ElementType::I64, value.getAddress());
-    else if (value.isArray)
-      addBuffer(fields, kernel->artifact.kind, parameters[n],
-                value.getAddress(), value.shape.sizes, value.shape.strides);
-    else
-      fields.add(parameters[n].type, value.scalarBits);
-  }
+  FieldWriter fields = block.extend(kernel->plan.maxFields);
+  for (size_t n = 0; n < values.size(); ++n)
+    addFields(fields, n);
   block.commit(fields);
 }
 

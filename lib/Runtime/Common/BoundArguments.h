@@ -9,60 +9,77 @@
 
 namespace multiramp::runtime {
 
-struct BoundValue {
-  uint64_t getAddress() const {
-    return storage ? storage->address + offset
-                   : reinterpret_cast<uintptr_t>(host);
+struct BoundValue : ValueRole {
+  void place(Storage &on, int64_t offset) {
+    storage = &on;
+    address = on.address + offset;
   }
-  Region getRegion() const { return {storage, span.shift(offset), access}; }
+  /// These two need a storage.
+  int64_t getOffset() const {
+    return static_cast<int64_t>(address - storage->address);
+  }
+  Region getRegion() const {
+    return {storage, span.shift(getOffset()), access};
+  }
 
-  bool isArray = false;
-  bool noalias = false;
-  /// None for a scalar.
-  Access access = Access::None;
   uint64_t scalarBits = 0;
   Shape shape;
   Interval span;
   /// The first element of a host array.
   std::byte *host = nullptr;
-  /// Where the first element lies on the device. A host array has a storage
-  /// only once it has been copied there.
+  /// A host array has one only once it has been copied to the device.
   Storage *storage = nullptr;
-  int64_t offset = 0;
+  /// Of the first element: in the storage if there is one, else on the host.
+  uint64_t address = 0;
 };
 
 /// Keeps its memory between calls, so that a hot call allocates nothing. It
 /// refers to the arguments, and is valid as long as they are.
 class BoundArguments {
 public:
+  /// Also packs the arguments into `block`. UsualArguments.h defines it.
   Result<void> bind(const LoadedKernel &kernel, Arguments arguments,
-                    Arguments results);
+                    Arguments results, ArgumentBlock &block);
 
   /// One for each parameter, then one for each result.
   std::span<BoundValue> getValues() { return values; }
   /// Fills `block` as a hand-scheduled kernel or a native function takes it.
   void pack(ArgumentBlock &block) const;
 
-  /// Checks and packs a call on an immediate device in one pass, and binds
-  /// nothing. If it returns false, `bind` decides.
-  bool packUsual(const LoadedKernel &kernel, Arguments arguments,
-                 Arguments results, ArgumentBlock &block);
-
 private:
   static Shape shapeOf(const Argument &array) {
-    return {array.type, array.getSizes(), array.getStrides(), array.sign};
+    if (size_t rank = array.inlineRank; rank != Argument::kNotInline)
+      return {array.type,
+              {array.inlineSizes, rank},
+              {array.inlineStrides, rank},
+              array.sign};
+    const auto &kept = *static_cast<const Layout *>(array.kept.get());
+    return {array.type, kept.sizes, kept.strides, array.sign};
   }
 
-  /// Binds arguments by the fast path, and gives the index of the first that
-  /// needs `bindAny`, or their number.
-  size_t bindUsualFrom(size_t index, Arguments arguments);
-  bool bindUsual(const Argument &argument, const Parameter &parameter,
-                 BoundValue &value) const;
+  /// The fast path. If it returns false it has added no field, and `bindAny`
+  /// decides.
+  bool bindUsual(const Argument &argument, const PlannedParameter &parameter,
+                 BoundValue &value, FieldWriter &fields);
+  bool bindUsualArray(const Argument &argument,
+                      const PlannedParameter &parameter, BoundValue &value,
+                      FieldWriter &fields);
   static bool bindUsualScalar(const Argument &argument,
                               const Parameter &parameter, BoundValue &value);
 
-  Result<void> bindAny(size_t index, const Argument &argument,
-                       const Parameter &parameter);
+  [[gnu::always_inline]] void addFields(FieldWriter &fields,
+                                        size_t index) const {
+    const Parameter &parameter = kernel->plan.values[index];
+    const BoundValue &value = values[index];
+    if (parameter.isBuffer)
+      addBuffer(fields, kernel->artifact.kind, parameter, value.address,
+                value.shape.sizes, value.shape.strides);
+    else
+      fields.add(parameter.type, value.scalarBits);
+  }
+
+  Error describeWrongCount(Arguments arguments, Arguments results) const;
+  Result<void> bindAny(size_t index, const Argument &argument);
   Result<void> bindValue(size_t index, const Argument &argument,
                          const Parameter &parameter);
   Result<void> locateArray(size_t index, const Argument &argument);
@@ -70,17 +87,9 @@ private:
                                         const Parameter &parameter);
   Result<void> checkAliasing() const;
   std::string describe(size_t index) const;
-  /// Valid until the next call of it.
-  const Parameter &describeResult(size_t index) {
-    resultParameter.type = kernel->artifact.signature.results[index];
-    resultParameter.sign = kernel->artifact.signature.getResultSign(index);
-    return resultParameter;
-  }
 
   const LoadedKernel *kernel = nullptr;
   std::vector<BoundValue> values;
-  Parameter resultParameter = {
-      .isBuffer = true, .access = Access::Write, .noalias = true};
   /// For each value, the strides of a DLPack tensor that has none.
   std::vector<std::vector<int64_t>> spareStrides;
 };

@@ -168,10 +168,7 @@ Result<Kernel> Device::load(Artifact artifact,
   loaded->artifact = std::move(artifact);
   MULTIRAMP_LET(module, state->backend->load(loaded->artifact, options));
   loaded->module = std::move(module);
-  const Signature &signature = loaded->artifact.signature;
-  loaded->maxFields = signature.results.size();
-  for (const Parameter &parameter : signature.parameters)
-    loaded->maxFields += 1 + parameter.sizes.size() + parameter.strides.size();
+  loaded->plan = CallPlan(loaded->artifact);
   int64_t most = info.limits.maxGroupItems;
   for (size_t n = 0; n < loaded->artifact.kernels.size(); ++n)
     loaded->maxGroupItems.push_back(

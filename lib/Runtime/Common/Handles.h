@@ -3,6 +3,7 @@
 #ifndef MULTIRAMP_LIB_RUNTIME_COMMON_HANDLES_H
 #define MULTIRAMP_LIB_RUNTIME_COMMON_HANDLES_H
 
+#include "lib/Runtime/Common/CallPlan.h"
 #include "lib/Runtime/Common/DeviceState.h"
 #include "lib/Runtime/HostProgram/Program.h"
 
@@ -28,8 +29,7 @@ struct LoadedKernel {
   std::unique_ptr<backend::Module> module;
   /// For each of `artifact.kernels`.
   std::vector<int64_t> maxGroupItems;
-  /// At least as many as the arguments and results of a call make.
-  size_t maxFields = 0;
+  CallPlan plan;
   std::optional<host::Program> hostProgram;
   std::vector<std::shared_ptr<Storage>> globals;
 };

@@ -23,11 +23,9 @@ copyIn(DeviceState &device, std::span<BoundValue *> arrays, Interval bytes) {
   MULTIRAMP_TRY(device.write(*storage, padding,
                              {reinterpret_cast<const std::byte *>(bytes.begin),
                               static_cast<size_t>(bytes.size())}));
-  for (BoundValue *array : arrays) {
-    array->storage = storage.get();
-    array->offset =
-        reinterpret_cast<intptr_t>(array->host) - bytes.begin + padding;
-  }
+  for (BoundValue *array : arrays)
+    array->place(*storage, reinterpret_cast<intptr_t>(array->host) -
+                               bytes.begin + padding);
   return storage;
 }
 

@@ -2,7 +2,6 @@
 
 #include "lib/Runtime/Common/QueueState.h"
 #include "lib/Support/Errors.h"
-#include "lib/Support/FloatEnvironment.h"
 
 namespace multiramp {
 
@@ -23,8 +22,6 @@ Result<void> Queue::call(const Kernel &kernel, Arguments arguments,
                          Arguments results) {
   if (!state)
     return movedFrom();
-  // For the arguments, the kernel, and the host program of a GPU's function.
-  DefaultFloatMode mode;
   return state->call(kernel, arguments, results);
 }
 
@@ -32,7 +29,6 @@ Result<void> Queue::launch(const Kernel &kernel, const Grid &grid,
                            Arguments arguments, const BackendOptions &options) {
   if (!state)
     return movedFrom();
-  DefaultFloatMode mode;
   return state->launch(kernel, grid, arguments, options);
 }
 

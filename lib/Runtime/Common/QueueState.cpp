@@ -2,7 +2,9 @@
 
 #include "lib/Runtime/Common/Grid.h"
 #include "lib/Runtime/Common/HostArrays.h"
+#include "lib/Runtime/Common/UsualArguments.h"
 #include "lib/Support/Errors.h"
+#include "lib/Support/FloatEnvironment.h"
 
 namespace multiramp::runtime {
 
@@ -86,27 +88,31 @@ int64_t QueueState::countCommands() {
 // Calls
 //===----------------------------------------------------------------------===//
 
-Result<void> QueueState::bind(const Kernel &kernel, bool isFunction,
-                              Arguments arguments, Arguments results) {
-  MULTIRAMP_TRY(device->checkNotInherited());
-  const LoadedKernel *loaded = Handles::get(kernel).get();
-  if (!loaded)
+// Each kind of call sets the floating-point mode first: rounding an argument
+// and running a host program depend on it, as a kernel does.
+
+/// Why `kernel` cannot be used on `device` in the way that is asked for.
+[[gnu::cold]] static Error describeMisuse(const LoadedKernel *kernel,
+                                          const DeviceState &device) {
+  MULTIRAMP_TRY(device.checkNotInherited());
+  if (!kernel)
     return makeError("the kernel is empty");
-  if (loaded->device != device)
-    return wrongDevice("the kernel", *loaded->device, *device);
-  if (isFunction != (loaded->artifact.kind == EntryKind::Function))
-    return makeError("'{}' is a {}", loaded->artifact.entry,
-                     isFunction ? "hand-scheduled kernel: launch it on a grid"
-                                : "function: call it, without a grid");
-  MULTIRAMP_TRY(bound.bind(*loaded, arguments, results));
-  return timeline ? Result<void>() : checkInputs();
+  if (kernel->device.get() != &device)
+    return wrongDevice("the kernel", *kernel->device, device);
+  return makeError("'{}' is a {}", kernel->artifact.entry,
+                   kernel->artifact.kind == EntryKind::Function
+                       ? "function: call it, without a grid"
+                       : "hand-scheduled kernel: launch it on a grid");
 }
 
-Result<void> QueueState::checkInputs() {
-  for (const BoundValue &value : bound.getValues())
-    if (value.storage && isRead(value.access))
-      MULTIRAMP_TRY(device->checkContents(*value.storage));
-  return {};
+[[gnu::always_inline]] inline Result<void>
+QueueState::bind(const Kernel &kernel, bool isFunction, Arguments arguments,
+                 Arguments results) {
+  const LoadedKernel *loaded = Handles::get(kernel).get();
+  if (!loaded || loaded->device != device || device->isInherited() ||
+      isFunction != (loaded->artifact.kind == EntryKind::Function))
+    return describeMisuse(loaded, *device);
+  return bound.bind(*loaded, arguments, results, block);
 }
 
 void QueueState::spoilOutputs(const Error &cause) {
@@ -123,6 +129,9 @@ Result<void> QueueState::runOnDevice(const Body &body) {
   if (timeline) {
     MULTIRAMP_LET(storages, copyHostArraysIn(*device, bound.getValues()));
     copies = std::move(storages);
+    // The copies have addresses of their own.
+    if (!copies.empty())
+      bound.pack(block);
   }
   int64_t commandsBefore = countCommands();
   if (Result<void> outcome = body(); !outcome) {
@@ -137,20 +146,13 @@ Result<void> QueueState::runOnDevice(const Body &body) {
 
 Result<void> QueueState::callNative(const Kernel &kernel, Arguments arguments,
                                     Arguments results) {
-  const LoadedKernel *loaded = Handles::get(kernel).get();
-  bool isUsual = loaded && loaded->device == device &&
-                 loaded->artifact.kind == EntryKind::Function &&
-                 bound.packUsual(*loaded, arguments, results, block);
-  if (!isUsual) {
-    MULTIRAMP_TRY(bind(kernel, /*isFunction=*/true, arguments, results));
-    bound.pack(block);
-  }
+  DefaultFloatMode mode;
+  MULTIRAMP_TRY(bind(kernel, /*isFunction=*/true, arguments, results));
   std::optional<backend::CallFailure> failure =
       Handles::get(kernel)->module->call(block.getBytes(), immediateDispatches);
   if (!failure)
     return {};
-  if (!failure->isRefusal &&
-      (!isUsual || bound.bind(*loaded, arguments, results)))
+  if (!failure->isRefusal)
     spoilOutputs(failure->error);
   return failure->error;
 }
@@ -158,6 +160,7 @@ Result<void> QueueState::callNative(const Kernel &kernel, Arguments arguments,
 Result<void> QueueState::callHostProgram(const Kernel &kernel,
                                          Arguments arguments,
                                          Arguments results) {
+  DefaultFloatMode mode;
   MULTIRAMP_TRY(bind(kernel, /*isFunction=*/true, arguments, results));
   const LoadedKernel &loaded = *Handles::get(kernel);
   if (!loaded.hostProgram)
@@ -191,10 +194,10 @@ static Result<std::pair<Size3, Size3>> resolve(const Grid &grid,
 Result<void> QueueState::launch(const Kernel &kernel, const Grid &grid,
                                 Arguments arguments,
                                 const BackendOptions &options) {
+  DefaultFloatMode mode;
   MULTIRAMP_TRY(bind(kernel, /*isFunction=*/false, arguments, {}));
   MULTIRAMP_LET(sizes, resolve(grid, kernel));
   return runOnDevice([&] {
-    bound.pack(block);
     regions.clear();
     for (const BoundValue &value : bound.getValues())
       if (value.isArray && timeline)

@@ -59,7 +59,6 @@ private:
   template <typename Body>
   Result<void> runOnDevice(const Body &body);
   Result<void> dispatchNow(const backend::Dispatch &dispatch);
-  Result<void> checkInputs();
   void spoilOutputs(const Error &cause);
   int64_t countCommands();
 

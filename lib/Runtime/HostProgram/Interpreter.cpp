@@ -128,7 +128,7 @@ private:
       n += loaded.artifact.signature.parameters.size();
       [[fallthrough]];
     case Opcode::Buffer:
-      buffers[a] = {values[n].getRegion(), values[n].offset};
+      buffers[a] = {values[n].getRegion(), values[n].getOffset()};
       return true;
     case Opcode::Global: {
       Storage &storage = *loaded.globals[n];

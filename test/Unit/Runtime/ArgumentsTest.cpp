@@ -156,6 +156,19 @@ TEST_F(Arguments, NoaliasRefusesOnlyACertainWrittenOverlap) {
   must(overlap(Access::Write, false, 0, 1));
 }
 
+TEST_F(Arguments, NoaliasHoldsBetweenTheLastOfManyArrays) {
+  Parameter array = Parameter::buffer("", F32, 1, Access::Write);
+  array.noalias = true;
+  std::vector<Parameter> parameters(data.size(), array);
+  std::vector<Argument> arguments;
+  for (float &element : data)
+    arguments.emplace_back(std::span(&element, 1));
+  must(call(parameters, arguments));
+  arguments[63] = arguments[62];
+  EXPECT_ERROR(call(parameters, arguments),
+               "argument 62 and argument 63 overlap");
+}
+
 TEST_F(Arguments, NoaliasSeesThroughViewsAndWrappedMemory) {
   Parameter parameter{"", F32, true, {kDynamic}, {}, Access::Write, true};
   Buffer wrapped = must(device.wrap(reinterpret_cast<uintptr_t>(data.data()),

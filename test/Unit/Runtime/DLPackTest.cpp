@@ -4,6 +4,8 @@
 
 #include <dlpack/dlpack.h>
 
+#include <utility>
+
 namespace multiramp::test {
 namespace {
 
@@ -53,6 +55,40 @@ TEST_F(DLPack, IsUsedInPlace) {
   lastBlock = {};
   must(call(must(device.wrapDLPack(&tensor))));
   EXPECT_EQ(lastBlock, (Block{addressOf(4), 2, 3, -1, 8}));
+}
+
+/// A tensor always takes the general path, and a plain array may take the fast
+/// one.
+TEST_F(DLPack, IsJudgedAndPackedLikeAPlainArray) {
+  constexpr int64_t extents[] = {-1, 0, 1, 2, 3, int64_t{1} << 58, INT64_MIN};
+  int64_t strides[2];
+  tensor.strides = strides;
+  int accepted = 0;
+  for (int64_t columns : {kDynamic, int64_t{3}}) {
+    // The scalars fill the block that `rememberBlock` reads.
+    Parameter word = Parameter::scalar("", I64);
+    Kernel kernel = must(device.load(
+        {.backend = "cpu",
+         .entry = "f",
+         .signature =
+             {{{"m", F32, true, {kDynamic, columns}}, word, word, word}}},
+        linkTo(rememberBlock)));
+    auto judge = [&](const Argument &array) {
+      lastBlock = {};
+      std::string error = errorOf(queue.call(kernel, {array, 7, 8, 9}));
+      return std::pair(error, lastBlock);
+    };
+    constexpr int count = std::size(extents);
+    for (int choice = 0; choice < count * count * count * count; ++choice) {
+      int rest = choice;
+      for (int64_t *extent : {sizes, sizes + 1, strides, strides + 1})
+        *extent = extents[std::exchange(rest, rest / count) % count];
+      auto general = judge(Argument::dlpack(&tensor));
+      ASSERT_EQ(judge({data, F32, sizes, strides}), general) << choice;
+      accepted += general.first.empty();
+    }
+  }
+  EXPECT_GT(accepted, 100);
 }
 
 TEST_F(DLPack, HasEachElementType) {
