@@ -1,11 +1,13 @@
 multiramp_library(MultiRampCodegenGPU MLIR
   Alignment.cpp
   Divisions.cpp
+  EstimateWork.cpp
   GPUCompiler.cpp
   HostArithmetic.cpp
   HostProgram.cpp
   HostValues.cpp
   Kernels.cpp
+  WorkFormula.cpp
   LINK MultiRampCodegenCommon MultiRampPasses)
 
 # What NVVM and AMDGPU share besides.

@@ -3,6 +3,7 @@
 #include "codegen/Common/ArgumentLayout.h"
 #include "codegen/GPU/Alignment.h"
 #include "codegen/GPU/Divisions.h"
+#include "codegen/GPU/EstimateWork.h"
 #include "lib/IR/Elements.h"
 #include "passes/PlanLaunches/Scratch.h"
 #include "passes/PlanLaunches/SerialLoops.h"
@@ -126,5 +127,6 @@ GridKernel multiramp::describeKernel(gpu::GPUFuncOp kernel) {
   description.argumentBytes = layOutArguments(kernel.getArgumentTypes()).bytes;
   description.localBytes = localBytesOf(kernel);
   kernel.walk([&](gpu::BarrierOp) { description.hasBarriers = true; });
+  description.workEstimate = estimateWork(kernel).encode();
   return description;
 }

@@ -1,5 +1,5 @@
 // Atomics. Core Vulkan has them for 32- and 64-bit integers; the rest are loops
-// round a compare-and-swap. They order no other access.
+// around a compare-and-swap. They order no other access.
 
 #include "codegen/SPIRV/Kernel.h"
 
@@ -24,7 +24,7 @@ public:
   bool isSharedInteger() const {
     return isShared() && !shift && view.element.isIntOrIndex();
   }
-  /// Narrow elements of a variable have no word round them.
+  /// Narrow elements of a variable have no word around them.
   bool isSupported() const {
     return !isShared() || wordType().getIntOrFloatBitWidth() >= 32;
   }
@@ -72,10 +72,13 @@ Cell::Cell(Kernel &kernel, Value memref, ValueRange subscript)
     pointer = bufferPointer(b, b.mask(place, -4), b.getI32Type());
     shift = b.shiftLeft(b.mask(b.resize(place, b.getI32Type()), 3), 3);
   }
-  if (isShared())
-    kernel.module.require(bytes == 8 ? Feature::Atomics64 : Feature::Atomics32);
-  if (isShared() && bytes == 8)
+  if (isShared() && bytes == 8) {
+    kernel.module.require(view.storage.variable ? Feature::LocalAtomics64
+                                                : Feature::BufferAtomics64);
     kernel.module.require(spirv::Capability::Int64Atomics);
+  } else if (isShared()) {
+    kernel.module.require(Feature::Atomics32);
+  }
 }
 
 Value Cell::elementOf(Value word) {

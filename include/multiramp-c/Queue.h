@@ -35,7 +35,8 @@ typedef struct MrQueueOptions {
   size_t structSize;
   /* Submit each dispatch alone, and wait for it. */
   bool eager;
-  /* A batch is submitted once it has this many commands or work-items. */
+  /* A batch is submitted once it has this many commands, or the work of this
+   * many work-items. One that loops counts once for each iteration. */
   int64_t maxBatchCommands;
   int64_t maxBatchItems;
   const MrSetting *settings;

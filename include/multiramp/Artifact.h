@@ -35,6 +35,9 @@ struct GridKernel {
   FeatureSet features;
   /// The code has a group barrier.
   bool hasBarriers = false;
+  /// An encoded formula for how long a work-item runs, by which a queue bounds
+  /// its batches. If it is empty, a launch counts as its work-items.
+  std::string workEstimate;
 
   bool operator==(const GridKernel &) const = default;
 };

@@ -41,7 +41,8 @@ enum class Feature : uint8_t {
   /// Loads and stores of narrow elements in buffers.
   Storage8,
   Storage16,
-  /// Add and compare-and-swap on integers and floats of that width.
+  /// Add and compare-and-swap on integers and floats of that width, in buffers
+  /// and in local memory.
   Atomics32,
   Atomics64,
   /// Sub-group queries and the sub-group barrier.
@@ -51,6 +52,9 @@ enum class Feature : uint8_t {
   Shuffle16,
   Shuffle32,
   Shuffle64,
+  /// The two halves of `Atomics64`. Some devices have only the first.
+  BufferAtomics64,
+  LocalAtomics64,
 };
 
 /// The lower-case name of `feature`, as in "float64"; empty if unknown.
@@ -64,7 +68,12 @@ public:
       add(feature);
   }
 
-  void add(Feature feature) { bits |= mask(feature); }
+  /// Adding `Atomics64` also adds its halves.
+  void add(Feature feature) {
+    bits |= mask(feature);
+    if (feature == Feature::Atomics64)
+      bits |= mask(Feature::BufferAtomics64) | mask(Feature::LocalAtomics64);
+  }
   bool has(Feature feature) const { return (bits & mask(feature)) != 0; }
   std::vector<Feature> list() const;
   bool operator==(const FeatureSet &) const = default;

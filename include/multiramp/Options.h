@@ -40,8 +40,9 @@ struct DeviceOptions {
 struct QueueOptions {
   /// Submit each dispatch alone, and wait for it.
   bool eager = false;
-  /// A batch is submitted once it has this many commands or work-items. A
-  /// dispatch counts as at least one work-item for every 16 bytes it can reach.
+  /// A batch is submitted once it has this many commands, or this much work.
+  /// The unit of work is a short work-item: one that loops counts once for each
+  /// iteration. A command counts at least once for every 16 bytes it can reach.
   int64_t maxBatchCommands = 256;
   int64_t maxBatchItems = int64_t{1} << 27;
   BackendOptions backend;

@@ -7,6 +7,7 @@ multiramp_library(MultiRampArtifact
   Artifact/Format.cpp
   HostProgram/Builder.cpp
   HostProgram/Program.cpp
+  HostProgram/WorkEstimate.cpp
   LINK MultiRampSupport ZLIB::ZLIB)
 
 find_package(Boost REQUIRED CONFIG COMPONENTS context)

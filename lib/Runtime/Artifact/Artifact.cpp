@@ -4,6 +4,7 @@
 
 #include "lib/Runtime/Artifact/ArgumentBlock.h"
 #include "lib/Runtime/HostProgram/Program.h"
+#include "lib/Runtime/HostProgram/WorkEstimate.h"
 #include "lib/Support/Errors.h"
 #include "lib/Support/Files.h"
 #include "lib/Support/Numbers.h"
@@ -74,6 +75,7 @@ static Result<void> verifyKernel(const GridKernel &kernel) {
   if (const std::optional<Size3> &size = kernel.groupSize;
       size && std::min({size->x, size->y, size->z}) < 1)
     return makeError("kernel '{}' has a group size below 1", kernel.name);
+  MULTIRAMP_TRY(host::WorkEstimate::decode(kernel));
   return {};
 }
 

@@ -5,9 +5,14 @@
 namespace multiramp {
 
 static constexpr std::string_view kFeatureNames[] = {
-    "int8",      "int16",     "float16",   "float64",   "storage8",
-    "storage16", "atomics32", "atomics64", "subgroups", "shuffle8",
-    "shuffle16", "shuffle32", "shuffle64"};
+    "int8",           "int16",
+    "float16",        "float64",
+    "storage8",       "storage16",
+    "atomics32",      "atomics64",
+    "subgroups",      "shuffle8",
+    "shuffle16",      "shuffle32",
+    "shuffle64",      "buffer-atomics64",
+    "local-atomics64"};
 
 std::string_view toString(Feature feature) {
   auto index = static_cast<size_t>(feature);

@@ -58,17 +58,15 @@ struct Fields<Remark> {
   }
 };
 
-template <>
-struct Fields<Artifact> {
-  static void visit(auto &archive, auto &a) {
-    archive(a.backend, a.target, a.targetFeatures, a.kind, a.entry,
-            a.signature.parameters, a.signature.results, a.code, a.kernels,
-            a.hostProgram, a.remarks);
-  }
-};
-
-/// The fields that format 2 adds, which follow those of format 1.
-static void visitFormat2(auto &archive, auto &a) {
+/// Each format has the fields of the one before it, and then its own.
+static void visitArtifact(auto &archive, auto &a, uint32_t version) {
+  archive(a.backend, a.target, a.targetFeatures, a.kind, a.entry,
+          a.signature.parameters, a.signature.results, a.code, a.kernels,
+          a.hostProgram, a.remarks);
+  if (version < 2)
+    return;
+  for (auto &kernel : a.kernels)
+    archive(kernel.workEstimate);
   for (auto &parameter : a.signature.parameters)
     archive(parameter.sign);
   archive(a.signature.resultSigns);
@@ -81,8 +79,7 @@ static uint32_t checksum(std::string_view bytes) {
 
 std::string Artifact::serialize() const {
   ArchiveWriter header, fields;
-  fields(*this);
-  visitFormat2(fields, *this);
+  visitArtifact(fields, *this, kFormatVersion);
   std::string body = fields.take();
   header(kFormatVersion, checksum(body));
   return std::string(kMagic) + header.take() + body;
@@ -110,9 +107,7 @@ Result<Artifact> Artifact::deserialize(std::string_view bytes) {
 
   Artifact artifact;
   ArchiveReader reader(body);
-  reader(artifact);
-  if (version >= 2)
-    visitFormat2(reader, artifact);
+  visitArtifact(reader, artifact, version);
   if (!reader.isComplete())
     return makeError("invalid artifact: its fields are malformed");
   MULTIRAMP_TRY(artifact.verify());

@@ -173,6 +173,10 @@ Result<Kernel> Device::load(Artifact artifact,
   for (size_t n = 0; n < loaded->artifact.kernels.size(); ++n)
     loaded->maxGroupItems.push_back(
         std::min(most, loaded->module->getMaxGroupItems(n).value_or(most)));
+  for (const GridKernel &kernel : loaded->artifact.kernels) {
+    MULTIRAMP_LET(estimate, host::WorkEstimate::decode(kernel));
+    loaded->workEstimates.push_back(std::move(estimate));
+  }
   if (!loaded->artifact.hostProgram.empty())
     MULTIRAMP_TRY(loadHostProgram(*loaded));
   return Handles::makeKernel(std::move(loaded));

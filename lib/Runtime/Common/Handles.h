@@ -6,6 +6,7 @@
 #include "lib/Runtime/Common/CallPlan.h"
 #include "lib/Runtime/Common/DeviceState.h"
 #include "lib/Runtime/HostProgram/Program.h"
+#include "lib/Runtime/HostProgram/WorkEstimate.h"
 
 namespace multiramp::runtime {
 
@@ -29,6 +30,7 @@ struct LoadedKernel {
   std::unique_ptr<backend::Module> module;
   /// For each of `artifact.kernels`.
   std::vector<int64_t> maxGroupItems;
+  std::vector<host::WorkEstimate> workEstimates;
   CallPlan plan;
   std::optional<host::Program> hostProgram;
   std::vector<std::shared_ptr<Storage>> globals;

@@ -60,8 +60,10 @@ Result<void> QueueState::dispatch(const Kernel &kernel, const Launch &launch) {
       block.getBytes(), ranges,        launch.options};
   if (!timeline)
     return dispatchNow(dispatch);
+  int64_t work = loaded->workEstimates[launch.kernel].evaluate(
+      launch.groupCount, launch.groupSize, block.getBytes(), intervals);
   Lock lock = device->lock();
-  return timeline->dispatch(lock, dispatch, regions, loaded);
+  return timeline->dispatch(lock, dispatch, work, regions, loaded);
 }
 
 Result<void> QueueState::copy(Region source, Region destination) {

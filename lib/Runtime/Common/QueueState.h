@@ -6,6 +6,7 @@
 #include "lib/Runtime/Common/BoundArguments.h"
 #include "lib/Runtime/Common/Workspace.h"
 #include "lib/Runtime/HostProgram/Interpreter.h"
+#include "lib/Runtime/HostProgram/WorkEstimate.h"
 
 namespace multiramp::runtime {
 
@@ -66,6 +67,7 @@ private:
   BoundArguments bound;
   std::vector<backend::Range> ranges;
   host::Registers registers;
+  std::vector<host::WorkInterval> intervals;
 };
 
 } // namespace multiramp::runtime

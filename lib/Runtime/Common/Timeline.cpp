@@ -124,14 +124,14 @@ void Timeline::touch(const Region &region, bool overwritesAll) {
       {&storage, open->commands, region.access, overwritesAll});
 }
 
-Result<void> Timeline::endCommand(Lock &lock, int64_t items) {
+Result<void> Timeline::endCommand(Lock &lock, int64_t work) {
   ++commandCount;
   ++open->commands;
   if (options.eager)
     return sync(lock);
   if (open->commands < options.maxBatchCommands &&
-      items < options.maxBatchItems - open->items)
-    open->items += items;
+      work < options.maxBatchItems - open->work)
+    open->work += work;
   else
     MULTIRAMP_TRY(flush());
   if (inFlight.size() > kMaxBatchesInFlight)
@@ -139,15 +139,16 @@ Result<void> Timeline::endCommand(Lock &lock, int64_t items) {
   return {};
 }
 
-/// A small grid that strides over large arrays is much work too.
-static int64_t estimateItems(int64_t items, std::span<const Region> regions) {
+/// A copy, or a kernel from another compiler, has no estimate of its own. The
+/// size of its arrays is all that shows how long it runs.
+static int64_t raiseToTraffic(int64_t work, std::span<const Region> regions) {
   for (const Region &region : regions)
-    items = std::max(items, region.bytes.size() / 16);
-  return items;
+    work = std::max(work, region.bytes.size() / 16);
+  return work;
 }
 
 Result<void>
-Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch,
+Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch, int64_t work,
                    std::span<const Region> regions,
                    const std::shared_ptr<const LoadedKernel> &owner) {
   if (!stream->hasRoomFor(dispatch))
@@ -162,10 +163,7 @@ Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch,
     open->parked.push_back(owner);
   ++open->dispatches;
   ++statistics.dispatches;
-  int64_t items = 1;
-  for (size_t axis = 0; axis < 3; ++axis)
-    items *= dispatch.groupCount[axis] * dispatch.groupSize[axis];
-  return endCommand(lock, estimateItems(items, regions));
+  return endCommand(lock, raiseToTraffic(work, regions));
 }
 
 Result<void> Timeline::copy(Lock &lock, Region source, Region destination) {
@@ -174,7 +172,7 @@ Result<void> Timeline::copy(Lock &lock, Region source, Region destination) {
   MULTIRAMP_TRY(stream->copy(source.getRange(), destination.getRange()));
   touch(source, /*overwritesAll=*/false);
   touch(destination, destination.isWhole());
-  return endCommand(lock, estimateItems(1, regions));
+  return endCommand(lock, raiseToTraffic(1, regions));
 }
 
 //===----------------------------------------------------------------------===//

@@ -37,7 +37,8 @@ struct Batch {
   uint64_t epoch = 0;
   int64_t commands = 0;
   int64_t dispatches = 0;
-  int64_t items = 0;
+  /// In the unit of `QueueOptions::maxBatchItems`.
+  int64_t work = 0;
   std::vector<Touch> touches;
   std::vector<std::shared_ptr<const void>> parked;
   std::vector<std::shared_ptr<Batch>> dependencies;
@@ -54,9 +55,9 @@ class Timeline : public std::enable_shared_from_this<Timeline> {
 public:
   Timeline(std::unique_ptr<backend::Stream> stream, QueueOptions options);
 
-  /// `owner` keeps the dispatch's module alive.
+  /// `work` is the dispatch's estimate, and `owner` keeps its module alive.
   Result<void> dispatch(Lock &lock, const backend::Dispatch &dispatch,
-                        std::span<const Region> regions,
+                        int64_t work, std::span<const Region> regions,
                         const std::shared_ptr<const LoadedKernel> &owner);
   Result<void> copy(Lock &lock, Region source, Region destination);
   /// Orders later commands after `batch`, which is not open.
@@ -92,7 +93,7 @@ private:
   Result<bool> orderAfterConflicts(std::span<const Region> regions);
   bool needsBarrier(const Region &region);
   void touch(const Region &region, bool overwritesAll);
-  Result<void> endCommand(Lock &lock, int64_t items);
+  Result<void> endCommand(Lock &lock, int64_t work);
   void pollThrough(uint64_t epoch);
   void settleOldest(const Result<void> &outcome);
   Use *findUse(Storage &storage);

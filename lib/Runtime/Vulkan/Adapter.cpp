@@ -7,10 +7,11 @@ namespace multiramp::vulkan {
 /// lavapipe's `LP_MAX_TGSI_LOOP_ITERATIONS`.
 static constexpr int64_t kLavapipeLoopIterations = 65535;
 
-VkPhysicalDeviceFeatures2 *FeatureChain::link(bool hasSizeControl) {
+VkPhysicalDeviceFeatures2 *FeatureChain::link() {
   core.pNext = &v11;
   v11.pNext = &v12;
-  v12.pNext = hasSizeControl ? &sizeControl : nullptr;
+  sizeControl.pNext = hasMaintenance4 ? &maintenance4 : nullptr;
+  v12.pNext = hasSizeControl ? &sizeControl : sizeControl.pNext;
   return &core;
 }
 
@@ -18,6 +19,8 @@ VkPhysicalDeviceFeatures2 *FeatureChain::link(bool hasSizeControl) {
 static FeatureChain keepComputeFeatures(const FeatureChain &all) {
   FeatureChain kept;
 #define KEEP(member) kept.member = all.member
+  KEEP(hasSizeControl);
+  KEEP(hasMaintenance4);
   KEEP(core.features.shaderInt16);
   KEEP(core.features.shaderInt64);
   KEEP(core.features.shaderFloat64);
@@ -40,6 +43,7 @@ static FeatureChain keepComputeFeatures(const FeatureChain &all) {
   KEEP(v12.vulkanMemoryModelDeviceScope);
   KEEP(sizeControl.subgroupSizeControl);
   KEEP(sizeControl.computeFullSubgroups);
+  KEEP(maintenance4.maintenance4);
 #undef KEEP
   // With the memory model but not its device scope, atomics would be invalid.
   kept.v12.vulkanMemoryModel &= kept.v12.vulkanMemoryModelDeviceScope;
@@ -56,11 +60,14 @@ static Result<void> queryExtensions(const InstanceApi &api, Adapter &adapter) {
       adapter.extensions.push_back(name);
     return hasExtension(all, name);
   };
-  // A device that lists this one, as MoltenVK's do, requires it.
+  // A device that lists this extension requires it to be enabled.
   enableIfPresent("VK_KHR_portability_subset");
-  adapter.hasSizeControl =
-      adapter.properties.apiVersion >= VK_API_VERSION_1_3 ||
+  bool isVulkan13 = adapter.properties.apiVersion >= VK_API_VERSION_1_3;
+  adapter.features.hasSizeControl =
+      isVulkan13 ||
       enableIfPresent(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+  adapter.features.hasMaintenance4 =
+      isVulkan13 || enableIfPresent(VK_KHR_MAINTENANCE_4_EXTENSION_NAME);
   return {};
 }
 
@@ -68,13 +75,13 @@ static void queryCapabilities(const InstanceApi &api, Adapter &adapter) {
   VkPhysicalDeviceProperties2 chain{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &adapter.v11};
   adapter.v11.pNext = &adapter.v12;
-  adapter.v12.pNext = adapter.hasSizeControl ? &adapter.sizeControl : nullptr;
+  adapter.v12.pNext =
+      adapter.features.hasSizeControl ? &adapter.sizeControl : nullptr;
   api.vkGetPhysicalDeviceProperties2(adapter.handle, &chain);
   adapter.v11.pNext = adapter.v12.pNext = nullptr;
 
-  FeatureChain all;
-  api.vkGetPhysicalDeviceFeatures2(adapter.handle,
-                                   all.link(adapter.hasSizeControl));
+  FeatureChain all = adapter.features;
+  api.vkGetPhysicalDeviceFeatures2(adapter.handle, all.link());
   adapter.features = keepComputeFeatures(all);
   api.vkGetPhysicalDeviceMemoryProperties(adapter.handle, &adapter.memory);
 }
@@ -149,6 +156,8 @@ static FeatureSet getFeatures(const Adapter &adapter) {
       {Feature::Atomics32, true},
       {Feature::Atomics64,
        v12.shaderBufferInt64Atomics && v12.shaderSharedInt64Atomics},
+      {Feature::BufferAtomics64, v12.shaderBufferInt64Atomics},
+      {Feature::LocalAtomics64, v12.shaderSharedInt64Atomics},
       {Feature::Subgroups, hasSubgroups},
       {Feature::Shuffle8, shufflesAll && v12.shaderInt8},
       {Feature::Shuffle16, shufflesAll && core.shaderInt16},

@@ -10,7 +10,11 @@ namespace multiramp::vulkan {
 
 /// Copies are linked afresh by `link`.
 struct FeatureChain {
-  VkPhysicalDeviceFeatures2 *link(bool hasSizeControl);
+  VkPhysicalDeviceFeatures2 *link();
+
+  /// Which of the optional structs the device knows.
+  bool hasSizeControl = false;
+  bool hasMaintenance4 = false;
 
   VkPhysicalDeviceFeatures2 core{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
   VkPhysicalDeviceVulkan11Features v11{
@@ -19,6 +23,8 @@ struct FeatureChain {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
   VkPhysicalDeviceSubgroupSizeControlFeatures sizeControl{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
+  VkPhysicalDeviceMaintenance4Features maintenance4{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES};
 };
 
 struct Adapter {
@@ -44,7 +50,6 @@ struct Adapter {
   /// What a device is opened with.
   FeatureChain features;
   std::vector<const char *> extensions;
-  bool hasSizeControl = false;
   uint32_t queueFamily = 0;
   uint32_t timestampBits = 0;
 };

@@ -70,7 +70,7 @@ Context::open(std::shared_ptr<const Instance> instance, unsigned index) {
                                 .pQueuePriorities = &priority};
   FeatureChain features = adapter.features;
   VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                          .pNext = features.link(adapter.hasSizeControl),
+                          .pNext = features.link(),
                           .queueCreateInfoCount = 1,
                           .pQueueCreateInfos = &queue,
                           .enabledExtensionCount =

@@ -20,7 +20,7 @@ static Result<VkInstance> createHandle(const InstanceApi &api) {
                                 .apiVersion = VK_API_VERSION_1_3};
   VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                             .pApplicationInfo = &application};
-  // Without this the loader hides MoltenVK.
+  // Without this the loader hides drivers of the portability subset.
   const char *portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
   if (hasExtension(extensions, portability)) {
     info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;

@@ -133,16 +133,22 @@ std::optional<int64_t> Module::getMaxGroupItems(size_t) const {
          context.adapter.sizeControl.maxComputeWorkgroupSubgroups;
 }
 
-/// A launch can set only an axis that has a specialization constant.
+/// A launch sets specialization constants 0 to 2 to its size, unless the
+/// artifact fixes one. The module must then have exactly that size.
 Result<void> Module::checkExternalGroupSize(Size3 size) const {
   const GridKernel &kernel = artifact.kernels[0];
-  const std::optional<Size3> &stated = summary.entryPoints.at(kernel.name);
-  for (size_t axis = 0; stated && axis < 3; ++axis)
-    if ((kernel.groupSize || !summary.hasSizeConstant[axis]) &&
-        size[axis] != (*stated)[axis])
-      return makeError("the SPIR-V of kernel '{}' has the group size {}, not "
-                       "{}",
-                       kernel.name, toString(*stated), toString(size));
+  Size3 actual;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    auto [value, id] = summary.entryPoints.at(kernel.name)[axis];
+    if (!value)
+      return makeError("the SPIR-V of kernel '{}' must state its group size "
+                       "by numbers, constants or specialization constants",
+                       kernel.name);
+    actual[axis] = !kernel.groupSize && id && *id < 3 ? size[*id] : *value;
+  }
+  if (actual != size)
+    return makeError("the SPIR-V of kernel '{}' has the group size {}, not {}",
+                     kernel.name, toString(actual), toString(size));
   return {};
 }
 

@@ -1,8 +1,10 @@
 #include "lib/Runtime/Vulkan/SpirvSummary.h"
 
+#define SPV_ENABLE_UTILITY_CODE
 #include <spirv/unified1/spirv.hpp11>
 
 #include <cstring>
+#include <set>
 
 namespace multiramp::vulkan {
 namespace {
@@ -32,7 +34,6 @@ Result<void> checkCapability(spv::Capability capability,
     FEATURE(Int16, core.features, shaderInt16);
     FEATURE(Float16, v12, shaderFloat16);
     FEATURE(Float64, core.features, shaderFloat64);
-    FEATURE(Int64Atomics, v12, shaderBufferInt64Atomics);
     FEATURE(StorageBuffer8BitAccess, v12, storageBuffer8BitAccess);
     FEATURE(StorageBuffer16BitAccess, v11, storageBuffer16BitAccess);
     FEATURE(StoragePushConstant8, v12, storagePushConstant8);
@@ -40,6 +41,10 @@ Result<void> checkCapability(spv::Capability capability,
     FEATURE(VariablePointers, v11, variablePointers);
     FEATURE(VulkanMemoryModel, v12, vulkanMemoryModel);
 #undef FEATURE
+  case spv::Capability::Int64Atomics:
+    return require(has.v12.shaderBufferInt64Atomics ||
+                       has.v12.shaderSharedInt64Atomics,
+                   "shaderBufferInt64Atomics", adapter);
 #define SUBGROUP(name, flag)                                                   \
   case spv::Capability::GroupNonUniform##name:                                 \
     return require(hasOperations(flag), #flag, adapter)
@@ -77,23 +82,117 @@ Result<void> checkFloatControl(spv::ExecutionMode mode, uint32_t bits,
   }
 }
 
+/// Finds the memory on which a module does 64-bit atomics. One capability
+/// covers buffers and local memory, but each has a feature of its own.
+class WideAtomics {
+public:
+  Result<void> read(spv::Op op, Words operands, const Adapter &adapter) {
+    if (operands.size() < 3)
+      return {};
+    if (op == spv::Op::OpTypeInt && operands[1] == 64)
+      integerTypes.insert(operands[0]);
+    if (op == spv::Op::OpTypePointer && integerTypes.contains(operands[2]))
+      storage[operands[0]] = static_cast<spv::StorageClass>(operands[1]);
+    bool hasResult = false, hasType = false;
+    spv::HasResultAndType(op, &hasResult, &hasType);
+    if (hasType && storage.contains(operands[0]))
+      storage[operands[1]] = storage[operands[0]];
+    if (op < spv::Op::OpAtomicLoad || op > spv::Op::OpAtomicXor)
+      return {};
+
+    auto pointer = storage.find(operands[hasType ? 2 : 0]);
+    if (pointer == storage.end())
+      return {};
+    const VkPhysicalDeviceVulkan12Features &has = adapter.features.v12;
+    if (pointer->second == spv::StorageClass::Workgroup)
+      return require(has.shaderSharedInt64Atomics, "shaderSharedInt64Atomics",
+                     adapter);
+    return require(has.shaderBufferInt64Atomics, "shaderBufferInt64Atomics",
+                   adapter);
+  }
+
+private:
+  std::set<uint32_t> integerTypes;
+  /// Of the pointers to 64-bit integers, and of their types.
+  std::map<uint32_t, spv::StorageClass> storage;
+};
+
+/// Finds the group sizes. An entry point gives numbers or the ids of constants,
+/// and a constant decorated `WorkgroupSize` overrides every entry point.
+class GroupSizes {
+public:
+  void read(spv::Op op, Words operands) {
+    if (operands.size() < 3)
+      return;
+    switch (op) {
+    case spv::Op::OpExecutionMode:
+    case spv::Op::OpExecutionModeId:
+      if (operands.size() == 5)
+        readMode(operands[0], static_cast<spv::ExecutionMode>(operands[1]),
+                 operands.subspan(2));
+      break;
+    case spv::Op::OpDecorate:
+      readDecoration(operands[0], static_cast<spv::Decoration>(operands[1]),
+                     operands[2]);
+      break;
+    case spv::Op::OpConstant:
+    case spv::Op::OpSpecConstant:
+      constants[operands[1]].value = operands[2];
+      break;
+    case spv::Op::OpConstantComposite:
+    case spv::Op::OpSpecConstantComposite:
+      if (operands[1] == builtIn && operands.size() == 5)
+        builtInIds = operands.subspan(2);
+      break;
+    default:
+      break;
+    }
+  }
+
+  GroupExtents getExtents(uint32_t entryPoint) {
+    Words ids = builtIn ? builtInIds : sizeIds[entryPoint];
+    if (!ids.empty())
+      return {constants[ids[0]], constants[ids[1]], constants[ids[2]]};
+    return builtIn ? GroupExtents() : sizes[entryPoint];
+  }
+
+private:
+  void readMode(uint32_t entryPoint, spv::ExecutionMode mode, Words values) {
+    if (mode == spv::ExecutionMode::LocalSize)
+      sizes[entryPoint] = {{{values[0]}, {values[1]}, {values[2]}}};
+    else if (mode == spv::ExecutionMode::LocalSizeId)
+      sizeIds[entryPoint] = values;
+  }
+
+  void readDecoration(uint32_t id, spv::Decoration decoration, uint32_t value) {
+    if (decoration == spv::Decoration::SpecId)
+      constants[id].constantId = value;
+    else if (decoration == spv::Decoration::BuiltIn &&
+             static_cast<spv::BuiltIn>(value) == spv::BuiltIn::WorkgroupSize)
+      builtIn = id;
+  }
+
+  std::map<uint32_t, GroupExtent> constants;
+  /// By entry point.
+  std::map<uint32_t, GroupExtents> sizes;
+  std::map<uint32_t, Words> sizeIds;
+  std::optional<uint32_t> builtIn;
+  Words builtInIds;
+};
+
 struct Scanner {
   void readDecoration(spv::Decoration decoration, int64_t value) {
-    if (decoration == spv::Decoration::SpecId && value < 3)
-      summary.hasSizeConstant[value] = true;
-    else if (decoration == spv::Decoration::DescriptorSet)
+    if (decoration == spv::Decoration::DescriptorSet)
       summary.sets = std::max(summary.sets, value + 1);
     else if (decoration == spv::Decoration::Binding)
       summary.bindings = std::max(summary.bindings, value + 1);
   }
 
-  Result<void> readMode(Words operands) {
-    auto mode = static_cast<spv::ExecutionMode>(operands[1]);
-    if (mode == spv::ExecutionMode::LocalSize && operands.size() == 5 &&
-        names.contains(operands[0]))
-      summary.entryPoints[names[operands[0]]] = {operands[2], operands[3],
-                                                 operands[4]};
-    return checkFloatControl(mode, operands[2], adapter);
+  Result<void> checkMode(spv::ExecutionMode mode, uint32_t operand) const {
+    if (mode == spv::ExecutionMode::LocalSizeId)
+      return require(adapter.features.maintenance4.maintenance4,
+                     "maintenance4 for LocalSizeId", adapter);
+    return checkFloatControl(mode, operand, adapter);
   }
 
   Result<void> readInstruction(spv::Op op, Words operands) {
@@ -102,20 +201,25 @@ struct Scanner {
       summary.usesSubgroups |=
           capability >= spv::Capability::GroupNonUniform &&
           capability <= spv::Capability::GroupNonUniformQuad;
+      if (capability == spv::Capability::Int64Atomics)
+        wideAtomics.emplace();
       return checkCapability(capability, adapter);
     }
+    if (wideAtomics)
+      MULTIRAMP_TRY(wideAtomics->read(op, operands, adapter));
+    groupSizes.read(op, operands);
     if (operands.size() < 3)
       return {};
-    if (op == spv::Op::OpExecutionMode)
-      return readMode(operands);
+    if (op == spv::Op::OpExecutionMode || op == spv::Op::OpExecutionModeId)
+      return checkMode(static_cast<spv::ExecutionMode>(operands[1]),
+                       operands[2]);
     if (op == spv::Op::OpDecorate)
       readDecoration(static_cast<spv::Decoration>(operands[1]), operands[2]);
     if (op == spv::Op::OpEntryPoint &&
         operands[0] == static_cast<uint32_t>(spv::ExecutionModel::GLCompute)) {
       const auto *text = reinterpret_cast<const char *>(&operands[2]);
       std::string name(text, strnlen(text, operands.subspan(2).size_bytes()));
-      summary.entryPoints[name];
-      names[operands[1]] = name;
+      entryIds[name] = operands[1];
     }
     return {};
   }
@@ -135,13 +239,17 @@ struct Scanner {
     }
     if (!rest.empty() || !hasFunction || isInFunction)
       return makeError("the SPIR-V module is truncated or damaged");
+    for (const auto &[name, id] : entryIds)
+      summary.entryPoints[name] = groupSizes.getExtents(id);
     return {};
   }
 
   SpirvSummary &summary;
   const Adapter &adapter;
-  /// Of the entry points, by id.
-  std::map<uint32_t, std::string> names;
+  std::map<std::string, uint32_t> entryIds;
+  GroupSizes groupSizes;
+  /// Only if the module declares them.
+  std::optional<WideAtomics> wideAtomics;
   bool hasFunction = false;
   bool isInFunction = false;
 };

@@ -11,16 +11,23 @@
 
 namespace multiramp::vulkan {
 
+/// The size of a group along one axis, as a module states it.
+struct GroupExtent {
+  /// Empty if the module computes it from specialization constants.
+  std::optional<int64_t> value;
+  /// The specialization constant whose default `value` is, if there is one.
+  std::optional<uint32_t> constantId;
+};
+using GroupExtents = std::array<GroupExtent, 3>;
+
 struct SpirvSummary {
   /// Also checks that `adapter` has what the module declares.
   static Result<SpirvSummary> read(std::string_view code,
                                    const Adapter &adapter);
 
   std::vector<uint32_t> words;
-  /// The compute entry points, with the local size that each states, if any.
-  std::map<std::string, std::optional<Size3>> entryPoints;
-  /// Whether specialization constants 0, 1 and 2 exist.
-  std::array<bool, 3> hasSizeConstant = {};
+  /// The compute entry points, with the group size of each.
+  std::map<std::string, GroupExtents> entryPoints;
   /// One more than the greatest descriptor set and binding.
   int64_t sets = 0;
   int64_t bindings = 0;

@@ -1,5 +1,5 @@
-// Artifacts that the first release wrote. Every release must open and run them,
-// so a failure here is never fixed by making them again.
+// Artifacts of each format, as the release that introduced it wrote them. Every
+// release must open and run them, so a failure is never fixed by remaking one.
 
 #include "lib/Support/Files.h"
 #include "multiramp/JIT.h"
@@ -10,23 +10,29 @@
 namespace multiramp::test {
 namespace {
 
-std::string readFixture(const std::string &backend) {
-  return must(readFile(MULTIRAMP_FIXTURES "/format-1-" + backend + ".mra"));
-}
-
-class FormatOne : public testing::TestWithParam<std::string> {
+class KeptArtifact
+    : public testing::TestWithParam<std::tuple<uint32_t, std::string>> {
 protected:
-  bool isForCpu() const { return GetParam() == "cpu"; }
+  bool isForCpu() const { return backend == "cpu"; }
 
-  std::string bytes = readFixture(GetParam());
+  uint32_t format = std::get<0>(GetParam());
+  std::string backend = std::get<1>(GetParam());
+  std::string bytes =
+      must(readFile(MULTIRAMP_FIXTURES "/format-" + std::to_string(format) +
+                    "-" + backend + ".mra"));
   Artifact artifact = must(Artifact::deserialize(bytes));
 };
 
-INSTANTIATE_TEST_SUITE_P(, FormatOne, testing::Values("cpu", "vulkan"),
-                         [](const auto &info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(
+    , KeptArtifact,
+    testing::Combine(testing::Range(1U, Artifact::kFormatVersion + 1),
+                     testing::Values("cpu", "vulkan")),
+    [](const auto &info) {
+      return std::get<1>(info.param) + std::to_string(std::get<0>(info.param));
+    });
 
-TEST_P(FormatOne, OpensWhole) {
-  EXPECT_EQ(artifact.backend, GetParam());
+TEST_P(KeptArtifact, OpensWhole) {
+  EXPECT_EQ(artifact.backend, backend);
   EXPECT_EQ(artifact.target, isForCpu() ? "x86-64" : "vulkan");
   EXPECT_EQ(artifact.kind, EntryKind::Function);
   EXPECT_EQ(artifact.kernels.empty(), isForCpu());
@@ -47,19 +53,29 @@ TEST_P(FormatOne, OpensWhole) {
   EXPECT_EQ(request->location, (SourceLocation{"fixture.mlir", 8, 3}));
   EXPECT_TRUE(request->message.starts_with("vectorized with"));
 
-  // While this is the newest format, writing it again shows that nothing is
-  // lost.
-  if (Artifact::kFormatVersion == 1) {
+  bool hasEstimates =
+      std::ranges::any_of(artifact.kernels, [](const GridKernel &kernel) {
+        return !kernel.workEstimate.empty();
+      });
+  EXPECT_EQ(hasEstimates, format >= 2 && !isForCpu());
+
+  // A format only appends fields, so the bytes after the header are written
+  // back as they were. That shows that nothing is lost.
+  constexpr size_t headerBytes = 16;
+  EXPECT_EQ(
+      artifact.serialize().substr(headerBytes, bytes.size() - headerBytes),
+      bytes.substr(headerBytes));
+  if (format == Artifact::kFormatVersion) {
     EXPECT_EQ(artifact.serialize(), bytes);
   }
 }
 
-TEST_P(FormatOne, Runs) {
+TEST_P(KeptArtifact, Runs) {
 #ifndef __x86_64__
   if (isForCpu())
     GTEST_SKIP() << "the code is for x86-64";
 #endif
-  Device device = must(Device::open(GetParam()));
+  Device device = must(Device::open(backend));
   Queue queue = must(device.createQueue());
   Kernel kernel = must(JIT().load(artifact, device));
 
@@ -82,16 +98,16 @@ TEST_P(FormatOne, Runs) {
       "has size 50000");
 }
 
-TEST_P(FormatOne, AnotherBackEndRefusesItByName) {
+TEST_P(KeptArtifact, AnotherBackEndRefusesItByName) {
   Device other = must(Device::open(isForCpu() ? "vulkan" : "cpu"));
   Result<Kernel> loaded = JIT().load(artifact, other);
   EXPECT_ERROR(loaded, "cpu");
   EXPECT_ERROR(loaded, "vulkan");
 }
 
-TEST_P(FormatOne, ANewerFormatIsRefusedByName) {
+TEST_P(KeptArtifact, ANewerFormatIsRefusedByName) {
   constexpr size_t versionOffset = 8;
-  ASSERT_EQ(bytes[versionOffset], 1);
+  ASSERT_EQ(bytes[versionOffset], static_cast<char>(format));
   bytes[versionOffset] = 99;
   EXPECT_ERROR(Artifact::deserialize(bytes), "has format 99");
 }

@@ -1,4 +1,5 @@
 #include "lib/Runtime/HostProgram/Builder.h"
+#include "lib/Runtime/HostProgram/WorkEstimate.h"
 #include "lib/Support/Files.h"
 #include "test/Unit/Runtime/Support/NativeKernels.h"
 
@@ -40,7 +41,9 @@ Artifact makeArtifact() {
                        64,
                        32,
                        {Feature::Float16, Feature::Shuffle64},
-                       true}},
+                       true,
+                       host::WorkEstimate{{{host::WorkNode::Kind::GroupCount}}}
+                           .encode()}},
           .hostProgram = b.finish().encode(),
           .remarks = {{RemarkKind::Serialized, {"a.mlir", 3, 4}, "why"}}};
 }

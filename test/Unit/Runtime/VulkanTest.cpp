@@ -4,6 +4,7 @@
 #include "test/Unit/Runtime/Support/ExternalKernel.h"
 #include "test/Unit/Runtime/Support/NativeKernels.h"
 #include "test/Unit/Runtime/Support/VulkanShim.h"
+#include "test/Unit/Template.h"
 
 #include <set>
 
@@ -35,6 +36,17 @@ protected:
   void editLimits(const std::function<void(VkPhysicalDeviceLimits &)> &change) {
     shim.edit<VkPhysicalDeviceProperties>("vkGetPhysicalDeviceProperties",
                                           [=](auto &p) { change(p.limits); });
+  }
+  /// Edits the struct of `type` in the chain of the device's features.
+  template <typename T>
+  void editFeatures(VkStructureType type,
+                    const std::function<void(T &)> &change) {
+    shim.edit<VkBaseOutStructure>(
+        "vkGetPhysicalDeviceFeatures2", [=](VkBaseOutStructure &first) {
+          for (VkBaseOutStructure *link = &first; link; link = link->pNext)
+            if (link->sType == type)
+              change(*reinterpret_cast<T *>(link));
+        });
   }
 
   VulkanShim shim;
@@ -103,7 +115,108 @@ TEST_F(Vulkan, AnExternalKernelTakesTheGroupSizesThatItAllows) {
                      {iota(24), out, 2}));
   EXPECT_EQ(out, iota(24, 2));
   EXPECT_ERROR(queue->launch(kernel, Grid::groups({1}, {2, 2}), {out, out, 2}),
-               "has the group size 1x1x1, not 2x2x1");
+               "has the group size 2x1x1, not 2x2x1");
+}
+
+/// The group size is `width` by 1 by 1, by `LocalSizeId`.
+Artifact makeAddWithSizeIds(const std::string &width) {
+  std::string text =
+      fill(kAddAssembly,
+           {{"OpExecutionMode %main LocalSize 1 1 1",
+             "OpExecutionModeId %main LocalSizeId " + width + " %one %one"},
+            {"OpDecorate %size BuiltIn WorkgroupSize", ""},
+            {"%size = OpSpecConstantComposite %Int3 %width %one %one",
+             "%eight = OpConstant %Int 8 "
+             "%twice = OpSpecConstantOp %Int IAdd %width %width"}});
+  return makeExternalAdd(assemble(text, SPV_ENV_VULKAN_1_3));
+}
+
+TEST_F(Vulkan, ChecksAGroupSizeThatIsGivenByIds) {
+  open();
+  Ints out(24);
+  auto launch = [&](const std::string &width, Size3 size) {
+    out.assign(24, 0);
+    return queue->launch(must(device->load(makeAddWithSizeIds(width))),
+                         Grid::ndrange({24}, size), {iota(24), out, 2});
+  };
+  must(launch("%eight", {8}));
+  EXPECT_EQ(out, iota(24, 2));
+  must(launch("%width", {12}));
+  EXPECT_EQ(out, iota(24, 2));
+  EXPECT_ERROR(launch("%eight", {4}), "has the group size 8x1x1, not 4x1x1");
+  EXPECT_ERROR(launch("%width", {4, 2}), "has the group size 4x1x1, not 4x2x1");
+  EXPECT_ERROR(launch("%twice", {4}), "must state its group size");
+
+  Artifact fixed = makeAddWithSizeIds("%width");
+  fixed.kernels[0].groupSize = Size3{4};
+  EXPECT_ERROR(device->load(fixed), "has the group size 1x1x1, not 4x1x1");
+}
+
+TEST_F(Vulkan, AGroupSizeByIdsNeedsMaintenance4) {
+  editFeatures<VkPhysicalDeviceMaintenance4Features>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES,
+      [](auto &f) { f.maintenance4 = false; });
+  open();
+  EXPECT_ERROR(device->load(makeAddWithSizeIds("%eight")),
+               "needs maintenance4");
+}
+
+/// A kernel with one 64-bit atomic on `pointer`, `%local` or `%global`.
+Artifact makeWideAtomic(const std::string &pointer) {
+  return Artifact::external(
+      "vulkan",
+      assemble(R"(
+        OpCapability Shader
+        OpCapability Int64
+        OpCapability Int64Atomics
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" %local %buffer
+        OpExecutionMode %main LocalSize 1 1 1
+        OpDecorate %Block Block
+        OpMemberDecorate %Block 0 Offset 0
+        OpDecorate %buffer DescriptorSet 0
+        OpDecorate %buffer Binding 0
+        %Void = OpTypeVoid
+        %Main = OpTypeFunction %Void
+        %Int = OpTypeInt 32 0
+        %Long = OpTypeInt 64 0
+        %Block = OpTypeStruct %Long
+        %BlockPointer = OpTypePointer StorageBuffer %Block
+        %GlobalPointer = OpTypePointer StorageBuffer %Long
+        %LocalPointer = OpTypePointer Workgroup %Long
+        %zero = OpConstant %Int 0
+        %group = OpConstant %Int 2
+        %one = OpConstant %Long 1
+        %local = OpVariable %LocalPointer Workgroup
+        %buffer = OpVariable %BlockPointer StorageBuffer
+        %main = OpFunction %Void None %Main
+        %entry = OpLabel
+        %global = OpAccessChain %GlobalPointer %buffer %zero
+        %old = OpAtomicIAdd %Long )" +
+               pointer + " %group %zero %one OpReturn OpFunctionEnd"),
+      "main",
+      {Parameter::buffer("sum", ElementType::I64, 0, Access::ReadWrite)},
+      Size3{});
+}
+
+TEST_F(Vulkan, WideAtomicsOnBuffersDoNotNeedThoseOnLocalMemory) {
+  editFeatures<VkPhysicalDeviceVulkan12Features>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+      [](auto &f) { f.shaderSharedInt64Atomics = false; });
+  open();
+  const FeatureSet &features = device->getInfo().features;
+  EXPECT_TRUE(features.has(Feature::BufferAtomics64));
+  EXPECT_FALSE(features.has(Feature::LocalAtomics64));
+  EXPECT_FALSE(features.has(Feature::Atomics64));
+
+  Artifact onBuffer = makeWideAtomic("%global");
+  onBuffer.kernels[0].features = {Feature::BufferAtomics64};
+  int64_t sum = int64_t{1} << 40;
+  must(queue->launch(must(device->load(onBuffer)), Grid::groups({5}, {1}),
+                     {&sum}));
+  EXPECT_EQ(sum, (int64_t{1} << 40) + 5);
+  EXPECT_ERROR(device->load(makeWideAtomic("%local")),
+               "needs shaderSharedInt64Atomics");
 }
 
 TEST_F(Vulkan, EachWayForAnExternalKernelToBeWrongHasItsMessage) {

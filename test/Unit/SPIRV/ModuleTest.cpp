@@ -3,6 +3,7 @@
 #include "lib/Support/Errors.h"
 #include "multiramp/JIT.h"
 #include "multiramp/Runtime.h"
+#include "test/Unit/Results.h"
 #include "test/Unit/Template.h"
 
 #include <gmock/gmock.h>
@@ -67,7 +68,20 @@ TEST(Features, NameAtomicsAndShuffles) {
   const char *atomic =
       "%y = memref.atomic_rmw addi %x, %a[%i] : ($T, memref<?x$T>) -> $T";
   EXPECT_THAT(featuresOf("i32", atomic), ElementsAre(Atomics32));
-  EXPECT_THAT(featuresOf("i64", atomic), ElementsAre(Atomics64));
+  EXPECT_THAT(featuresOf("i64", atomic), ElementsAre(BufferAtomics64));
+  EXPECT_THAT(must(JIT().compile({R"(
+    gpu.module @kernels {
+      gpu.func @kernel(%x: i64)
+          workgroup(%sum: memref<i64, #gpu.address_space<workgroup>>) kernel {
+        memref.atomic_rmw addi %x, %sum[]
+            : (i64, memref<i64, #gpu.address_space<workgroup>>) -> i64
+        gpu.return
+      }
+    })"},
+                                 "vulkan"))
+                  .kernels.front()
+                  .features.list(),
+              ElementsAre(LocalAtomics64));
   EXPECT_THAT(featuresOf("i64", R"(
     %four = arith.constant 4 : i32
     %y, %valid = gpu.shuffle xor %x, %four, %four : i64

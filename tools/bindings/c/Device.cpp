@@ -5,8 +5,8 @@ using namespace multiramp::capi;
 
 MULTIRAMP_HANDLE(MrDeviceList, std::vector<multiramp::DeviceInfo>);
 
-static_assert(MR_FEATURE_SHUFFLE64 ==
-              1 << static_cast<int>(Feature::Shuffle64));
+static_assert(MR_FEATURE_LOCAL_ATOMICS64 ==
+              1 << static_cast<int>(Feature::LocalAtomics64));
 
 namespace {
 class CallerPool : public ThreadPool {

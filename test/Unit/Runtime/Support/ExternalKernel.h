@@ -10,9 +10,8 @@
 namespace multiramp::test {
 
 /// `out[i] = in[i] + addend`, with specialization constant 0 as the group's
-/// width. `capabilities` are further declarations.
-inline std::string assembleAdd(const std::string &capabilities = "") {
-  std::string text = capabilities + R"(
+/// width.
+inline constexpr const char *kAddAssembly = R"(
     OpCapability Shader
     OpMemoryModel Logical GLSL450
     OpEntryPoint GLCompute %main "main" %id %in %out %push
@@ -63,10 +62,18 @@ inline std::string assembleAdd(const std::string &capabilities = "") {
     OpStore %to %sum
     OpReturn
     OpFunctionEnd)";
+
+inline std::string assemble(const std::string &text,
+                            spv_target_env environment = SPV_ENV_VULKAN_1_2) {
   std::vector<uint32_t> words;
-  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
+  spvtools::SpirvTools tools(environment);
   EXPECT_TRUE(tools.Assemble(text, &words) && tools.Validate(words));
   return {reinterpret_cast<const char *>(words.data()), 4 * words.size()};
+}
+
+/// `capabilities` are further declarations.
+inline std::string assembleAdd(const std::string &capabilities = "") {
+  return assemble(capabilities + kAddAssembly);
 }
 
 inline Artifact makeExternalAdd(std::string code = assembleAdd()) {

@@ -1,0 +1,1 @@
+multiramp_unit_test(GPUTests WorkEstimateTest.cpp LINK MultiRampJIT)
