@@ -1,6 +1,6 @@
 // Loads and stores. Each touches exactly the bytes of its active lanes.
 
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -13,7 +13,8 @@ namespace multiramp::tospirv {
 /// The most components of a SPIR-V vector.
 constexpr size_t kMaxLanes = 4;
 
-Value locate(Emitter &b, const View &view, const Values &indices) {
+Value locate(SpirvBuilder &b, const MemRefFields &view,
+             const ScalarList &indices) {
   Value position = view.offset;
   for (auto [index, stride] : llvm::zip_equal(indices, view.strides))
     position = b.add(position, b.mul(index, stride));
@@ -25,23 +26,24 @@ Value locate(Emitter &b, const View &view, const Values &indices) {
   return b.add(view.base, bytes);
 }
 
-Value bufferPointer(Emitter &b, Value address, Type pointee) {
+Value bufferPointer(SpirvBuilder &b, Value address, Type pointee) {
   return b.emit<spirv::ConvertUToPtrOp>(
       spirv::PointerType::get(pointee,
                               spirv::StorageClass::PhysicalStorageBuffer),
       address);
 }
 
-static spirv::MemoryAccessAttr aligned(Emitter &b) {
+static spirv::MemoryAccessAttr aligned(SpirvBuilder &b) {
   return b.getAttr<spirv::MemoryAccessAttr>(spirv::MemoryAccess::Aligned);
 }
 
-Value loadAligned(Emitter &b, Value pointer, unsigned alignment) {
+Value loadAligned(SpirvBuilder &b, Value pointer, unsigned alignment) {
   return spirv::LoadOp::create(b, pointer, aligned(b),
                                b.getI32IntegerAttr(alignment));
 }
 
-void storeAligned(Emitter &b, Value pointer, Value value, unsigned alignment) {
+void storeAligned(SpirvBuilder &b, Value pointer, Value value,
+                  unsigned alignment) {
   spirv::StoreOp::create(b, pointer, value, aligned(b),
                          b.getI32IntegerAttr(alignment));
 }
@@ -49,25 +51,25 @@ void storeAligned(Emitter &b, Value pointer, Value value, unsigned alignment) {
 namespace {
 
 /// The elements that follow one subscript of a view in memory.
-class Row {
+class ElementRun {
 public:
   template <typename Op>
-  Row(Kernel &kernel, Value memref, ValueRange subscript, Op op)
+  ElementRun(KernelLowering &kernel, Value memref, ValueRange subscript, Op op)
       : kernel(kernel), b(kernel.b), view(kernel.view(memref)),
         start(kernel.bundle(subscript).scalars),
         alignment(std::max<uint64_t>(op.getAlignment().value_or(1),
                                      elementByteSize(view.element))) {}
 
   /// Consecutive elements from the start, in as few accesses as will do.
-  Values load(size_t count);
-  void store(const Values &lanes);
+  ScalarList load(size_t count);
+  void store(const ScalarList &lanes);
   /// The element that is `distance` from the start.
   Value loadAt(Value distance);
   void storeAt(Value distance, Value lane);
 
 private:
   Value pointerTo(Value distance, size_t lanes);
-  Values loadRun(Value distance, size_t count, unsigned runAlignment);
+  ScalarList loadRun(Value distance, size_t count, unsigned runAlignment);
   void storeRun(Value distance, ArrayRef<Value> lanes, unsigned runAlignment);
   /// A variable is an array of scalars.
   size_t longestRun() const { return view.storage.variable ? 1 : kMaxLanes; }
@@ -76,20 +78,20 @@ private:
                           lane * elementByteSize(view.element));
   }
 
-  Kernel &kernel;
-  Emitter &b;
-  View view;
-  Values start;
+  KernelLowering &kernel;
+  SpirvBuilder &b;
+  MemRefFields view;
+  ScalarList start;
   uint64_t alignment;
 };
 
 } // namespace
 
-Value Row::pointerTo(Value distance, size_t lanes) {
+Value ElementRun::pointerTo(Value distance, size_t lanes) {
   // A distance counts elements of memory, whatever the view's last stride is.
-  View dense = view;
+  MemRefFields dense = view;
   dense.strides.push_back(b.int64(1));
-  Values indices = start;
+  ScalarList indices = start;
   indices.push_back(distance);
   Value place = locate(b, dense, indices);
   if (view.storage.variable)
@@ -108,11 +110,12 @@ Value Row::pointerTo(Value distance, size_t lanes) {
                                       b.int32(0));
 }
 
-Values Row::loadRun(Value distance, size_t count, unsigned runAlignment) {
+ScalarList ElementRun::loadRun(Value distance, size_t count,
+                               unsigned runAlignment) {
   Value pointer = pointerTo(distance, count);
   Value run = view.storage.variable ? spirv::LoadOp::create(b, pointer)
                                     : loadAligned(b, pointer, runAlignment);
-  Values lanes;
+  ScalarList lanes;
   for (int32_t lane : llvm::seq<int32_t>(count)) {
     Value stored =
         count == 1 ? run
@@ -122,11 +125,11 @@ Values Row::loadRun(Value distance, size_t count, unsigned runAlignment) {
   return lanes;
 }
 
-void Row::storeRun(Value distance, ArrayRef<Value> lanes,
-                   unsigned runAlignment) {
+void ElementRun::storeRun(Value distance, ArrayRef<Value> lanes,
+                          unsigned runAlignment) {
   Value pointer = pointerTo(distance, lanes.size());
   Type pointee = pointerTypeOf(pointer).getPointeeType();
-  Values stored;
+  ScalarList stored;
   for (Value lane : lanes)
     stored.push_back(
         toMemory(b, lane, view.element, getElementTypeOrSelf(pointee)));
@@ -139,32 +142,33 @@ void Row::storeRun(Value distance, ArrayRef<Value> lanes,
     storeAligned(b, pointer, run, runAlignment);
 }
 
-Values Row::load(size_t count) {
-  Values lanes;
+ScalarList ElementRun::load(size_t count) {
+  ScalarList lanes;
   for (size_t first = 0; first < count; first += longestRun())
     lanes.append(loadRun(b.int64(first), std::min(longestRun(), count - first),
                          alignmentAt(first)));
   return lanes;
 }
 
-void Row::store(const Values &lanes) {
+void ElementRun::store(const ScalarList &lanes) {
   for (size_t first = 0; first < lanes.size(); first += longestRun())
     storeRun(b.int64(first),
              ArrayRef(lanes).drop_front(first).take_front(longestRun()),
              alignmentAt(first));
 }
 
-Value Row::loadAt(Value distance) {
+Value ElementRun::loadAt(Value distance) {
   return loadRun(distance, 1, elementByteSize(view.element)).front();
 }
 
-void Row::storeAt(Value distance, Value lane) {
+void ElementRun::storeAt(Value distance, Value lane) {
   storeRun(distance, lane, elementByteSize(view.element));
 }
 
 /// How far each lane of a masked access is from its subscript.
-static Values distancesOf(Kernel &kernel, Value mask, Value indexVector = {}) {
-  Values distances;
+static ScalarList distancesOf(KernelLowering &kernel, Value mask,
+                              Value indexVector = {}) {
+  ScalarList distances;
   for (size_t lane : llvm::seq(kernel.lanes(mask).size()))
     distances.push_back(
         indexVector ? kernel.b.resize(kernel.lanes(indexVector)[lane],
@@ -174,42 +178,43 @@ static Values distancesOf(Kernel &kernel, Value mask, Value indexVector = {}) {
 }
 
 template <typename Op>
-static void loadMasked(Kernel &kernel, Op op, Row row,
-                       const Values &distances) {
-  Values mask = kernel.lanes(op.getMask());
-  Values lanes = kernel.lanes(op.getPassThru());
+static void loadMasked(KernelLowering &kernel, Op op, ElementRun row,
+                       const ScalarList &distances) {
+  ScalarList mask = kernel.lanes(op.getMask());
+  ScalarList lanes = kernel.lanes(op.getPassThru());
   for (size_t lane : llvm::seq(lanes.size()))
     lanes[lane] = kernel.b.ifElse(
-        mask[lane], [&] { return Values{row.loadAt(distances[lane])}; },
-        [&] { return Values{lanes[lane]}; })[0];
+        mask[lane], [&] { return ScalarList{row.loadAt(distances[lane])}; },
+        [&] { return ScalarList{lanes[lane]}; })[0];
   kernel.define(op.getResult(), lanes);
 }
 
 template <typename Op>
-static void storeMasked(Kernel &kernel, Op op, Row row,
-                        const Values &distances) {
-  Values mask = kernel.lanes(op.getMask());
-  Values lanes = kernel.lanes(op.getValueToStore());
+static void storeMasked(KernelLowering &kernel, Op op, ElementRun row,
+                        const ScalarList &distances) {
+  ScalarList mask = kernel.lanes(op.getMask());
+  ScalarList lanes = kernel.lanes(op.getValueToStore());
   for (size_t lane : llvm::seq(lanes.size()))
     kernel.b.ifThen(mask[lane],
                     [&] { row.storeAt(distances[lane], lanes[lane]); });
 }
 
-bool lowerAccess(Kernel &kernel, Operation *op) {
+bool lowerAccess(KernelLowering &kernel, Operation *op) {
   auto rowOf = [&](auto op) {
-    return Row(kernel, op.getBase(), op.getIndices(), op);
+    return ElementRun(kernel, op.getBase(), op.getIndices(), op);
   };
   auto indexedRowOf = [&](auto op) {
-    return Row(kernel, op.getBase(), op.getOffsets(), op);
+    return ElementRun(kernel, op.getBase(), op.getOffsets(), op);
   };
   bool isKnown = true;
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](memref::LoadOp op) {
-        kernel.define(op.getResult(),
-                      Row(kernel, op.getMemRef(), op.getIndices(), op).load(1));
+        kernel.define(
+            op.getResult(),
+            ElementRun(kernel, op.getMemRef(), op.getIndices(), op).load(1));
       })
       .Case([&](memref::StoreOp op) {
-        Row(kernel, op.getMemRef(), op.getIndices(), op)
+        ElementRun(kernel, op.getMemRef(), op.getIndices(), op)
             .store(kernel.lanes(op.getValue()));
       })
       .Case([&](vector::LoadOp op) {

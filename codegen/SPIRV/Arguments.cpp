@@ -4,7 +4,7 @@
 //   from byte 8    the argument block, or its address if it would not fit
 
 #include "codegen/Common/ArgumentLayout.h"
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 using namespace mlir;
 
@@ -19,7 +19,7 @@ namespace {
 /// feature of the device.
 class BlockReader {
 public:
-  BlockReader(Kernel &kernel, uint32_t blockBytes);
+  BlockReader(KernelLowering &kernel, uint32_t blockBytes);
 
   Value faultAddress() { return join(pushed(0), pushed(4)); }
   /// An integer as wide as the field.
@@ -30,7 +30,7 @@ private:
   Value word(uint32_t offset);
   Value join(Value low, Value high);
 
-  Emitter &b;
+  SpirvBuilder &b;
   Value pushConstants;
   /// Null if the block is pushed.
   Value blockAddress;
@@ -38,7 +38,8 @@ private:
 
 } // namespace
 
-BlockReader::BlockReader(Kernel &kernel, uint32_t blockBytes) : b(kernel.b) {
+BlockReader::BlockReader(KernelLowering &kernel, uint32_t blockBytes)
+    : b(kernel.b) {
   bool isPushed = kAddressBytes + blockBytes <= kPushConstantBytes;
   uint32_t bytes = kAddressBytes + (isPushed ? blockBytes : kAddressBytes);
   Type words = spirv::ArrayType::get(b.getI32Type(), llvm::divideCeil(bytes, 4),
@@ -90,11 +91,11 @@ static bool isSmall(MemRefType type) {
   return span * elementByteSize(type.getElementType()) <= INT32_MAX;
 }
 
-static View readView(Emitter &b, BlockReader &reader, MemRefType type,
-                     ArrayRef<ArgumentField> fields) {
+static MemRefFields readView(SpirvBuilder &b, BlockReader &reader,
+                             MemRefType type, ArrayRef<ArgumentField> fields) {
   auto [strides, offset] = type.getStridesAndOffset();
   offset = ShapedType::isDynamic(offset) ? 0 : offset;
-  View view{type.getElementType(), {Value(), isSmall(type)}};
+  MemRefFields view{type.getElementType(), {Value(), isSmall(type)}};
   view.offset = b.int64(offset);
   for (auto [size, stride] : llvm::zip_equal(type.getShape(), strides)) {
     view.sizes.push_back(b.int64(size));
@@ -115,7 +116,7 @@ static View readView(Emitter &b, BlockReader &reader, MemRefType type,
   return view;
 }
 
-static Value readScalar(Emitter &b, BlockReader &reader, Type type,
+static Value readScalar(SpirvBuilder &b, BlockReader &reader, Type type,
                         ArgumentField field) {
   if (!type.isInteger(1))
     return fromMemory(b, reader.read(field), type);
@@ -127,7 +128,7 @@ static Value readScalar(Emitter &b, BlockReader &reader, Type type,
                     type);
 }
 
-Value readArguments(Kernel &kernel) {
+Value readArguments(KernelLowering &kernel) {
   ArgumentLayout layout = layOutArguments(kernel.source.getArgumentTypes());
   BlockReader reader(kernel, layout.bytes);
   for (ArrayRef<ArgumentField> rest = layout.fields; !rest.empty();) {
@@ -141,10 +142,10 @@ Value readArguments(Kernel &kernel) {
       kernel.define(parameter, readView(kernel.b, reader, type, fields));
     else
       kernel.define(parameter,
-                    Values{readScalar(kernel.b, reader, parameter.getType(),
-                                      fields.front())});
+                    ScalarList{readScalar(kernel.b, reader, parameter.getType(),
+                                          fields.front())});
   }
-  Emitter &b = kernel.b;
+  SpirvBuilder &b = kernel.b;
   Value faultAddress = reader.faultAddress();
   // The address is even, which a driver cannot know.
   Value isLavapipe = spirv::ReferenceOfOp::create(
@@ -158,18 +159,18 @@ Value readArguments(Kernel &kernel) {
 // lavapipe gives all loops of a kernel one budget of iterations. Once that is
 // spent, each loop silently ends after its first trip. So one more loop, of two
 // trips, shows whether any loop before it may have been cut short.
-void checkLoopBudget(Kernel &kernel, Value faultAddress) {
-  Emitter &b = kernel.b;
+void checkLoopBudget(KernelLowering &kernel, Value faultAddress) {
+  SpirvBuilder &b = kernel.b;
   b.ifThen(b.test<spirv::INotEqualOp>(faultAddress, b.int64(0)), [&] {
     // With a known number of trips, the driver would unroll the loop.
     Value trips = b.select(b.never, b.int32(3), b.int32(2));
-    Values done = b.loop(
+    ScalarList done = b.loop(
         {b.int32(0)},
-        [&](const Values &count) {
+        [&](const ScalarList &count) {
           return b.test<spirv::ULessThanOp>(count[0], trips);
         },
-        [&](const Values &count) {
-          return Values{b.add(count[0], b.int32(1))};
+        [&](const ScalarList &count) {
+          return ScalarList{b.add(count[0], b.int32(1))};
         });
     b.ifThen(b.test<spirv::ULessThanOp>(done[0], b.int32(2)), [&] {
       storeAligned(b, bufferPointer(b, faultAddress, b.getI32Type()),

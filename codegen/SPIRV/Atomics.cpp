@@ -1,7 +1,7 @@
 // Atomics. Core Vulkan has them for 32- and 64-bit integers; the rest are loops
 // around a compare-and-swap. They order no other access.
 
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 #include "multiramp/IR/LaunchOps.h"
 
@@ -16,9 +16,9 @@ namespace {
 constexpr auto kRelaxed = spirv::MemorySemantics::None;
 
 /// The word of memory that holds one element.
-class Cell {
+class AtomicWord {
 public:
-  Cell(Kernel &kernel, Value memref, ValueRange subscript);
+  AtomicWord(KernelLowering &kernel, Value memref, ValueRange subscript);
 
   /// Whether one instruction can update it.
   bool isSharedInteger() const {
@@ -51,8 +51,8 @@ private:
   Value elementOf(Value word);
   Value withElement(Value word, Value element);
 
-  Emitter &b;
-  View view;
+  SpirvBuilder &b;
+  MemRefFields view;
   Value pointer;
   /// The bits below the element, if it is narrower than the word.
   Value shift;
@@ -60,7 +60,8 @@ private:
 
 } // namespace
 
-Cell::Cell(Kernel &kernel, Value memref, ValueRange subscript)
+AtomicWord::AtomicWord(KernelLowering &kernel, Value memref,
+                       ValueRange subscript)
     : b(kernel.b), view(kernel.view(memref)) {
   Value place = locate(b, view, kernel.bundle(subscript).scalars);
   unsigned bytes = elementByteSize(view.element);
@@ -81,14 +82,14 @@ Cell::Cell(Kernel &kernel, Value memref, ValueRange subscript)
   }
 }
 
-Value Cell::elementOf(Value word) {
+Value AtomicWord::elementOf(Value word) {
   if (shift)
     word = b.resize(b.apply<spirv::ShiftRightLogicalOp>(word, shift),
                     b.getIntegerType(8 * elementByteSize(view.element)));
   return fromMemory(b, word, view.element);
 }
 
-Value Cell::withElement(Value word, Value element) {
+Value AtomicWord::withElement(Value word, Value element) {
   if (!shift)
     return toMemory(b, element, view.element, wordType());
   Type narrow = b.getIntegerType(8 * elementByteSize(view.element));
@@ -101,12 +102,12 @@ Value Cell::withElement(Value word, Value element) {
   return b.bitOr(others, place(toMemory(b, element, view.element, narrow)));
 }
 
-Value Cell::swapWord(Value expected, Value desired) {
+Value AtomicWord::swapWord(Value expected, Value desired) {
   return spirv::AtomicCompareExchangeOp::create(
       b, wordType(), pointer, scope(), kRelaxed, kRelaxed, desired, expected);
 }
 
-Value Cell::update(function_ref<Value(Value)> compute) {
+Value AtomicWord::update(function_ref<Value(Value)> compute) {
   Value first =
       view.storage.variable
           ? spirv::LoadOp::create(b, pointer)
@@ -120,17 +121,17 @@ Value Cell::update(function_ref<Value(Value)> compute) {
   }
   // The state is the word as last seen, and whether the swap has yet to
   // succeed.
-  auto attempt = [&](const Values &state) {
+  auto attempt = [&](const ScalarList &state) {
     Value found = swapWord(state[0], updated(state[0]));
-    return Values{found, b.test<spirv::INotEqualOp>(found, state[0])};
+    return ScalarList{found, b.test<spirv::INotEqualOp>(found, state[0])};
   };
-  Values last = b.loop(
+  ScalarList last = b.loop(
       {first, b.integer(b.getI1Type(), 1)},
-      [](const Values &state) { return state[1]; }, attempt);
+      [](const ScalarList &state) { return state[1]; }, attempt);
   return elementOf(last[0]);
 }
 
-Value Cell::compareAndSwap(Value expected, Value desired) {
+Value AtomicWord::compareAndSwap(Value expected, Value desired) {
   if (isShared())
     return elementOf(swapWord(b.bitsOf(expected), b.bitsOf(desired)));
   return update([&](Value old) {
@@ -141,7 +142,7 @@ Value Cell::compareAndSwap(Value expected, Value desired) {
 }
 
 /// Null if SPIR-V has no instruction for `kind`.
-static Value applyInstruction(Cell &cell, arith::AtomicRMWKind kind,
+static Value applyInstruction(AtomicWord &cell, arith::AtomicRMWKind kind,
                               Value operand) {
   switch (kind) {
   case arith::AtomicRMWKind::addi:
@@ -167,7 +168,8 @@ static Value applyInstruction(Cell &cell, arith::AtomicRMWKind kind,
   }
 }
 
-static Value lowerUpdate(Kernel &kernel, Cell &cell, memref::AtomicRMWOp op) {
+static Value lowerUpdate(KernelLowering &kernel, AtomicWord &cell,
+                         memref::AtomicRMWOp op) {
   Value operand = kernel.scalar(op.getValue());
   if (cell.isSharedInteger())
     if (Value old = applyInstruction(cell, op.getKind(), operand))
@@ -183,28 +185,30 @@ static Value lowerUpdate(Kernel &kernel, Cell &cell, memref::AtomicRMWOp op) {
   });
 }
 
-static Value lowerUpdate(Kernel &kernel, Cell &cell,
+static Value lowerUpdate(KernelLowering &kernel, AtomicWord &cell,
                          memref::GenericAtomicRMWOp op) {
   return cell.update([&](Value old) {
     Block &body = op.getAtomicBody().front();
-    kernel.define(op.getCurrentValue(), Values{old});
+    kernel.define(op.getCurrentValue(), ScalarList{old});
     kernel.lowerBlock(body);
     return kernel.scalar(body.getTerminator()->getOperand(0));
   });
 }
 
-static Value lowerUpdate(Kernel &kernel, Cell &cell, CompareAndSwapOp op) {
+static Value lowerUpdate(KernelLowering &kernel, AtomicWord &cell,
+                         CompareAndSwapOp op) {
   return cell.compareAndSwap(kernel.scalar(op.getExpected()),
                              kernel.scalar(op.getDesired()));
 }
 
-bool lowerAtomic(Kernel &kernel, Operation *op) {
+bool lowerAtomic(KernelLowering &kernel, Operation *op) {
   return llvm::TypeSwitch<Operation *, bool>(op)
       .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
             CompareAndSwapOp>([&](auto op) {
-        Cell cell(kernel, op.getMemref(), op.getIndices());
+        AtomicWord cell(kernel, op.getMemref(), op.getIndices());
         if (cell.isSupported())
-          kernel.define(op.getResult(), Values{lowerUpdate(kernel, cell, op)});
+          kernel.define(op.getResult(),
+                        ScalarList{lowerUpdate(kernel, cell, op)});
         else
           kernel.reject(
               op,

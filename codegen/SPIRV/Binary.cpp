@@ -25,7 +25,8 @@ struct Tools : spvtools::SpirvTools {
 } // namespace
 
 /// The position of the first instruction with `opcode`, if there is one.
-static std::optional<size_t> find(const Words &binary, spirv::Opcode opcode) {
+static std::optional<size_t> find(const SpirvWords &binary,
+                                  spirv::Opcode opcode) {
   for (size_t at = spirv::kHeaderWordCount; at < binary.size();
        at += binary[at] >> 16)
     if ((binary[at] & 0xffff) == static_cast<uint32_t>(opcode))
@@ -35,7 +36,7 @@ static std::optional<size_t> find(const Words &binary, spirv::Opcode opcode) {
 
 /// Makes the module's one composite specialization constant the group size.
 /// The dialect has no way to decorate it.
-static void decorateGroupSize(Words &binary) {
+static void decorateGroupSize(SpirvWords &binary) {
   std::optional<size_t> composite =
       find(binary, spirv::Opcode::OpSpecConstantComposite);
   if (!composite)
@@ -47,11 +48,11 @@ static void decorateGroupSize(Words &binary) {
                  static_cast<uint32_t>(spirv::BuiltIn::WorkgroupSize)});
 }
 
-FailureOr<Words> assemble(Operation *module) {
+FailureOr<SpirvWords> assemble(Operation *module) {
   SmallVector<uint32_t> serialized;
   if (failed(spirv::serialize(cast<spirv::ModuleOp>(module), serialized)))
     return failure();
-  Words binary(serialized.begin(), serialized.end());
+  SpirvWords binary(serialized.begin(), serialized.end());
   decorateGroupSize(binary);
 
   // Naming every id in advance of an error would take most of the time.
@@ -64,7 +65,8 @@ FailureOr<Words> assemble(Operation *module) {
   return binary;
 }
 
-FailureOr<std::string> disassemble(const Words &binary, Location location) {
+FailureOr<std::string> disassemble(const SpirvWords &binary,
+                                   Location location) {
   Tools tools;
   std::string text;
   if (!tools.Disassemble(binary, &text,

@@ -9,13 +9,13 @@
 
 namespace multiramp::tospirv {
 
-using Words = std::vector<uint32_t>;
+using SpirvWords = std::vector<uint32_t>;
 
 /// Serializes a `spirv.module`, which it spoils, and validates the result for
 /// Vulkan 1.2.
-mlir::FailureOr<Words> assemble(mlir::Operation *module);
+mlir::FailureOr<SpirvWords> assemble(mlir::Operation *module);
 
-mlir::FailureOr<std::string> disassemble(const Words &binary,
+mlir::FailureOr<std::string> disassemble(const SpirvWords &binary,
                                          mlir::Location location);
 
 } // namespace multiramp::tospirv

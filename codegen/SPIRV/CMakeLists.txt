@@ -7,14 +7,14 @@ multiramp_library(MultiRampSPIRV MLIR
   Binary.cpp
   ControlFlow.cpp
   Elements.cpp
-  Emitter.cpp
   Floats.cpp
   Groups.cpp
   Integers.cpp
-  Kernel.cpp
+  KernelLowering.cpp
   Locals.cpp
-  Module.cpp
+  ModuleBuilder.cpp
   SPIRVBackend.cpp
+  SpirvBuilder.cpp
   Vectors.cpp
   Views.cpp
   LINK MultiRampCodegenGPU SPIRV-Tools-static

@@ -1,4 +1,4 @@
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -11,8 +11,8 @@ namespace multiramp::tospirv {
 
 /// SPIR-V cannot choose between variables at run time, so the memrefs that meet
 /// in one value must be buffers, or lie in one variable.
-static void checkStorage(Kernel &kernel, Operation *op, const Bundle &first,
-                         const Bundle &second) {
+static void checkStorage(KernelLowering &kernel, Operation *op,
+                         const FlatValues &first, const FlatValues &second) {
   for (auto [a, b] : llvm::zip_equal(first.storage, second.storage))
     if (a.variable != b.variable)
       kernel.reject(op, "chooses at run time between a private array and "
@@ -20,40 +20,40 @@ static void checkStorage(Kernel &kernel, Operation *op, const Bundle &first,
 }
 
 /// Lowers a region that has no arguments, and returns what it yields.
-static Bundle lowerBranch(Kernel &kernel, Region &region) {
+static FlatValues lowerBranch(KernelLowering &kernel, Region &region) {
   if (region.empty())
     return {};
   kernel.lowerBlock(region.front());
   return kernel.bundle(region.front().getTerminator()->getOperands());
 }
 
-static void lowerIf(Kernel &kernel, scf::IfOp op) {
-  Bundle first, second;
-  Values results = kernel.b.ifElse(
+static void lowerIf(KernelLowering &kernel, scf::IfOp op) {
+  FlatValues first, second;
+  ScalarList results = kernel.b.ifElse(
       kernel.scalar(op.getCondition()),
       [&] { return (first = lowerBranch(kernel, op.getThenRegion())).scalars; },
       [&] {
         return (second = lowerBranch(kernel, op.getElseRegion())).scalars;
       });
   checkStorage(kernel, op, first, second);
-  kernel.define(op.getResults(), Bundle{results, first.storage});
+  kernel.define(op.getResults(), FlatValues{results, first.storage});
 }
 
 // One test after another, so that many cases do not nest. OpSwitch would do,
 // but drivers differ in their support for a 64-bit selector.
-static void lowerSwitch(Kernel &kernel, scf::IndexSwitchOp op) {
-  Emitter &b = kernel.b;
-  Values results;
+static void lowerSwitch(KernelLowering &kernel, scf::IndexSwitchOp op) {
+  SpirvBuilder &b = kernel.b;
+  ScalarList results;
   for (Type type : op.getResultTypes())
     results.append(undefinedValue(b, type));
-  Bundle last;
+  FlatValues last;
   auto lowerCase = [&](Value matches, Region &region) {
     results = b.ifElse(
         matches, [&] { return (last = lowerBranch(kernel, region)).scalars; },
         [&] { return results; });
   };
 
-  Values matches;
+  ScalarList matches;
   Value anyMatches = b.integer(b.getI1Type(), 0);
   for (int64_t value : op.getCases()) {
     matches.push_back(
@@ -61,78 +61,78 @@ static void lowerSwitch(Kernel &kernel, scf::IndexSwitchOp op) {
     anyMatches = b.test<spirv::LogicalOrOp>(anyMatches, matches.back());
   }
   lowerCase(b.test<spirv::LogicalNotOp>(anyMatches), op.getDefaultRegion());
-  Bundle first = last;
+  FlatValues first = last;
   for (auto [match, region] : llvm::zip_equal(matches, op.getCaseRegions())) {
     lowerCase(match, region);
     checkStorage(kernel, op, first, last);
   }
-  kernel.define(op.getResults(), Bundle{results, first.storage});
+  kernel.define(op.getResults(), FlatValues{results, first.storage});
 }
 
-static void lowerFor(Kernel &kernel, scf::ForOp op) {
-  Emitter &b = kernel.b;
-  Bundle initial = kernel.bundle(op.getInitArgs());
+static void lowerFor(KernelLowering &kernel, scf::ForOp op) {
+  SpirvBuilder &b = kernel.b;
+  FlatValues initial = kernel.bundle(op.getInitArgs());
   // The counter goes last, where `define` leaves it over.
-  Values state = initial.scalars;
+  ScalarList state = initial.scalars;
   state.push_back(kernel.scalar(op.getLowerBound()));
   Value end = kernel.scalar(op.getUpperBound());
   if (widthOf(end) == 1)
     return kernel.reject(op, "counts in i1, which is not supported on Vulkan");
 
-  auto test = [&](const Values &now) {
+  auto test = [&](const ScalarList &now) {
     return op.getUnsignedCmp() ? b.test<spirv::ULessThanOp>(now.back(), end)
                                : b.test<spirv::SLessThanOp>(now.back(), end);
   };
-  auto body = [&](const Values &now) {
-    kernel.define(op.getInductionVar(), Values{now.back()});
-    kernel.define(op.getRegionIterArgs(), Bundle{now, initial.storage});
-    Bundle next = lowerBranch(kernel, op.getRegion());
+  auto body = [&](const ScalarList &now) {
+    kernel.define(op.getInductionVar(), ScalarList{now.back()});
+    kernel.define(op.getRegionIterArgs(), FlatValues{now, initial.storage});
+    FlatValues next = lowerBranch(kernel, op.getRegion());
     checkStorage(kernel, op, initial, next);
     next.scalars.push_back(b.add(now.back(), kernel.scalar(op.getStep())));
     return next.scalars;
   };
   kernel.define(op.getResults(),
-                Bundle{b.loop(state, test, body), initial.storage});
+                FlatValues{b.loop(state, test, body), initial.storage});
 }
 
 // The state of the loop is the arguments of the first region, then the results,
 // and then whether to go on.
-static void lowerWhile(Kernel &kernel, scf::WhileOp op) {
-  Emitter &b = kernel.b;
-  Bundle initial = kernel.bundle(op.getInits());
+static void lowerWhile(KernelLowering &kernel, scf::WhileOp op) {
+  SpirvBuilder &b = kernel.b;
+  FlatValues initial = kernel.bundle(op.getInits());
   size_t count = initial.scalars.size();
-  Values state = initial.scalars;
+  ScalarList state = initial.scalars;
   for (Type type : op.getResultTypes())
     state.append(undefinedValue(b, type));
   state.push_back(b.integer(b.getI1Type(), 1));
 
-  Bundle results;
+  FlatValues results;
   auto lowerAfter = [&] {
     kernel.define(op.getAfterArguments(), results);
-    Bundle next = lowerBranch(kernel, op.getAfter());
+    FlatValues next = lowerBranch(kernel, op.getAfter());
     checkStorage(kernel, op, initial, next);
     return next.scalars;
   };
-  auto body = [&](const Values &now) {
-    kernel.define(op.getBeforeArguments(), Bundle{now, initial.storage});
+  auto body = [&](const ScalarList &now) {
+    kernel.define(op.getBeforeArguments(), FlatValues{now, initial.storage});
     kernel.lowerBlock(*op.getBeforeBody());
     results = kernel.bundle(op.getConditionOp().getArgs());
     Value proceeds = kernel.scalar(op.getConditionOp().getCondition());
-    Values next = b.ifElse(proceeds, lowerAfter, [&] {
-      return Values(ArrayRef(now).take_front(count));
+    ScalarList next = b.ifElse(proceeds, lowerAfter, [&] {
+      return ScalarList(ArrayRef(now).take_front(count));
     });
     next.append(results.scalars);
     next.push_back(proceeds);
     return next;
   };
-  state = b.loop(state, [](const Values &now) { return now.back(); }, body);
+  state = b.loop(state, [](const ScalarList &now) { return now.back(); }, body);
   results.scalars.assign(state.begin() + count, state.end() - 1);
   kernel.define(op.getResults(), results);
 }
 
-static void lowerSelect(Kernel &kernel, arith::SelectOp op) {
-  Bundle result = kernel.bundle(op.getTrueValue());
-  Bundle other = kernel.bundle(op.getFalseValue());
+static void lowerSelect(KernelLowering &kernel, arith::SelectOp op) {
+  FlatValues result = kernel.bundle(op.getTrueValue());
+  FlatValues other = kernel.bundle(op.getFalseValue());
   checkStorage(kernel, op, result, other);
   for (auto [field, otherField] :
        llvm::zip_equal(result.scalars, other.scalars))
@@ -141,7 +141,7 @@ static void lowerSelect(Kernel &kernel, arith::SelectOp op) {
   kernel.define(op->getResults(), result);
 }
 
-bool lowerControlFlow(Kernel &kernel, Operation *op) {
+bool lowerControlFlow(KernelLowering &kernel, Operation *op) {
   bool isKnown = true;
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](scf::IfOp op) { lowerIf(kernel, op); })

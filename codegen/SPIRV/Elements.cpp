@@ -16,7 +16,7 @@ Type memoryType(Type element) {
   return registerType(element);
 }
 
-Value toMemory(Emitter &b, Value x, Type element, Type stored) {
+Value toMemory(SpirvBuilder &b, Value x, Type element, Type stored) {
   if (element.isBF16())
     x = b.shiftRight(b.bitsOf(x), 16);
   if (element.isBF16() || element.isInteger(1))
@@ -24,7 +24,7 @@ Value toMemory(Emitter &b, Value x, Type element, Type stored) {
   return b.bitcast(x, stored);
 }
 
-Value fromMemory(Emitter &b, Value stored, Type element) {
+Value fromMemory(SpirvBuilder &b, Value stored, Type element) {
   if (element.isInteger(1))
     return b.test<spirv::INotEqualOp>(stored, b.like(stored, 0));
   if (element.isBF16())
@@ -32,7 +32,7 @@ Value fromMemory(Emitter &b, Value stored, Type element) {
   return b.bitcast(stored, registerType(element));
 }
 
-Value elementConstant(Emitter &b, Attribute value) {
+Value elementConstant(SpirvBuilder &b, Attribute value) {
   if (auto integer = dyn_cast<IntegerAttr>(value))
     return b.integer(registerType(integer.getType()),
                      integer.getValue().getSExtValue());

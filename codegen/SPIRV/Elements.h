@@ -10,7 +10,7 @@
 #ifndef MULTIRAMP_CODEGEN_SPIRV_ELEMENTS_H
 #define MULTIRAMP_CODEGEN_SPIRV_ELEMENTS_H
 
-#include "codegen/SPIRV/Emitter.h"
+#include "codegen/SPIRV/SpirvBuilder.h"
 #include "lib/IR/Elements.h"
 
 namespace multiramp::tospirv {
@@ -19,20 +19,22 @@ mlir::Type registerType(mlir::Type element);
 mlir::Type memoryType(mlir::Type element);
 
 /// Converts between a register and `stored`, any type as wide as `memoryType`.
-mlir::Value toMemory(Emitter &b, mlir::Value x, mlir::Type element,
+mlir::Value toMemory(SpirvBuilder &b, mlir::Value x, mlir::Type element,
                      mlir::Type stored);
-mlir::Value fromMemory(Emitter &b, mlir::Value stored, mlir::Type element);
+mlir::Value fromMemory(SpirvBuilder &b, mlir::Value stored, mlir::Type element);
 
 /// A constant of an element type, in a register.
-mlir::Value elementConstant(Emitter &b, mlir::Attribute value);
+mlir::Value elementConstant(SpirvBuilder &b, mlir::Attribute value);
 
 /// One lane of each result of an `arith` or `math` op, from one lane of each of
 /// its operands. Empty if the op is not of that function's kind.
-Values lowerIntegerLane(Emitter &b, mlir::Operation *op, const Values &x);
-Values lowerFloatLane(Emitter &b, mlir::Operation *op, const Values &x);
+ScalarList lowerIntegerLane(SpirvBuilder &b, mlir::Operation *op,
+                            const ScalarList &x);
+ScalarList lowerFloatLane(SpirvBuilder &b, mlir::Operation *op,
+                          const ScalarList &x);
 
 /// The number of bits above the highest one that is set.
-mlir::Value countLeadingZeros(Emitter &b, mlir::Value x);
+mlir::Value countLeadingZeros(SpirvBuilder &b, mlir::Value x);
 
 } // namespace multiramp::tospirv
 

@@ -17,9 +17,11 @@ static bool hasFlag(Operation *op, arith::FastMathFlags flag) {
   return bitEnumContainsAll(fastMathOf(op), flag);
 }
 
-static Value isNaN(Emitter &b, Value x) { return b.test<spirv::IsNanOp>(x); }
+static Value isNaN(SpirvBuilder &b, Value x) {
+  return b.test<spirv::IsNanOp>(x);
+}
 
-static Value compare(Emitter &b, arith::CmpFPredicate predicate, Value x,
+static Value compare(SpirvBuilder &b, arith::CmpFPredicate predicate, Value x,
                      Value y) {
   using Predicate = arith::CmpFPredicate;
   auto opposite = [&](Predicate other) {
@@ -65,7 +67,7 @@ static Value compare(Emitter &b, arith::CmpFPredicate predicate, Value x,
 }
 
 // GLSL's FMin and FMax define neither NaN nor the order of the zeros.
-static Value extremum(Emitter &b, Operation *op, Value x, Value y) {
+static Value extremum(SpirvBuilder &b, Operation *op, Value x, Value y) {
   bool isMaximum = isa<arith::MaximumFOp, arith::MaxNumFOp>(op);
   Value takesX = isMaximum ? b.test<spirv::FOrdGreaterThanOp>(x, y)
                            : b.test<spirv::FOrdLessThanOp>(x, y);
@@ -84,14 +86,14 @@ static Value extremum(Emitter &b, Operation *op, Value x, Value y) {
   return b.select(isNaN(b, keepsNaN ? x : y), x, result);
 }
 
-static Value copySign(Emitter &b, Value magnitude, Value sign) {
+static Value copySign(SpirvBuilder &b, Value magnitude, Value sign) {
   int64_t signBit = APInt::getSignMask(widthOf(sign)).getSExtValue();
   Value rest = b.mask(b.bitsOf(magnitude), ~signBit);
   return b.bitcast(b.bitOr(rest, b.mask(b.bitsOf(sign), signBit)),
                    sign.getType());
 }
 
-static Value roundEven(Emitter &b, Value x) {
+static Value roundEven(SpirvBuilder &b, Value x) {
   if (widthOf(x) < 64)
     return b.exactly<spirv::GLRoundEvenOp>(x);
   // In f64, lavapipe rounds 1.5 to 1 and -0 to 0.
@@ -104,7 +106,7 @@ static Value roundEven(Emitter &b, Value x) {
 }
 
 /// The bf16 nearest to an f32, ties to even, as an f32.
-static Value roundToBFloat(Emitter &b, Value x) {
+static Value roundToBFloat(SpirvBuilder &b, Value x) {
   Value bits = b.bitsOf(x);
   Value isOdd = b.mask(b.shiftRight(bits, 16), 1);
   Value rounded = b.add(bits, b.add(isOdd, b.int32(0x7fff)));
@@ -115,7 +117,7 @@ static Value roundToBFloat(Emitter &b, Value x) {
 
 /// An f64 as an f32 whose last bit says whether anything was dropped, so that a
 /// second rounding gives what a single one would.
-static Value narrowToOdd(Emitter &b, Value x) {
+static Value narrowToOdd(SpirvBuilder &b, Value x) {
   Value nearest = b.emit<spirv::FConvertOp>(b.getF32Type(), x);
   Value back = b.exactly<spirv::GLFAbsOp>(
       b.emit<spirv::FConvertOp>(x.getType(), nearest));
@@ -128,7 +130,7 @@ static Value narrowToOdd(Emitter &b, Value x) {
                    nearest.getType());
 }
 
-static Value convertFloat(Emitter &b, Value x, Type element) {
+static Value convertFloat(SpirvBuilder &b, Value x, Type element) {
   if (widthOf(x) == 64 && element.getIntOrFloatBitWidth() == 16)
     x = narrowToOdd(b, x);
   if (Type type = registerType(element); x.getType() != type)
@@ -137,7 +139,7 @@ static Value convertFloat(Emitter &b, Value x, Type element) {
 }
 
 /// The same as `narrowToOdd`, for an integer.
-static Value integerToOdd(Emitter &b, Value x, bool isSigned) {
+static Value integerToOdd(SpirvBuilder &b, Value x, bool isSigned) {
   Value isNegative = isSigned ? b.test<spirv::SLessThanOp>(x, b.like(x, 0))
                               : b.integer(b.getI1Type(), 0);
   Value magnitude = b.select(isNegative, b.apply<spirv::SNegateOp>(x), x);
@@ -153,7 +155,8 @@ static Value integerToOdd(Emitter &b, Value x, bool isSigned) {
   return b.select(isNegative, b.exactly<spirv::FNegateOp>(real), real);
 }
 
-static Value fromInteger(Emitter &b, Value x, Type element, bool isSigned) {
+static Value fromInteger(SpirvBuilder &b, Value x, Type element,
+                         bool isSigned) {
   if (element.isBF16() && widthOf(x) >= 32)
     return roundToBFloat(b, integerToOdd(b, x, isSigned));
   if (widthOf(x) < 32)
@@ -166,14 +169,14 @@ static Value fromInteger(Emitter &b, Value x, Type element, bool isSigned) {
                       element);
 }
 
-static Value toInteger(Emitter &b, Value x, Type element, bool isSigned) {
+static Value toInteger(SpirvBuilder &b, Value x, Type element, bool isSigned) {
   Type type = element.isInteger(64) ? element : b.getI32Type();
   return b.resize(isSigned ? b.emit<spirv::ConvertFToSOp>(type, x)
                            : b.emit<spirv::ConvertFToUOp>(type, x),
                   element);
 }
 
-static Value lowerCast(Emitter &b, Operation *op, Value x) {
+static Value lowerCast(SpirvBuilder &b, Operation *op, Value x) {
   Type from = getElementTypeOrSelf(op->getOperand(0));
   Type to = getElementTypeOrSelf(op->getResult(0));
   if (auto truncation = dyn_cast<arith::TruncFOp>(op)) {
@@ -205,7 +208,7 @@ static spirv::FMulOp fusableProduct(Operation *sum, unsigned index,
 
 // Leaving out NoContraction would also let the driver reorder, which `contract`
 // does not allow. So the fusing is done here.
-static Value lowerSum(Emitter &b, Operation *op, Value x, Value y) {
+static Value lowerSum(SpirvBuilder &b, Operation *op, Value x, Value y) {
   bool subtracts = isa<arith::SubFOp>(op);
   auto withSign = [&](Value term) {
     return subtracts ? b.exactly<spirv::FNegateOp>(term) : term;
@@ -221,7 +224,7 @@ static Value lowerSum(Emitter &b, Operation *op, Value x, Value y) {
 }
 
 /// The ops whose result must be rounded to its element type.
-static Value lowerRounded(Emitter &b, Operation *op, const Values &x) {
+static Value lowerRounded(SpirvBuilder &b, Operation *op, const ScalarList &x) {
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case<arith::AddFOp, arith::SubFOp>(
           [&](Operation *) { return lowerSum(b, op, x[0], x[1]); })
@@ -231,7 +234,7 @@ static Value lowerRounded(Emitter &b, Operation *op, const Values &x) {
       .Default(Value());
 }
 
-static Value lowerExact(Emitter &b, Operation *op, const Values &x) {
+static Value lowerExact(SpirvBuilder &b, Operation *op, const ScalarList &x) {
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](arith::CmpFOp cmp) {
         return compare(b, cmp.getPredicate(), x[0], x[1]);
@@ -253,7 +256,7 @@ static Value lowerExact(Emitter &b, Operation *op, const Values &x) {
       .Default([&](Operation *) { return lowerCast(b, op, x[0]); });
 }
 
-Values lowerFloatLane(Emitter &b, Operation *op, const Values &x) {
+ScalarList lowerFloatLane(SpirvBuilder &b, Operation *op, const ScalarList &x) {
   // f32 has over twice the bits of bf16, so rounding twice does no harm.
   if (Value result = lowerRounded(b, op, x))
     return {convertFloat(b, result, getElementTypeOrSelf(op->getResult(0)))};

@@ -1,6 +1,6 @@
 // Ids, barriers and shuffles. Queries are computed in 32 bits, as Vulkan's are.
 
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 #include "codegen/GPU/Backend.h"
 #include "multiramp/IR/LaunchOps.h"
@@ -12,7 +12,7 @@ using mlir::spirv::BuiltIn;
 
 namespace multiramp::tospirv {
 
-static Value groupSize(Kernel &kernel, unsigned axis) {
+static Value groupSize(KernelLowering &kernel, unsigned axis) {
   if (std::optional<ArrayRef<int32_t>> known =
           kernel.source.getKnownBlockSize())
     return kernel.b.int32((*known)[axis]);
@@ -22,15 +22,15 @@ static Value groupSize(Kernel &kernel, unsigned axis) {
 }
 
 /// The work-items in a slice of the group that has the axes `[first, last)`.
-static Value itemsAlong(Kernel &kernel, unsigned first, unsigned last) {
+static Value itemsAlong(KernelLowering &kernel, unsigned first, unsigned last) {
   Value items = kernel.b.int32(1);
   for (unsigned axis : llvm::seq(first, last))
     items = kernel.b.mul(items, groupSize(kernel, axis));
   return items;
 }
 
-static Value localId(Kernel &kernel, unsigned axis) {
-  Emitter &b = kernel.b;
+static Value localId(KernelLowering &kernel, unsigned axis) {
+  SpirvBuilder &b = kernel.b;
   Value flat = kernel.builtIn(BuiltIn::LocalInvocationIndex);
   Value id = b.apply<spirv::UDivOp>(flat, itemsAlong(kernel, 0, axis));
   if (matchPattern(itemsAlong(kernel, axis + 1, 3), m_One()))
@@ -38,34 +38,34 @@ static Value localId(Kernel &kernel, unsigned axis) {
   return b.apply<spirv::UModOp>(id, groupSize(kernel, axis));
 }
 
-static Value globalId(Kernel &kernel, unsigned axis) {
-  Emitter &b = kernel.b;
+static Value globalId(KernelLowering &kernel, unsigned axis) {
+  SpirvBuilder &b = kernel.b;
   Value group =
       b.resize(kernel.builtIn(BuiltIn::WorkgroupId, axis), b.getI64Type());
   Value first = b.mul(group, b.resize(groupSize(kernel, axis), b.getI64Type()));
   return b.add(first, b.resize(localId(kernel, axis), b.getI64Type()));
 }
 
-static void requireSubgroups(Kernel &kernel) {
+static void requireSubgroups(KernelLowering &kernel) {
   kernel.module.require(Feature::Subgroups);
   kernel.module.require(spirv::Capability::GroupNonUniform);
 }
 
-static Value subgroupQuery(Kernel &kernel, BuiltIn which) {
+static Value subgroupQuery(KernelLowering &kernel, BuiltIn which) {
   requireSubgroups(kernel);
   return kernel.builtIn(which);
 }
 
 // lavapipe's NumSubgroups leaves out a partial one.
-static Value subgroupCount(Kernel &kernel) {
-  Emitter &b = kernel.b;
+static Value subgroupCount(KernelLowering &kernel) {
+  SpirvBuilder &b = kernel.b;
   Value width = subgroupQuery(kernel, BuiltIn::SubgroupSize);
   Value lastItem = b.sub(itemsAlong(kernel, 0, 3), b.int32(1));
   return b.add(b.apply<spirv::UDivOp>(lastItem, width), b.int32(1));
 }
 
-static Value subgroupItems(Kernel &kernel) {
-  Emitter &b = kernel.b;
+static Value subgroupItems(KernelLowering &kernel) {
+  SpirvBuilder &b = kernel.b;
   Value width = subgroupQuery(kernel, BuiltIn::SubgroupSize);
   Value before = b.mul(subgroupQuery(kernel, BuiltIn::SubgroupId), width);
   return b.apply<spirv::GLUMinOp>(width,
@@ -73,7 +73,7 @@ static Value subgroupItems(Kernel &kernel) {
 }
 
 /// Null if `op` is no query.
-static Value lowerQuery(Kernel &kernel, Operation *op) {
+static Value lowerQuery(KernelLowering &kernel, Operation *op) {
   auto axis = [](auto op) { return static_cast<unsigned>(op.getDimension()); };
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](gpu::ThreadIdOp op) { return localId(kernel, axis(op)); })
@@ -99,7 +99,7 @@ static Value lowerQuery(Kernel &kernel, Operation *op) {
       .Default(Value());
 }
 
-static Value sourceLane(Kernel &kernel, gpu::ShuffleOp op) {
+static Value sourceLane(KernelLowering &kernel, gpu::ShuffleOp op) {
   Value lane = subgroupQuery(kernel, BuiltIn::SubgroupLocalInvocationId);
   Value offset = kernel.scalar(op.getOffset());
   switch (op.getMode()) {
@@ -116,7 +116,7 @@ static Value sourceLane(Kernel &kernel, gpu::ShuffleOp op) {
 }
 
 /// Moves 32-bit words, for which a device needs no further feature.
-static Value shuffle(Emitter &b, Value x, Value lane) {
+static Value shuffle(SpirvBuilder &b, Value x, Value lane) {
   auto moveWord = [&](Value bits) {
     Value word = spirv::GroupNonUniformShuffleOp::create(
         b, spirv::Scope::Subgroup, b.resize(bits, b.getI32Type()), lane);
@@ -129,25 +129,25 @@ static Value shuffle(Emitter &b, Value x, Value lane) {
   return b.bitcast(moved, x.getType());
 }
 
-static void lowerShuffle(Kernel &kernel, gpu::ShuffleOp op) {
-  Emitter &b = kernel.b;
+static void lowerShuffle(KernelLowering &kernel, gpu::ShuffleOp op) {
+  SpirvBuilder &b = kernel.b;
   unsigned bytes = elementByteSize(getElementTypeOrSelf(op.getValue()));
   kernel.module.require(shuffleFeature(bytes));
   kernel.module.require(spirv::Capability::GroupNonUniformShuffle);
 
   Value lane = sourceLane(kernel, op);
-  kernel.define(op.getValid(), Values{b.test<spirv::ULessThanOp>(
+  kernel.define(op.getValid(), ScalarList{b.test<spirv::ULessThanOp>(
                                    lane, kernel.scalar(op.getWidth()))});
   // Some drivers index memory with the lane, so it must exist.
   lane = b.apply<spirv::BitwiseAndOp>(
       lane, b.sub(subgroupQuery(kernel, BuiltIn::SubgroupSize), b.int32(1)));
-  Values values = kernel.lanes(op.getValue());
+  ScalarList values = kernel.lanes(op.getValue());
   for (Value &value : values)
     value = shuffle(b, value, lane);
   kernel.define(op.getShuffleResult(), values);
 }
 
-static void emitBarrier(Emitter &b, spirv::Scope scope) {
+static void emitBarrier(SpirvBuilder &b, spirv::Scope scope) {
   using spirv::MemorySemantics;
   spirv::ControlBarrierOp::create(b, scope, scope,
                                   MemorySemantics::AcquireRelease |
@@ -155,10 +155,10 @@ static void emitBarrier(Emitter &b, spirv::Scope scope) {
                                       MemorySemantics::UniformMemory);
 }
 
-bool lowerGroupOp(Kernel &kernel, Operation *op) {
+bool lowerGroupOp(KernelLowering &kernel, Operation *op) {
   if (Value answer = lowerQuery(kernel, op)) {
     kernel.define(op->getResult(0),
-                  Values{kernel.b.resize(answer, kernel.b.getI64Type())});
+                  ScalarList{kernel.b.resize(answer, kernel.b.getI64Type())});
   } else if (auto shuffleOp = dyn_cast<gpu::ShuffleOp>(op)) {
     lowerShuffle(kernel, shuffleOp);
   } else if (isa<gpu::BarrierOp>(op)) {

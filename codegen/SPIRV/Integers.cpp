@@ -11,7 +11,7 @@ using namespace mlir;
 
 namespace multiramp::tospirv {
 
-static Value compare(Emitter &b, arith::CmpIPredicate predicate, Value x,
+static Value compare(SpirvBuilder &b, arith::CmpIPredicate predicate, Value x,
                      Value y) {
   switch (predicate) {
   case arith::CmpIPredicate::eq:
@@ -38,16 +38,16 @@ static Value compare(Emitter &b, arith::CmpIPredicate predicate, Value x,
   llvm_unreachable("unknown predicate");
 }
 
-static Value isNegative(Emitter &b, Value x) {
+static Value isNegative(SpirvBuilder &b, Value x) {
   return b.test<spirv::SLessThanOp>(x, b.like(x, 0));
 }
 
 // Vulkan leaves OpSRem undefined for negative operands.
-static Value signedRemainder(Emitter &b, Value x, Value y) {
+static Value signedRemainder(SpirvBuilder &b, Value x, Value y) {
   return b.sub(x, b.mul(b.apply<spirv::SDivOp>(x, y), y));
 }
 
-static Value roundedQuotient(Emitter &b, Value x, Value y, bool roundsUp) {
+static Value roundedQuotient(SpirvBuilder &b, Value x, Value y, bool roundsUp) {
   Value quotient = b.apply<spirv::SDivOp>(x, y);
   Value isInexact = b.test<spirv::INotEqualOp>(b.mul(quotient, y), x);
   Value signs = b.apply<spirv::BitwiseXorOp>(x, y);
@@ -58,14 +58,14 @@ static Value roundedQuotient(Emitter &b, Value x, Value y, bool roundsUp) {
   return b.add(quotient, b.resize(moves, x.getType(), /*isSigned=*/!roundsUp));
 }
 
-static Value unsignedCeiling(Emitter &b, Value x, Value y) {
+static Value unsignedCeiling(SpirvBuilder &b, Value x, Value y) {
   Value quotient = b.apply<spirv::UDivOp>(x, y);
   Value isInexact = b.test<spirv::INotEqualOp>(b.mul(quotient, y), x);
   return b.add(quotient, b.resize(isInexact, x.getType()));
 }
 
 /// The upper half of the product of two unsigned 64-bit integers.
-static Value productHigh64(Emitter &b, Value x, Value y) {
+static Value productHigh64(SpirvBuilder &b, Value x, Value y) {
   Value xLow = b.mask(x, UINT32_MAX), xHigh = b.shiftRight(x, 32);
   Value yLow = b.mask(y, UINT32_MAX), yHigh = b.shiftRight(y, 32);
   Value lowest = b.shiftRight(b.mul(xLow, yLow), 32);
@@ -76,7 +76,8 @@ static Value productHigh64(Emitter &b, Value x, Value y) {
   return b.add(highest, b.shiftRight(first, 32));
 }
 
-static Values extendedProduct(Emitter &b, Value x, Value y, bool isSigned) {
+static ScalarList extendedProduct(SpirvBuilder &b, Value x, Value y,
+                                  bool isSigned) {
   Type type = x.getType();
   if (unsigned width = widthOf(x); width < 64) {
     Type wide = b.getIntegerType(width == 32 ? 64 : 32);
@@ -95,7 +96,7 @@ static Values extendedProduct(Emitter &b, Value x, Value y, bool isSigned) {
 }
 
 // Vulkan counts and finds bits only in 32-bit words.
-static Value countOnes(Emitter &b, Value x) {
+static Value countOnes(SpirvBuilder &b, Value x) {
   Value count = b.apply<spirv::BitCountOp>(b.resize(x, b.getI32Type()));
   if (widthOf(x) == 64)
     count = b.add(count, b.apply<spirv::BitCountOp>(
@@ -103,7 +104,7 @@ static Value countOnes(Emitter &b, Value x) {
   return b.resize(count, x.getType());
 }
 
-Value countLeadingZeros(Emitter &b, Value x) {
+Value countLeadingZeros(SpirvBuilder &b, Value x) {
   // The highest bit of 0 is -1.
   Value highest = b.apply<spirv::GLFindUMsbOp>(b.resize(x, b.getI32Type()));
   if (widthOf(x) == 64) {
@@ -115,21 +116,22 @@ Value countLeadingZeros(Emitter &b, Value x) {
   return b.resize(b.sub(b.int32(widthOf(x) - 1), highest), x.getType());
 }
 
-static Value countTrailingZeros(Emitter &b, Value x) {
+static Value countTrailingZeros(SpirvBuilder &b, Value x) {
   Value below = b.sub(x, b.like(x, 1));
   return countOnes(
       b, b.apply<spirv::BitwiseAndOp>(below, b.apply<spirv::NotOp>(x)));
 }
 
 /// The ops that need operands of 8 bits or more.
-static Values lowerArithmetic(Emitter &b, Operation *op, const Values &x) {
+static ScalarList lowerArithmetic(SpirvBuilder &b, Operation *op,
+                                  const ScalarList &x) {
   auto binary = [&]<typename Op>(Op) {
-    return Values{b.apply<Op>(x[0], x[1])};
+    return ScalarList{b.apply<Op>(x[0], x[1])};
   };
   auto pick = [&](arith::CmpIPredicate first) {
-    return Values{b.select(compare(b, first, x[0], x[1]), x[0], x[1])};
+    return ScalarList{b.select(compare(b, first, x[0], x[1]), x[0], x[1])};
   };
-  return llvm::TypeSwitch<Operation *, Values>(op)
+  return llvm::TypeSwitch<Operation *, ScalarList>(op)
       .Case([&](arith::AddIOp) { return binary(spirv::IAddOp()); })
       .Case([&](arith::SubIOp) { return binary(spirv::ISubOp()); })
       .Case([&](arith::MulIOp) { return binary(spirv::IMulOp()); })
@@ -150,37 +152,37 @@ static Values lowerArithmetic(Emitter &b, Operation *op, const Values &x) {
       .Case([&](arith::MinUIOp) { return pick(arith::CmpIPredicate::ult); })
       .Case([&](arith::MaxUIOp) { return pick(arith::CmpIPredicate::ugt); })
       .Case([&](arith::RemSIOp) {
-        return Values{signedRemainder(b, x[0], x[1])};
+        return ScalarList{signedRemainder(b, x[0], x[1])};
       })
       .Case([&](arith::CeilDivUIOp) {
-        return Values{unsignedCeiling(b, x[0], x[1])};
+        return ScalarList{unsignedCeiling(b, x[0], x[1])};
       })
       .Case<arith::CeilDivSIOp, arith::FloorDivSIOp>([&](Operation *) {
-        return Values{
+        return ScalarList{
             roundedQuotient(b, x[0], x[1], isa<arith::CeilDivSIOp>(op))};
       })
       .Case([&](arith::CmpIOp cmp) {
-        return Values{compare(b, cmp.getPredicate(), x[0], x[1])};
+        return ScalarList{compare(b, cmp.getPredicate(), x[0], x[1])};
       })
       .Case([&](arith::AddUIExtendedOp) {
         Value sum = b.add(x[0], x[1]);
-        return Values{sum, b.test<spirv::ULessThanOp>(sum, x[0])};
+        return ScalarList{sum, b.test<spirv::ULessThanOp>(sum, x[0])};
       })
       .Case([&](math::AbsIOp) {
         Value negated = b.apply<spirv::SNegateOp>(x[0]);
-        return Values{b.select(isNegative(b, x[0]), negated, x[0])};
+        return ScalarList{b.select(isNegative(b, x[0]), negated, x[0])};
       })
-      .Case([&](math::CtPopOp) { return Values{countOnes(b, x[0])}; })
+      .Case([&](math::CtPopOp) { return ScalarList{countOnes(b, x[0])}; })
       .Case([&](math::CountLeadingZerosOp) {
-        return Values{countLeadingZeros(b, x[0])};
+        return ScalarList{countLeadingZeros(b, x[0])};
       })
       .Case([&](math::CountTrailingZerosOp) {
-        return Values{countTrailingZeros(b, x[0])};
+        return ScalarList{countTrailingZeros(b, x[0])};
       })
-      .Default(Values());
+      .Default(ScalarList());
 }
 
-static Values lowerBoolean(Emitter &b, Operation *op, Values x) {
+static ScalarList lowerBoolean(SpirvBuilder &b, Operation *op, ScalarList x) {
   if (isa<arith::AndIOp>(op))
     return {b.test<spirv::LogicalAndOp>(x[0], x[1])};
   if (isa<arith::OrIOp>(op))
@@ -195,13 +197,14 @@ static Values lowerBoolean(Emitter &b, Operation *op, Values x) {
   // Sign extension keeps both the signed and the unsigned order.
   for (Value &operand : x)
     operand = b.resize(operand, b.getI32Type(), /*isSigned=*/true);
-  Values results = lowerArithmetic(b, op, x);
+  ScalarList results = lowerArithmetic(b, op, x);
   for (Value &result : results)
     result = b.resize(result, b.getI1Type());
   return results;
 }
 
-Values lowerIntegerLane(Emitter &b, Operation *op, const Values &x) {
+ScalarList lowerIntegerLane(SpirvBuilder &b, Operation *op,
+                            const ScalarList &x) {
   if (isa<arith::SelectOp>(op))
     return {b.select(x[0], x[1], x[2])};
   if (isa<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp, arith::IndexCastOp,

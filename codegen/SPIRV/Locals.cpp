@@ -1,6 +1,6 @@
 // Memory that a kernel allocates: for its group, or for one work-item.
 
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -41,22 +41,23 @@ static std::optional<int64_t> spanOf(MemRefType type) {
                                    : std::nullopt;
 }
 
-static void defineLocal(Kernel &kernel, Value memref, Value variable,
+static void defineLocal(KernelLowering &kernel, Value memref, Value variable,
                         int64_t first) {
-  // `Kernel::view` takes the offset, the sizes and the strides from the type.
-  Values unknown(typeOf(memref).getRank(), kernel.b.int64(0));
-  kernel.define(memref, View{typeOf(memref).getElementType(),
-                             {variable, /*isSmall=*/true},
-                             kernel.b.int64(first),
-                             kernel.b.int64(0),
-                             unknown,
-                             unknown});
+  // `KernelLowering::view` takes the offset, the sizes and the strides from the
+  // type.
+  ScalarList unknown(typeOf(memref).getRank(), kernel.b.int64(0));
+  kernel.define(memref, MemRefFields{typeOf(memref).getElementType(),
+                                     {variable, /*isSmall=*/true},
+                                     kernel.b.int64(first),
+                                     kernel.b.int64(0),
+                                     unknown,
+                                     unknown});
   kernel.define(memref, kernel.view(memref));
 }
 
 /// Arrays of one element width share a variable of integers. A loop can then
 /// swap two of them, and atomics can work on the bits of a float.
-static void allocateShared(Kernel &kernel, unsigned bytes,
+static void allocateShared(KernelLowering &kernel, unsigned bytes,
                            ArrayRef<Value> memrefs) {
   int64_t total = 0;
   SmallVector<int64_t> starts;
@@ -76,7 +77,7 @@ static void allocateShared(Kernel &kernel, unsigned bytes,
 }
 
 /// Each has a variable of its own, so that a driver can keep it in registers.
-static void allocatePrivate(Kernel &kernel, Value memref) {
+static void allocatePrivate(KernelLowering &kernel, Value memref) {
   constexpr auto storage = spirv::StorageClass::Function;
   Type array =
       spirv::ArrayType::get(memoryType(typeOf(memref).getElementType()),
@@ -86,7 +87,7 @@ static void allocatePrivate(Kernel &kernel, Value memref) {
   defineLocal(kernel, memref, variable, 0);
 }
 
-void allocateLocals(Kernel &kernel) {
+void allocateLocals(KernelLowering &kernel) {
   SmallVector<Value> locals(kernel.source.getWorkgroupAttributions());
   llvm::append_range(locals, kernel.source.getPrivateAttributions());
   kernel.source.walk([&](memref::AllocaOp op) { locals.push_back(op); });

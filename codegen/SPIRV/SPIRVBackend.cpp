@@ -1,7 +1,7 @@
 #include "codegen/SPIRV/SPIRVBackend.h"
 
 #include "codegen/SPIRV/Binary.h"
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 
@@ -38,9 +38,9 @@ FailureOr<std::string> SPIRVBackend::emit(gpu::GPUModuleOp source,
   if (source.getOps<gpu::GPUFuncOp>().empty())
     addEmptyKernel(source);
   auto functions = llvm::to_vector(source.getOps<gpu::GPUFuncOp>());
-  tospirv::Module module(source.getLoc(), functions);
+  tospirv::ModuleBuilder module(source.getLoc(), functions);
   for (gpu::GPUFuncOp function : functions) {
-    if (failed(tospirv::Kernel(module, function).lower()))
+    if (failed(tospirv::KernelLowering(module, function).lower()))
       return failure();
     module.addEntryPoint(function);
   }
@@ -49,7 +49,7 @@ FailureOr<std::string> SPIRVBackend::emit(gpu::GPUModuleOp source,
     for (Feature feature : module.getFeatures().list())
       kernel.features.add(feature);
 
-  FailureOr<tospirv::Words> binary = tospirv::assemble(*module.finish());
+  FailureOr<tospirv::SpirvWords> binary = tospirv::assemble(*module.finish());
   if (failed(binary))
     return failure();
   if (form == GPUCodeForm::Assembly)

@@ -1,7 +1,7 @@
 // The vector ops that touch no memory, of those that flatten-ramps leaves. Most
 // only renumber lanes.
 
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -10,27 +10,28 @@ using namespace mlir;
 
 namespace multiramp::tospirv {
 
-static Values lowerLanes(Kernel &kernel, vector::BroadcastOp op) {
-  Values source = kernel.lanes(op.getSource());
+static ScalarList lowerLanes(KernelLowering &kernel, vector::BroadcastOp op) {
+  ScalarList source = kernel.lanes(op.getSource());
   source.resize(op.getType().getNumElements(), source.front());
   return source;
 }
 
-static Values lowerLanes(Kernel &kernel, vector::ShuffleOp op) {
-  Values source = kernel.bundle({op.getV1(), op.getV2()}).scalars;
+static ScalarList lowerLanes(KernelLowering &kernel, vector::ShuffleOp op) {
+  ScalarList source = kernel.bundle({op.getV1(), op.getV2()}).scalars;
   // Any lane will do for a poison one.
   return llvm::map_to_vector<4>(op.getMask(), [&](int64_t lane) {
     return source[std::max<int64_t>(lane, 0)];
   });
 }
 
-static Value isLane(Kernel &kernel, OpFoldResult position, size_t lane) {
+static Value isLane(KernelLowering &kernel, OpFoldResult position,
+                    size_t lane) {
   Value index = kernel.index(position);
   return kernel.b.test<spirv::IEqualOp>(index, kernel.b.int64(lane));
 }
 
-static Values lowerLanes(Kernel &kernel, vector::ExtractOp op) {
-  Values source = kernel.lanes(op.getSource());
+static ScalarList lowerLanes(KernelLowering &kernel, vector::ExtractOp op) {
+  ScalarList source = kernel.lanes(op.getSource());
   if (op.getStaticPosition().empty())
     return source;
   Value result = source.front();
@@ -40,35 +41,36 @@ static Values lowerLanes(Kernel &kernel, vector::ExtractOp op) {
   return {result};
 }
 
-static Values lowerLanes(Kernel &kernel, vector::InsertOp op) {
-  Values inserted = kernel.lanes(op.getValueToStore());
+static ScalarList lowerLanes(KernelLowering &kernel, vector::InsertOp op) {
+  ScalarList inserted = kernel.lanes(op.getValueToStore());
   if (op.getStaticPosition().empty())
     return inserted;
-  Values result = kernel.lanes(op.getDest());
+  ScalarList result = kernel.lanes(op.getDest());
   for (auto [lane, value] : llvm::enumerate(result))
     value = kernel.b.select(isLane(kernel, op.getMixedPosition()[0], lane),
                             inserted.front(), value);
   return result;
 }
 
-static Values lanesBelow(Emitter &b, VectorType type, Value bound) {
+static ScalarList lanesBelow(SpirvBuilder &b, VectorType type, Value bound) {
   return llvm::map_to_vector<4>(
       llvm::seq(type.getNumElements()), [&](int64_t lane) {
         return b.test<spirv::SLessThanOp>(b.int64(lane), bound);
       });
 }
 
-static Values lowerLanes(Kernel &kernel, vector::CreateMaskOp op) {
+static ScalarList lowerLanes(KernelLowering &kernel, vector::CreateMaskOp op) {
   return lanesBelow(kernel.b, op.getType(), kernel.scalar(op.getOperand(0)));
 }
 
-static Values lowerLanes(Kernel &kernel, vector::ConstantMaskOp op) {
+static ScalarList lowerLanes(KernelLowering &kernel,
+                             vector::ConstantMaskOp op) {
   return lanesBelow(kernel.b, op.getType(),
                     kernel.b.int64(op.getMaskDimSizes()[0]));
 }
 
-static Values lowerLanes(Kernel &kernel, vector::ReductionOp op) {
-  Values terms = kernel.lanes(op.getVector());
+static ScalarList lowerLanes(KernelLowering &kernel, vector::ReductionOp op) {
+  ScalarList terms = kernel.lanes(op.getVector());
   if (op.getAcc())
     terms.insert(terms.begin(), kernel.scalar(op.getAcc()));
   else if (op.getKind() == vector::CombiningKind::ADD)
@@ -85,15 +87,15 @@ static Values lowerLanes(Kernel &kernel, vector::ReductionOp op) {
 }
 
 /// Lane 0 is in the lowest bits, as in memory.
-static Values lowerLanes(Kernel &kernel, vector::BitCastOp op) {
-  Emitter &b = kernel.b;
+static ScalarList lowerLanes(KernelLowering &kernel, vector::BitCastOp op) {
+  SpirvBuilder &b = kernel.b;
   Type from = op.getSourceVectorType().getElementType();
   Type to = op.getResultVectorType().getElementType();
   auto bitsType = [&](Type element) -> IntegerType {
     return b.getIntegerType(
         element.isInteger(1) ? 1 : 8 * elementByteSize(element));
   };
-  Values source = kernel.lanes(op.getSource()), result;
+  ScalarList source = kernel.lanes(op.getSource()), result;
   for (Value &lane : source)
     if (!from.isInteger(1))
       lane = toMemory(b, lane, from, bitsType(from));
@@ -115,9 +117,9 @@ static Values lowerLanes(Kernel &kernel, vector::BitCastOp op) {
   return result;
 }
 
-bool lowerVectorOp(Kernel &kernel, Operation *op) {
-  Values lanes =
-      llvm::TypeSwitch<Operation *, Values>(op)
+bool lowerVectorOp(KernelLowering &kernel, Operation *op) {
+  ScalarList lanes =
+      llvm::TypeSwitch<Operation *, ScalarList>(op)
           .Case<vector::BroadcastOp, vector::ShuffleOp, vector::ExtractOp,
                 vector::InsertOp, vector::CreateMaskOp, vector::ConstantMaskOp,
                 vector::ReductionOp, vector::BitCastOp>(
@@ -126,11 +128,11 @@ bool lowerVectorOp(Kernel &kernel, Operation *op) {
                 vector::ShapeCastOp>([&](Operation *) {
             return kernel.bundle(op->getOperands()).scalars;
           })
-          .Default(Values());
+          .Default(ScalarList());
   if (lanes.empty())
     return false;
   kernel.define(op->getResults(),
-                Bundle{lanes, SmallVector<Storage>(op->getNumResults())});
+                FlatValues{lanes, SmallVector<Backing>(op->getNumResults())});
   return true;
 }
 

@@ -1,6 +1,6 @@
 // The ops that make one memref from another, or ask about its shape.
 
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -10,8 +10,8 @@ using namespace mlir;
 
 namespace multiramp::tospirv {
 
-Values denseStrides(Emitter &b, const Values &sizes) {
-  Values strides(sizes.size());
+ScalarList denseStrides(SpirvBuilder &b, const ScalarList &sizes) {
+  ScalarList strides(sizes.size());
   Value stride = b.int64(1);
   for (size_t k : llvm::reverse(llvm::seq(sizes.size()))) {
     strides[k] = stride;
@@ -20,12 +20,13 @@ Values denseStrides(Emitter &b, const Values &sizes) {
   return strides;
 }
 
-static View lowerView(Kernel &kernel, memref::SubViewOp op, View view) {
-  Emitter &b = kernel.b;
-  Values offsets = kernel.indices(op.getMixedOffsets());
-  Values sizes = kernel.indices(op.getMixedSizes());
-  Values steps = kernel.indices(op.getMixedStrides());
-  Values strides = std::exchange(view.strides, {});
+static MemRefFields lowerView(KernelLowering &kernel, memref::SubViewOp op,
+                              MemRefFields view) {
+  SpirvBuilder &b = kernel.b;
+  ScalarList offsets = kernel.indices(op.getMixedOffsets());
+  ScalarList sizes = kernel.indices(op.getMixedSizes());
+  ScalarList steps = kernel.indices(op.getMixedStrides());
+  ScalarList strides = std::exchange(view.strides, {});
   view.sizes.clear();
   llvm::SmallBitVector dropped = op.getDroppedDims();
   for (size_t k : llvm::seq(strides.size())) {
@@ -38,17 +39,19 @@ static View lowerView(Kernel &kernel, memref::SubViewOp op, View view) {
   return view;
 }
 
-static View lowerView(Kernel &kernel, memref::ReinterpretCastOp op, View view) {
+static MemRefFields lowerView(KernelLowering &kernel,
+                              memref::ReinterpretCastOp op, MemRefFields view) {
   view.offset = kernel.index(op.getMixedOffsets().front());
   view.sizes = kernel.indices(op.getMixedSizes());
   view.strides = kernel.indices(op.getMixedStrides());
   return view;
 }
 
-static View lowerView(Kernel &kernel, memref::ExpandShapeOp op, View view) {
-  Emitter &b = kernel.b;
+static MemRefFields lowerView(KernelLowering &kernel, memref::ExpandShapeOp op,
+                              MemRefFields view) {
+  SpirvBuilder &b = kernel.b;
   view.sizes = kernel.indices(op.getMixedOutputShape());
-  Values strides(view.sizes.size(), b.int64(1));
+  ScalarList strides(view.sizes.size(), b.int64(1));
   for (auto [group, outer] :
        llvm::zip_equal(op.getReassociationIndices(), view.strides)) {
     Value stride = outer;
@@ -61,9 +64,10 @@ static View lowerView(Kernel &kernel, memref::ExpandShapeOp op, View view) {
   return view;
 }
 
-static View lowerView(Kernel &kernel, memref::CollapseShapeOp op, View view) {
-  Emitter &b = kernel.b;
-  Values sizes, strides;
+static MemRefFields lowerView(KernelLowering &kernel,
+                              memref::CollapseShapeOp op, MemRefFields view) {
+  SpirvBuilder &b = kernel.b;
+  ScalarList sizes, strides;
   for (const ReassociationIndices &group : op.getReassociationIndices()) {
     Value size = view.sizes[group.front()],
           stride = view.strides[group.front()];
@@ -81,13 +85,15 @@ static View lowerView(Kernel &kernel, memref::CollapseShapeOp op, View view) {
   return view;
 }
 
-static View lowerView(Kernel &, memref::TransposeOp op, View view) {
+static MemRefFields lowerView(KernelLowering &, memref::TransposeOp op,
+                              MemRefFields view) {
   view.sizes = applyPermutationMap<Value>(op.getPermutation(), view.sizes);
   view.strides = applyPermutationMap<Value>(op.getPermutation(), view.strides);
   return view;
 }
 
-static View lowerView(Kernel &kernel, memref::ViewOp op, View view) {
+static MemRefFields lowerView(KernelLowering &kernel, memref::ViewOp op,
+                              MemRefFields view) {
   if (view.storage.variable)
     kernel.reject(op, "changes the element type of local memory, which is not "
                       "supported on Vulkan");
@@ -98,19 +104,20 @@ static View lowerView(Kernel &kernel, memref::ViewOp op, View view) {
   return view;
 }
 
-static void lowerMetadata(Kernel &kernel, memref::ExtractStridedMetadataOp op) {
-  View view = kernel.view(op.getSource());
-  kernel.define(op.getOffset(), Values{view.offset});
+static void lowerMetadata(KernelLowering &kernel,
+                          memref::ExtractStridedMetadataOp op) {
+  MemRefFields view = kernel.view(op.getSource());
+  kernel.define(op.getOffset(), ScalarList{view.offset});
   for (auto [result, size] : llvm::zip_equal(op.getSizes(), view.sizes))
-    kernel.define(result, Values{size});
+    kernel.define(result, ScalarList{size});
   for (auto [result, stride] : llvm::zip_equal(op.getStrides(), view.strides))
-    kernel.define(result, Values{stride});
-  kernel.define(op.getBaseBuffer(),
-                View{view.element, view.storage, view.base, kernel.b.int64(0)});
+    kernel.define(result, ScalarList{stride});
+  kernel.define(op.getBaseBuffer(), MemRefFields{view.element, view.storage,
+                                                 view.base, kernel.b.int64(0)});
 }
 
-static Value lowerDim(Kernel &kernel, memref::DimOp op) {
-  Emitter &b = kernel.b;
+static Value lowerDim(KernelLowering &kernel, memref::DimOp op) {
+  SpirvBuilder &b = kernel.b;
   Value size = b.int64(0);
   for (auto [k, candidate] : llvm::enumerate(kernel.view(op.getSource()).sizes))
     size = b.select(
@@ -122,8 +129,8 @@ static Value lowerDim(Kernel &kernel, memref::DimOp op) {
 /// Local memory has no address, but overlap tests need only numbers that are
 /// as far apart as the bytes are. Each variable gets 4 GiB of its own, at the
 /// top of the address space.
-static Value addressOf(Kernel &kernel, const View &view) {
-  Emitter &b = kernel.b;
+static Value addressOf(KernelLowering &kernel, const MemRefFields &view) {
+  SpirvBuilder &b = kernel.b;
   if (!view.storage.variable)
     return view.base;
   Operation *variable = view.storage.variable.getDefiningOp();
@@ -143,15 +150,15 @@ static bool keepsStorage(UnrealizedConversionCastOp op) {
          memoryType(from.getElementType()) == memoryType(to.getElementType());
 }
 
-bool lowerViewOp(Kernel &kernel, Operation *op) {
-  auto derive = [&](const View &view) {
+bool lowerViewOp(KernelLowering &kernel, Operation *op) {
+  auto derive = [&](const MemRefFields &view) {
     kernel.define(op->getResult(0), view);
     // This puts in what the result's type fixes.
     kernel.define(op->getResult(0), kernel.view(op->getResult(0)));
     return true;
   };
   auto answer = [&](Value value) {
-    kernel.define(op->getResult(0), Values{value});
+    kernel.define(op->getResult(0), ScalarList{value});
     return true;
   };
   auto source = [&] { return kernel.view(op->getOperand(0)); };

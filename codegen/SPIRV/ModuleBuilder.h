@@ -1,8 +1,8 @@
 // The SPIR-V module under construction: what its kernels share, and what they
 // need of a device.
 
-#ifndef MULTIRAMP_CODEGEN_SPIRV_MODULE_H
-#define MULTIRAMP_CODEGEN_SPIRV_MODULE_H
+#ifndef MULTIRAMP_CODEGEN_SPIRV_MODULEBUILDER_H
+#define MULTIRAMP_CODEGEN_SPIRV_MODULEBUILDER_H
 
 #include "multiramp/DeviceInfo.h"
 
@@ -11,10 +11,11 @@
 
 namespace multiramp::tospirv {
 
-class Module {
+class ModuleBuilder {
 public:
   /// Declares a function for each of `kernels`.
-  Module(mlir::Location location, llvm::ArrayRef<mlir::gpu::GPUFuncOp> kernels);
+  ModuleBuilder(mlir::Location location,
+                llvm::ArrayRef<mlir::gpu::GPUFuncOp> kernels);
 
   mlir::spirv::FuncOp functionFor(mlir::gpu::GPUFuncOp kernel);
   /// `name` is a hint.
@@ -62,4 +63,4 @@ private:
 
 } // namespace multiramp::tospirv
 
-#endif // MULTIRAMP_CODEGEN_SPIRV_MODULE_H
+#endif // MULTIRAMP_CODEGEN_SPIRV_MODULEBUILDER_H

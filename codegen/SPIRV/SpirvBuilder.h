@@ -1,16 +1,16 @@
 // Builds scalar SPIR-V code and structured control flow.
 
-#ifndef MULTIRAMP_CODEGEN_SPIRV_EMITTER_H
-#define MULTIRAMP_CODEGEN_SPIRV_EMITTER_H
+#ifndef MULTIRAMP_CODEGEN_SPIRV_SPIRVBUILDER_H
+#define MULTIRAMP_CODEGEN_SPIRV_SPIRVBUILDER_H
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/Builders.h"
 
 namespace multiramp::tospirv {
 
-using Values = llvm::SmallVector<mlir::Value, 4>;
+using ScalarList = llvm::SmallVector<mlir::Value, 4>;
 
-class Emitter : public mlir::ImplicitLocOpBuilder {
+class SpirvBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
@@ -67,15 +67,16 @@ public:
   /// `x` as the integer of its width.
   mlir::Value bitsOf(mlir::Value x);
 
-  Values ifElse(mlir::Value condition, llvm::function_ref<Values()> ifTrue,
-                llvm::function_ref<Values()> ifFalse);
+  ScalarList ifElse(mlir::Value condition,
+                    llvm::function_ref<ScalarList()> ifTrue,
+                    llvm::function_ref<ScalarList()> ifFalse);
   void ifThen(mlir::Value condition, llvm::function_ref<void()> body);
   /// Replaces the state by what `body` makes of it while `test` holds, and
   /// returns the last state. `test` must not read memory: lavapipe loses what a
   /// work-item has loaded on its way out of a loop.
-  Values loop(const Values &initial,
-              llvm::function_ref<mlir::Value(const Values &)> test,
-              llvm::function_ref<Values(const Values &)> body);
+  ScalarList loop(const ScalarList &initial,
+                  llvm::function_ref<mlir::Value(const ScalarList &)> test,
+                  llvm::function_ref<ScalarList(const ScalarList &)> body);
 
   /// The float `x`, in a form in which lavapipe cannot see a constant. It takes
   /// x + 0 for x, x * 0 for 0 and x / 0 for anything, whatever the module says.
@@ -96,4 +97,4 @@ inline unsigned widthOf(mlir::Value x) {
 
 } // namespace multiramp::tospirv
 
-#endif // MULTIRAMP_CODEGEN_SPIRV_EMITTER_H
+#endif // MULTIRAMP_CODEGEN_SPIRV_SPIRVBUILDER_H

@@ -1,4 +1,4 @@
-#include "codegen/SPIRV/Module.h"
+#include "codegen/SPIRV/ModuleBuilder.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Iterators.h"
@@ -21,7 +21,8 @@ static spirv::ModuleOp createModule(Location location) {
       spirv::MemoryModel::GLSL450);
 }
 
-Module::Module(Location location, ArrayRef<gpu::GPUFuncOp> kernels)
+ModuleBuilder::ModuleBuilder(Location location,
+                             ArrayRef<gpu::GPUFuncOp> kernels)
     : module(createModule(location)),
       builder(ImplicitLocOpBuilder::atBlockEnd(location, module->getBody())),
       symbols(*module) {
@@ -43,14 +44,14 @@ Module::Module(Location location, ArrayRef<gpu::GPUFuncOp> kernels)
     declareGroupSizes();
 }
 
-void Module::declare(Operation *symbol) {
+void ModuleBuilder::declare(Operation *symbol) {
   symbol->moveBefore(firstFunction);
   symbols.insert(symbol);
 }
 
 /// A specialization constant, which is 1 by default.
-spirv::SpecConstantOp Module::addConstant(StringRef name,
-                                          std::optional<int> id) {
+spirv::SpecConstantOp ModuleBuilder::addConstant(StringRef name,
+                                                 std::optional<int> id) {
   auto constant = spirv::SpecConstantOp::create(builder, name,
                                                 builder.getI32IntegerAttr(1));
   if (id)
@@ -61,7 +62,7 @@ spirv::SpecConstantOp Module::addConstant(StringRef name,
 
 // The group that the device sees is one row of x * y * z work-items. A device
 // may otherwise start a new sub-group in each row.
-void Module::declareGroupSizes() {
+void ModuleBuilder::declareGroupSizes() {
   groupSizes = {addConstant("group_x", 0), addConstant("group_y", 1),
                 addConstant("group_z", 2)};
   Attribute items = SymbolRefAttr::get(addConstant("group_items", 3));
@@ -71,12 +72,13 @@ void Module::declareGroupSizes() {
       builder.getArrayAttr({items, one, one})));
 }
 
-spirv::FuncOp Module::functionFor(gpu::GPUFuncOp kernel) {
+spirv::FuncOp ModuleBuilder::functionFor(gpu::GPUFuncOp kernel) {
   return symbols.lookup<spirv::FuncOp>(kernel.getName());
 }
 
-spirv::GlobalVariableOp Module::addVariable(StringRef name, Type type,
-                                            spirv::StorageClass storage) {
+spirv::GlobalVariableOp
+ModuleBuilder::addVariable(StringRef name, Type type,
+                           spirv::StorageClass storage) {
   auto variable = spirv::GlobalVariableOp::create(
       builder, spirv::PointerType::get(type, storage), name,
       FlatSymbolRefAttr());
@@ -84,7 +86,8 @@ spirv::GlobalVariableOp Module::addVariable(StringRef name, Type type,
   return variable;
 }
 
-spirv::GlobalVariableOp Module::builtIn(spirv::BuiltIn which, Type type) {
+spirv::GlobalVariableOp ModuleBuilder::builtIn(spirv::BuiltIn which,
+                                               Type type) {
   spirv::GlobalVariableOp &variable = builtIns[which];
   if (!variable) {
     StringRef name = spirv::stringifyBuiltIn(which);
@@ -103,7 +106,7 @@ static Type scalarOf(Type type) {
   return type;
 }
 
-void Module::requireType(Type type) {
+void ModuleBuilder::requireType(Type type) {
   auto requireIf = [&](bool isNeeded, Capability capability, Feature feature) {
     if (!isNeeded)
       return;
@@ -139,7 +142,7 @@ static void removeRedundancy(spirv::FuncOp function) {
   });
 }
 
-void Module::addEntryPoint(gpu::GPUFuncOp kernel) {
+void ModuleBuilder::addEntryPoint(gpu::GPUFuncOp kernel) {
   spirv::FuncOp function = functionFor(kernel);
   removeRedundancy(function);
 
@@ -177,7 +180,7 @@ void Module::addEntryPoint(gpu::GPUFuncOp kernel) {
   }
 }
 
-OwningOpRef<spirv::ModuleOp> Module::finish() {
+OwningOpRef<spirv::ModuleOp> ModuleBuilder::finish() {
   module->setVceTripleAttr(spirv::VerCapExtAttr::get(spirv::Version::V_1_5,
                                                      capabilities.getArrayRef(),
                                                      {}, builder.getContext()));

@@ -1,4 +1,4 @@
-#include "codegen/SPIRV/Emitter.h"
+#include "codegen/SPIRV/SpirvBuilder.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -6,7 +6,7 @@ using namespace mlir;
 
 namespace multiramp::tospirv {
 
-Value Emitter::emit(StringRef name, Type result, ValueRange operands) {
+Value SpirvBuilder::emit(StringRef name, Type result, ValueRange operands) {
   Operation *op =
       OpBuilder::create(getLoc(), getStringAttr(name), operands, result);
   SmallVector<Value, 1> folded;
@@ -16,48 +16,48 @@ Value Emitter::emit(StringRef name, Type result, ValueRange operands) {
   return folded.front();
 }
 
-Value Emitter::constant(TypedAttr value) {
+Value SpirvBuilder::constant(TypedAttr value) {
   return spirv::ConstantOp::create(*this, value.getType(), value);
 }
 
-Value Emitter::integer(Type type, int64_t value) {
+Value SpirvBuilder::integer(Type type, int64_t value) {
   APInt bits = APInt(64, value).trunc(type.getIntOrFloatBitWidth());
   return constant(getIntegerAttr(type, bits));
 }
 
-Value Emitter::undefined(Type type) {
+Value SpirvBuilder::undefined(Type type) {
   return spirv::UndefOp::create(*this, type);
 }
 
-Value Emitter::add(Value a, Value b) { return apply<spirv::IAddOp>(a, b); }
+Value SpirvBuilder::add(Value a, Value b) { return apply<spirv::IAddOp>(a, b); }
 
-Value Emitter::sub(Value a, Value b) {
+Value SpirvBuilder::sub(Value a, Value b) {
   return matchPattern(b, m_Zero()) ? a : apply<spirv::ISubOp>(a, b);
 }
 
-Value Emitter::mul(Value a, Value b) { return apply<spirv::IMulOp>(a, b); }
+Value SpirvBuilder::mul(Value a, Value b) { return apply<spirv::IMulOp>(a, b); }
 
-Value Emitter::mask(Value x, int64_t bits) {
+Value SpirvBuilder::mask(Value x, int64_t bits) {
   return apply<spirv::BitwiseAndOp>(x, like(x, bits));
 }
 
-Value Emitter::bitOr(Value a, Value b) {
+Value SpirvBuilder::bitOr(Value a, Value b) {
   return apply<spirv::BitwiseOrOp>(a, b);
 }
 
-Value Emitter::shiftLeft(Value x, int64_t amount) {
+Value SpirvBuilder::shiftLeft(Value x, int64_t amount) {
   return apply<spirv::ShiftLeftLogicalOp>(x, like(x, amount));
 }
 
-Value Emitter::shiftRight(Value x, int64_t amount) {
+Value SpirvBuilder::shiftRight(Value x, int64_t amount) {
   return apply<spirv::ShiftRightLogicalOp>(x, like(x, amount));
 }
 
-Value Emitter::select(Value condition, Value ifTrue, Value ifFalse) {
+Value SpirvBuilder::select(Value condition, Value ifTrue, Value ifFalse) {
   return emit<spirv::SelectOp>(ifTrue.getType(), {condition, ifTrue, ifFalse});
 }
 
-Value Emitter::resize(Value x, Type type, bool isSigned) {
+Value SpirvBuilder::resize(Value x, Type type, bool isSigned) {
   if (x.getType() == type)
     return x;
   unsigned width = type.getIntOrFloatBitWidth();
@@ -78,9 +78,9 @@ Value Emitter::resize(Value x, Type type, bool isSigned) {
                   : emit<spirv::UConvertOp>(type, x);
 }
 
-Value Emitter::lowWord(Value x) { return lowWord(x, /*depth=*/6); }
+Value SpirvBuilder::lowWord(Value x) { return lowWord(x, /*depth=*/6); }
 
-Value Emitter::lowWord(Value x, int depth) {
+Value SpirvBuilder::lowWord(Value x, int depth) {
   // The low half of these depends only on the low halves of their operands.
   Operation *op = x.getDefiningOp();
   if (depth == 0 ||
@@ -92,36 +92,37 @@ Value Emitter::lowWord(Value x, int depth) {
                lowWord(op->getOperand(1), depth - 1)});
 }
 
-Value Emitter::bitcast(Value x, Type type) {
+Value SpirvBuilder::bitcast(Value x, Type type) {
   if (auto cast = x.getDefiningOp<spirv::BitcastOp>();
       cast && cast.getOperand().getType() == type)
     return cast.getOperand();
   return x.getType() == type ? x : spirv::BitcastOp::create(*this, type, x);
 }
 
-Value Emitter::bitsOf(Value x) {
+Value SpirvBuilder::bitsOf(Value x) {
   return bitcast(x, getIntegerType(widthOf(x)));
 }
 
-Value Emitter::hide(Value x) {
+Value SpirvBuilder::hide(Value x) {
   auto type = cast<FloatType>(x.getType());
   APFloat nan = APFloat::getQNaN(type.getFloatSemantics());
   return select(never, constant(getFloatAttr(type, nan)), x);
 }
 
 /// Gives `block` an argument for each of `models`.
-static Values addArguments(Block *block, const Values &models) {
-  Values arguments;
+static ScalarList addArguments(Block *block, const ScalarList &models) {
+  ScalarList arguments;
   for (Value model : models)
     arguments.push_back(block->addArgument(model.getType(), model.getLoc()));
   return arguments;
 }
 
-Values Emitter::ifElse(Value condition, function_ref<Values()> ifTrue,
-                       function_ref<Values()> ifFalse) {
+ScalarList SpirvBuilder::ifElse(Value condition,
+                                function_ref<ScalarList()> ifTrue,
+                                function_ref<ScalarList()> ifFalse) {
   // The op comes last, since the branches decide the types of its results.
   Region region;
-  Values results;
+  ScalarList results;
   {
     InsertionGuard guard(*this);
     Block *header = createBlock(&region);
@@ -146,17 +147,18 @@ Values Emitter::ifElse(Value condition, function_ref<Values()> ifTrue,
   return op.getResults();
 }
 
-void Emitter::ifThen(Value condition, function_ref<void()> body) {
+void SpirvBuilder::ifThen(Value condition, function_ref<void()> body) {
   auto ifTrue = [&] {
     body();
-    return Values();
+    return ScalarList();
   };
-  ifElse(condition, ifTrue, [] { return Values(); });
+  ifElse(condition, ifTrue, [] { return ScalarList(); });
 }
 
-Values Emitter::loop(const Values &initial,
-                     function_ref<Value(const Values &)> test,
-                     function_ref<Values(const Values &)> body) {
+ScalarList
+SpirvBuilder::loop(const ScalarList &initial,
+                   function_ref<Value(const ScalarList &)> test,
+                   function_ref<ScalarList(const ScalarList &)> body) {
   Region region;
 
   {
@@ -167,7 +169,7 @@ Values Emitter::loop(const Values &initial,
     setInsertionPointToEnd(entry);
     spirv::BranchOp::create(*this, header, initial);
     setInsertionPointToEnd(header);
-    Values state = addArguments(header, initial);
+    ScalarList state = addArguments(header, initial);
     spirv::BranchConditionalOp::create(*this, test(state), working,
                                        ValueRange(), merge, ValueRange());
     setInsertionPointToEnd(working);

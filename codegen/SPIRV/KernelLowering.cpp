@@ -1,4 +1,4 @@
-#include "codegen/SPIRV/Kernel.h"
+#include "codegen/SPIRV/KernelLowering.h"
 
 #include "lib/Frontend/Signature.h"
 #include "lib/IR/Walks.h"
@@ -14,7 +14,7 @@ using namespace mlir;
 
 namespace multiramp::tospirv {
 
-Kernel::Kernel(Module &module, gpu::GPUFuncOp source)
+KernelLowering::KernelLowering(ModuleBuilder &module, gpu::GPUFuncOp source)
     : module(module), source(source), function(module.functionFor(source)),
       b(source.getLoc(), source.getContext()),
       hasBarriers(containsOp<gpu::BarrierOp, SubgroupBarrierOp>(source)) {
@@ -61,7 +61,7 @@ static LogicalResult checkNesting(Operation *op, unsigned depth = 0) {
   return success();
 }
 
-LogicalResult Kernel::lower() {
+LogicalResult KernelLowering::lower() {
   if (failed(checkTypes(source)))
     return failure();
   allocateLocals(*this);
@@ -74,7 +74,7 @@ LogicalResult Kernel::lower() {
   return failure(hasFailed || failed(checkNesting(function)));
 }
 
-void Kernel::lowerBlock(Block &block) {
+void KernelLowering::lowerBlock(Block &block) {
   Location outer = b.getLoc();
   for (Operation &op : block.without_terminator()) {
     b.setLoc(op.getLoc());
@@ -90,21 +90,21 @@ static size_t scalarCount(Type type) {
   return vector ? vector.getNumElements() : 1;
 }
 
-Values undefinedValue(Emitter &b, Type type) {
+ScalarList undefinedValue(SpirvBuilder &b, Type type) {
   Type scalar = isa<MemRefType>(type)
                     ? b.getI64Type()
                     : registerType(getElementTypeOrSelf(type));
-  return Values(scalarCount(type), b.undefined(scalar));
+  return ScalarList(scalarCount(type), b.undefined(scalar));
 }
 
-void Kernel::reject(Operation *op, const Twine &reason) {
+void KernelLowering::reject(Operation *op, const Twine &reason) {
   if (!std::exchange(hasFailed, true))
     op->emitOpError(reason);
   for (Value result : op->getResults())
     define(result, undefinedValue(b, result.getType()));
 }
 
-void Kernel::lowerOp(Operation *op) {
+void KernelLowering::lowerOp(Operation *op) {
   if (isa<ub::PoisonOp>(op))
     return define(op->getResult(0),
                   undefinedValue(b, op->getResult(0).getType()));
@@ -116,23 +116,25 @@ void Kernel::lowerOp(Operation *op) {
 }
 
 /// Empty if `value` is of a kind that has no elements to list.
-static Values constantLanes(Emitter &b, Attribute value) {
+static ScalarList constantLanes(SpirvBuilder &b, Attribute value) {
   if (isa<IntegerAttr, FloatAttr>(value))
     return {elementConstant(b, value)};
-  Values lanes;
+  ScalarList lanes;
   if (auto dense = dyn_cast<DenseElementsAttr>(value))
     for (Attribute element : dense.getValues<Attribute>())
       lanes.push_back(elementConstant(b, element));
   return lanes;
 }
 
-static Values lowerLane(Emitter &b, Operation *op, const Values &x) {
-  Values results = lowerFloatLane(b, op, x);
+static ScalarList lowerLane(SpirvBuilder &b, Operation *op,
+                            const ScalarList &x) {
+  ScalarList results = lowerFloatLane(b, op, x);
   return results.empty() ? lowerIntegerLane(b, op, x) : results;
 }
 
-Value Kernel::combine(Value x, Value y, Type element,
-                      function_ref<Value(OpBuilder &, Value, Value)> build) {
+Value KernelLowering::combine(
+    Value x, Value y, Type element,
+    function_ref<Value(OpBuilder &, Value, Value)> build) {
   Block scratch;
   Value first = scratch.addArgument(element, b.getLoc());
   Value second = scratch.addArgument(element, b.getLoc());
@@ -141,7 +143,7 @@ Value Kernel::combine(Value x, Value y, Type element,
   return lowerLane(b, build(builder, first, second).getDefiningOp(), {x, y})[0];
 }
 
-bool Kernel::lowerElementwise(Operation *op) {
+bool KernelLowering::lowerElementwise(Operation *op) {
   if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
     define(constant, constantLanes(b, constant.getValue()));
     return !isa<MemRefType>(constant.getType()) && !lanes(constant).empty();
@@ -151,15 +153,15 @@ bool Kernel::lowerElementwise(Operation *op) {
   if (!isArithmetic || isa<MemRefType>(op->getResult(0).getType()))
     return false;
 
-  SmallVector<Values, 2> results(op->getNumResults());
+  SmallVector<ScalarList, 2> results(op->getNumResults());
   for (size_t lane : llvm::seq(scalarCount(op->getResult(0).getType()))) {
-    Values x;
+    ScalarList x;
     for (Value operand : op->getOperands()) {
       // The condition of a select may be one scalar for all lanes.
-      const Values &all = lowered.at(operand).scalars;
+      const ScalarList &all = lowered.at(operand).scalars;
       x.push_back(all[std::min(lane, all.size() - 1)]);
     }
-    Values y = lowerLane(b, op, x);
+    ScalarList y = lowerLane(b, op, x);
     if (y.empty())
       return false;
     for (auto [result, value] : llvm::zip_equal(results, y))
@@ -170,18 +172,18 @@ bool Kernel::lowerElementwise(Operation *op) {
   return true;
 }
 
-Value Kernel::index(OpFoldResult value) {
+Value KernelLowering::index(OpFoldResult value) {
   if (std::optional<int64_t> constant = getConstantIntValue(value))
     return b.int64(*constant);
   return scalar(cast<Value>(value));
 }
 
-Values Kernel::indices(ArrayRef<OpFoldResult> values) {
+ScalarList KernelLowering::indices(ArrayRef<OpFoldResult> values) {
   return llvm::map_to_vector<4>(
       values, [&](OpFoldResult value) { return index(value); });
 }
 
-View Kernel::view(Value memref) {
+MemRefFields KernelLowering::view(Value memref) {
   auto type = cast<MemRefType>(memref.getType());
   auto [strides, offset] = type.getStridesAndOffset();
   const Lowered &fields = lowered.at(memref);
@@ -189,8 +191,8 @@ View Kernel::view(Value memref) {
     return ShapedType::isDynamic(fixed) ? fields.scalars[position]
                                         : b.int64(fixed);
   };
-  View view{type.getElementType(), fields.storage, fields.scalars[0],
-            field(1, offset)};
+  MemRefFields view{type.getElementType(), fields.storage, fields.scalars[0],
+                    field(1, offset)};
   for (int64_t k : llvm::seq(type.getRank())) {
     view.sizes.push_back(field(2 + k, type.getDimSize(k)));
     view.strides.push_back(field(2 + type.getRank() + k, strides[k]));
@@ -198,19 +200,19 @@ View Kernel::view(Value memref) {
   return view;
 }
 
-void Kernel::define(Value value, Values scalars) {
+void KernelLowering::define(Value value, ScalarList scalars) {
   lowered[value] = {std::move(scalars), {}};
 }
 
-void Kernel::define(Value memref, const View &view) {
-  Values fields{view.base, view.offset};
+void KernelLowering::define(Value memref, const MemRefFields &view) {
+  ScalarList fields{view.base, view.offset};
   fields.append(view.sizes);
   fields.append(view.strides);
   lowered[memref] = {std::move(fields), view.storage};
 }
 
-Bundle Kernel::bundle(ValueRange values) const {
-  Bundle bundle;
+FlatValues KernelLowering::bundle(ValueRange values) const {
+  FlatValues bundle;
   for (Value value : values) {
     const Lowered &fields = lowered.at(value);
     bundle.scalars.append(fields.scalars);
@@ -221,16 +223,17 @@ Bundle Kernel::bundle(ValueRange values) const {
   return bundle;
 }
 
-void Kernel::define(ValueRange values, const Bundle &bundle) {
+void KernelLowering::define(ValueRange values, const FlatValues &bundle) {
   ArrayRef<Value> rest = bundle.scalars;
   for (auto [value, storage] : llvm::zip_equal(values, bundle.storage)) {
     size_t count = scalarCount(value.getType());
-    lowered[value] = {Values(rest.take_front(count)), storage};
+    lowered[value] = {ScalarList(rest.take_front(count)), storage};
     rest = rest.drop_front(count);
   }
 }
 
-Value Kernel::builtIn(spirv::BuiltIn which, std::optional<unsigned> axis) {
+Value KernelLowering::builtIn(spirv::BuiltIn which,
+                              std::optional<unsigned> axis) {
   Type type = b.getI32Type();
   if (axis)
     type = VectorType::get(3, type);
