@@ -111,6 +111,7 @@ static MemRefFields readView(SpirvBuilder &b, BlockReader &reader,
       view.base = b.sub(
           value, b.mul(view.offset, b.int64(elementByteSize(view.element))));
   }
+  view.base = b.hideInteger(view.base);
   if (type.getLayout().isIdentity())
     view.strides = denseStrides(b, view.sizes);
   return view;
@@ -128,9 +129,24 @@ static Value readScalar(SpirvBuilder &b, BlockReader &reader, Type type,
                     type);
 }
 
+/// The address is even, which a driver cannot know.
+static void defineHiddenValues(KernelLowering &kernel, Value faultAddress) {
+  SpirvBuilder &b = kernel.b;
+  Value isLavapipe = spirv::ReferenceOfOp::create(
+      b, b.getI32Type(), kernel.module.mayBeLavapipe().getSymName());
+  Value zero =
+      b.apply<spirv::BitwiseAndOp>(b.lowWord(faultAddress), isLavapipe);
+  b.never = b.test<spirv::INotEqualOp>(zero, b.int32(0));
+  Value item = kernel.builtIn(spirv::BuiltIn::LocalInvocationIndex);
+  b.hiddenZero =
+      b.resize(b.apply<spirv::BitwiseAndOp>(zero, item), b.getI64Type());
+}
+
 Value readArguments(KernelLowering &kernel) {
   ArgumentLayout layout = layOutArguments(kernel.source.getArgumentTypes());
   BlockReader reader(kernel, layout.bytes);
+  Value faultAddress = reader.faultAddress();
+  defineHiddenValues(kernel, faultAddress);
   for (ArrayRef<ArgumentField> rest = layout.fields; !rest.empty();) {
     ArrayRef<ArgumentField> fields =
         rest.take_while([&](const ArgumentField &field) {
@@ -145,24 +161,16 @@ Value readArguments(KernelLowering &kernel) {
                     ScalarList{readScalar(kernel.b, reader, parameter.getType(),
                                           fields.front())});
   }
-  SpirvBuilder &b = kernel.b;
-  Value faultAddress = reader.faultAddress();
-  // The address is even, which a driver cannot know.
-  Value isLavapipe = spirv::ReferenceOfOp::create(
-      b, b.getI32Type(), kernel.module.mayBeLavapipe().getSymName());
-  Value isOdd =
-      b.apply<spirv::BitwiseAndOp>(b.lowWord(faultAddress), isLavapipe);
-  b.never = b.test<spirv::INotEqualOp>(isOdd, b.int32(0));
   return faultAddress;
 }
 
 // lavapipe gives all loops of a kernel one budget of iterations. Once that is
-// spent, each loop silently ends after its first trip. So one more loop, of two
-// trips, shows whether any loop before it may have been cut short.
+// spent, each loop silently ends after its first iteration. So one more loop,
+// of two iterations, shows whether any loop before it may have been cut short.
 void checkLoopBudget(KernelLowering &kernel, Value faultAddress) {
   SpirvBuilder &b = kernel.b;
   b.ifThen(b.test<spirv::INotEqualOp>(faultAddress, b.int64(0)), [&] {
-    // With a known number of trips, the driver would unroll the loop.
+    // With a known trip count, the driver would unroll the loop.
     Value trips = b.select(b.never, b.int32(3), b.int32(2));
     ScalarList done = b.loop(
         {b.int32(0)},

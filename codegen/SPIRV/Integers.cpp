@@ -210,7 +210,11 @@ ScalarList lowerIntegerLane(SpirvBuilder &b, Operation *op,
   if (isa<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp, arith::IndexCastOp,
           arith::IndexCastUIOp>(op)) {
     Type type = registerType(getElementTypeOrSelf(op->getResult(0)));
-    return {b.resize(x[0], type, isa<arith::ExtSIOp, arith::IndexCastOp>(op))};
+    bool isSigned = isa<arith::ExtSIOp, arith::IndexCastOp>(op);
+    Value result = b.resize(x[0], type, isSigned);
+    if (type.isInteger(64) && result.getDefiningOp<spirv::SConvertOp>())
+      result = b.hideInteger(result);
+    return {result};
   }
   if (isa<arith::MulSIExtendedOp, arith::MulUIExtendedOp>(op))
     return extendedProduct(b, x[0], x[1], isa<arith::MulSIExtendedOp>(op));

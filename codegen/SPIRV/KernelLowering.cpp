@@ -64,8 +64,8 @@ static LogicalResult checkNesting(Operation *op, unsigned depth = 0) {
 LogicalResult KernelLowering::lower() {
   if (failed(checkTypes(source)))
     return failure();
-  allocateLocals(*this);
   Value faultAddress = readArguments(*this);
+  allocateLocals(*this);
   lowerBlock(source.front());
   b.setLoc(source.getLoc());
   if (containsOp<spirv::LoopOp>(function))

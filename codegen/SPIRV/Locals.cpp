@@ -42,13 +42,13 @@ static std::optional<int64_t> spanOf(MemRefType type) {
 }
 
 static void defineLocal(KernelLowering &kernel, Value memref, Value variable,
-                        int64_t first) {
+                        Value first) {
   // `KernelLowering::view` takes the offset, the sizes and the strides from the
   // type.
   ScalarList unknown(typeOf(memref).getRank(), kernel.b.int64(0));
   kernel.define(memref, MemRefFields{typeOf(memref).getElementType(),
                                      {variable, /*isSmall=*/true},
-                                     kernel.b.int64(first),
+                                     first,
                                      kernel.b.int64(0),
                                      unknown,
                                      unknown});
@@ -73,7 +73,8 @@ static void allocateShared(KernelLowering &kernel, unsigned bytes,
       kernel.b, kernel.module.addVariable("local", array,
                                           spirv::StorageClass::Workgroup));
   for (auto [memref, start] : llvm::zip_equal(memrefs, starts))
-    defineLocal(kernel, memref, variable, start);
+    defineLocal(kernel, memref, variable,
+                kernel.b.hideInteger(kernel.b.int64(start)));
 }
 
 /// Each has a variable of its own, so that a driver can keep it in registers.
@@ -84,7 +85,7 @@ static void allocatePrivate(KernelLowering &kernel, Value memref) {
                             spanOf(typeOf(memref)).value_or(1));
   Value variable = spirv::VariableOp::create(
       kernel.b, spirv::PointerType::get(array, storage), storage, Value());
-  defineLocal(kernel, memref, variable, 0);
+  defineLocal(kernel, memref, variable, kernel.b.int64(0));
 }
 
 void allocateLocals(KernelLowering &kernel) {

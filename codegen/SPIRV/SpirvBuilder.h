@@ -82,8 +82,19 @@ public:
   /// x + 0 for x, x * 0 for 0 and x / 0 for anything, whatever the module says.
   mlir::Value hide(mlir::Value x);
 
-  /// A boolean that is false, which lavapipe cannot know. Other drivers can.
+  /// The 64-bit integer `x`, in a form that lavapipe can neither look into nor
+  /// find equal in all work-items. Two of its faults need this:
+  ///
+  /// - Version 22.3 narrows a signed comparison of a constant with an extended
+  ///   i32, and takes the least i32 for +2^31 in doing so.
+  /// - Version 26.2 loads from an address that all work-items share even if
+  ///   none is active, as in a loop without iterations or a short branch.
+  mlir::Value hideInteger(mlir::Value x) { return add(x, hiddenZero); }
+
+  /// False and a 64-bit 0, which lavapipe cannot know. Other drivers can, so
+  /// hiding costs them nothing.
   mlir::Value never;
+  mlir::Value hiddenZero;
 
 private:
   mlir::Value emit(llvm::StringRef name, mlir::Type result,
