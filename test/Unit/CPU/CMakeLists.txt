@@ -6,6 +6,7 @@ multiramp_unit_test(CPUTest
   FloatEnvironmentTest.cpp
   HandScheduledTest.cpp
   JITTest.cpp
+  LibraryCallsTest.cpp
   LongBodyTest.cpp
   MemoryTest.cpp
   NarrowFloatsTest.cpp
