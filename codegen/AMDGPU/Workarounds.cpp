@@ -202,6 +202,9 @@ void multiramp::amdgpu::avoidMiscompiles(Function &kernel) {
   widenExtrema(kernel, Type::getBFloatTy(kernel.getContext()));
   // A product of bf16 is rounded from f32 too, but only in the code generator.
   std::string features = "-fma-mix-bf16-insts";
+  // `v_bitop3` can get a wrong truth table if the ops it replaces share a
+  // value.
+  features += ",-bitop3-insts";
   if (std::optional<StringRef> dots = getFeaturesWithoutDotCombine(kernel))
     features += ("," + *dots).str();
   kernel.addFnAttr("target-features", features);
