@@ -44,7 +44,7 @@ struct EntryFunction : LoweredFunction {
 
 /// `(parameters..., firstTile, endTile, frame)`
 struct BodyFunction : LoweredFunction {
-  /// `(parameters..., tiles, frame)`, which spreads the tiles over threads.
+  /// `(parameters..., tiles, frame)`, which spreads the tasks over threads.
   std::string launcher;
 
   /// Of its `TileBody`.

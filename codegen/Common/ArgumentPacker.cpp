@@ -121,8 +121,8 @@ Value *ArgumentPacker::store(llvm::Function &caller, unsigned extraPointers) {
   for (const ArgumentField &field : layout.fields) {
     ArrayRef<Value *> own =
         ArrayRef(values).drop_front(starts[field.parameter]);
-    storeScalar(b, selectField(b, field, parameters[field.parameter], own),
-                getAddress(block, field.offset));
+    Value *value = selectField(b, field, parameters[field.parameter], own);
+    storeScalar(b, value, getAddress(block, field.offset));
   }
   return block;
 }

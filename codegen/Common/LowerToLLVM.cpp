@@ -102,7 +102,8 @@ void lowerManyBranches(ModuleOp module) {
   applicator.applyDefaultCostModel();
   PatternRewriter rewriter(module.getContext());
   for (auto function : module.getOps<FunctionOpInterface>()) {
-    // Each round brings one more level of nesting into the function's blocks.
+    // Each iteration brings one more level of nesting into the function's
+    // blocks.
     for (bool changed = true; std::exchange(changed, false);) {
       auto ops =
           llvm::to_vector(llvm::make_pointer_range(llvm::make_filter_range(

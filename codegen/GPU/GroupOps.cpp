@@ -164,11 +164,12 @@ private:
 
   /// The first `width` lanes take part together, and any other lane alone.
   Value membersOf(Value lane, Value width) {
-    Value unused = apply<arith::SubIOp>(
-        int32(32), apply<arith::MinUIOp>(width, int32(32)));
+    Value wordBits = int32(32);
+    Value unused =
+        apply<arith::SubIOp>(wordBits, apply<arith::MinUIOp>(width, wordBits));
     Value together = apply<arith::ShRUIOp>(int32(-1), unused);
-    Value alone =
-        apply<arith::ShLIOp>(int32(1), apply<arith::AndIOp>(lane, int32(31)));
+    Value position = apply<arith::AndIOp>(lane, int32(31));
+    Value alone = apply<arith::ShLIOp>(int32(1), position);
     return arith::SelectOp::create(b, isBelow(lane, width), together, alone);
   }
 

@@ -157,7 +157,7 @@ void moveToStackSpace(llvm::AllocaInst &alloca) {
   alloca.eraseFromParent();
 }
 
-/// Most chips convert an integer to bf16 by way of f32, and so round twice.
+/// Most chips convert an integer to bf16 through f32, which rounds twice.
 /// Gathering the bits that f32 would drop into its last one makes that
 /// harmless.
 void roundToOddFirst(llvm::Instruction &conversion) {
@@ -177,8 +177,8 @@ void roundToOddFirst(llvm::Instruction &conversion) {
                        x->getType(), APInt::getLowBitsSet(width, width - 24)),
                    zeros);
   llvm::Value *sticky = b.CreateAdd(b.CreateAnd(x, dropped), dropped);
-  conversion.setOperand(
-      0, b.CreateAnd(b.CreateOr(x, sticky), b.CreateNot(dropped)));
+  llvm::Value *kept = b.CreateNot(dropped);
+  conversion.setOperand(0, b.CreateAnd(b.CreateOr(x, sticky), kept));
 }
 
 /// By default an atomic would also order other accesses, and reach the host.

@@ -1,6 +1,6 @@
 // x86's minimum and maximum give their second operand for a NaN and for two
 // zeros. LLVM mends that with a chain of tests and blends. Taking the operands
-// both ways round is quicker: the two results differ only in those cases, and
+// in both orders is quicker: the two results differ only in those cases, and
 // then they are the two operands.
 
 #include "codegen/CPU/Rewrite/Rewrite.h"

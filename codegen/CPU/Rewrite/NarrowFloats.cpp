@@ -28,9 +28,11 @@ public:
   Value *f64ToOddF32(Value *wide) {
     Value *nearest = b.CreateFPTrunc(wide, of(b.getFloatTy()));
     Value *back = b.CreateFPExt(nearest, wide->getType());
-    Value *overshot = b.CreateFCmpOGT(abs(back), abs(wide));
+    Value *size = abs(wide);
+    Value *overshot = b.CreateFCmpOGT(abs(back), size);
     Value *isInexact = b.CreateFCmpONE(back, wide);
-    Value *bits = b.CreateSub(toBits(nearest), toWord(overshot));
+    Value *bits = toBits(nearest);
+    bits = b.CreateSub(bits, toWord(overshot));
     return toF32(b.CreateOr(bits, toWord(isInexact)));
   }
 
@@ -46,8 +48,8 @@ public:
       return nearest;
     Value *low = ConstantInt::get(integer->getType(), 0x7ff);
     Value *sticky = b.CreateAdd(b.CreateAnd(integer, low), low);
-    Value *gathered =
-        b.CreateAnd(b.CreateOr(integer, sticky), b.CreateNot(low));
+    Value *high = b.CreateNot(low);
+    Value *gathered = b.CreateAnd(b.CreateOr(integer, sticky), high);
     Value *isExact = b.CreateFCmpOLT(
         abs(nearest), ConstantFP::get(nearest->getType(), 0x1p53));
     return b.CreateSelect(isExact, nearest, convert(gathered));
@@ -60,8 +62,8 @@ public:
   Value *f32ToBF16(Value *value) {
     Value *bits = toBits(value);
     Value *quietNaN = b.CreateOr(b.CreateLShr(bits, 16), 0x40);
-    Value *rounded = b.CreateSelect(b.CreateFCmpUNO(value, value), quietNaN,
-                                    roundOff(bits, 16));
+    Value *isNaN = b.CreateFCmpUNO(value, value);
+    Value *rounded = b.CreateSelect(isNaN, quietNaN, roundOff(bits, 16));
     return fromBits(rounded, b.getBFloatTy());
   }
 
@@ -75,9 +77,9 @@ public:
     Value *isDenormal = b.CreateICmpULT(moved, word(1 << 23));
     Value *normal = b.CreateAdd(moved, word(112 << 23));
     Value *finite = b.CreateSelect(isDenormal, toBits(denormal), normal);
+    Value *isSpecial = b.CreateICmpUGE(moved, word(0x7c00 << 13));
     Value *magnitude =
-        b.CreateSelect(b.CreateICmpUGE(moved, word(0x7c00 << 13)),
-                       b.CreateOr(moved, 0x7f800000), finite);
+        b.CreateSelect(isSpecial, b.CreateOr(moved, 0x7f800000), finite);
     return toF32(
         b.CreateOr(magnitude, b.CreateShl(b.CreateAnd(bits, 0x8000), 16)));
   }
@@ -86,8 +88,8 @@ public:
     Value *size = abs(value);
     Value *normal = roundOff(b.CreateSub(toBits(size), word(112 << 23)), 13);
     // Near 0.5 the last bit of an f32 is worth that of a denormal f16.
-    Value *denormal =
-        b.CreateSub(toBits(b.CreateFAdd(size, real(0.5))), toBits(real(0.5)));
+    Value *half = toBits(real(0.5));
+    Value *denormal = b.CreateSub(toBits(b.CreateFAdd(size, real(0.5))), half);
     Value *bits =
         b.CreateSelect(b.CreateFCmpOLT(size, real(0x1p-14)), denormal, normal);
     bits =

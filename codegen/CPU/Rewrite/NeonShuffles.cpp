@@ -44,13 +44,14 @@ Value *zipLowHalves(IRBuilder<> &b, ShuffleVectorInst &shuffle) {
   if (getBits(shuffle.getOperand(0)) != registerBits ||
       !equal(mask, ArrayRef{0, 2}))
     return nullptr;
-  return b.CreateShuffleVector(castToLanes(b, shuffle.getOperand(0), 64),
-                               castToLanes(b, shuffle.getOperand(1), 64), mask);
+  Value *first = castToLanes(b, shuffle.getOperand(0), 64);
+  Value *second = castToLanes(b, shuffle.getOperand(1), 64);
+  return b.CreateShuffleVector(first, second, mask);
 }
 
 /// Multiplications and dot products can read a factor from one lane. LLVM would
-/// repeat it first, which takes the turn of a multiplication in the vector
-/// unit.
+/// broadcast it first, which takes the issue slot of a multiplication in the
+/// vector unit.
 Value *repeatLane(IRBuilder<> &b, Value *element, unsigned lanes) {
   Value *vector = b.CreateInsertElement(
       FixedVectorType::get(element->getType(), lanes), element, uint64_t{0});

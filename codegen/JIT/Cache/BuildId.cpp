@@ -15,13 +15,13 @@ using namespace llvm;
 
 namespace {
 
-using Segment = ElfW(Phdr);
+using ProgramHeader = ElfW(Phdr);
 
 struct Binary {
   uintptr_t base = 0;
-  ArrayRef<Segment> segments;
+  ArrayRef<ProgramHeader> segments;
 
-  StringRef getBytes(const Segment &segment) const {
+  StringRef getBytes(const ProgramHeader &segment) const {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives an integer.
     return {reinterpret_cast<const char *>(base + segment.p_vaddr),
             segment.p_filesz};
@@ -29,7 +29,7 @@ struct Binary {
 
   bool holds(const void *address) const {
     uintptr_t offset = reinterpret_cast<uintptr_t>(address) - base;
-    return any_of(segments, [&](const Segment &segment) {
+    return any_of(segments, [&](const ProgramHeader &segment) {
       return segment.p_type == PT_LOAD &&
              offset - segment.p_vaddr < segment.p_memsz;
     });
@@ -37,12 +37,12 @@ struct Binary {
 };
 
 Binary findBinary(const void *address) {
-  struct Search {
+  struct AddressSearch {
     const void *address;
     Binary found;
   } search = {address, {}};
   auto visit = [](dl_phdr_info *info, size_t, void *data) -> int {
-    auto &search = *static_cast<Search *>(data);
+    auto &search = *static_cast<AddressSearch *>(data);
     Binary binary = {info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}};
     if (!binary.holds(search.address))
       return 0;
@@ -70,7 +70,7 @@ StringRef findBuildId(StringRef notes, uint64_t alignment) {
 
 std::string multiramp::identifyBinaryAt(const void *address) {
   Binary binary = findBinary(address);
-  for (const Segment &segment : binary.segments) {
+  for (const ProgramHeader &segment : binary.segments) {
     if (segment.p_type != PT_NOTE)
       continue;
     StringRef id =
@@ -79,7 +79,7 @@ std::string multiramp::identifyBinaryAt(const void *address) {
       return id.str();
   }
   ArchiveWriter hashes;
-  for (const Segment &segment : binary.segments) {
+  for (const ProgramHeader &segment : binary.segments) {
     if (segment.p_type != PT_LOAD || (segment.p_flags & (PF_R | PF_W)) != PF_R)
       continue;
     XXH128_hash_t hash =

@@ -20,7 +20,7 @@ public:
   void write(const std::string &key, const std::string &bytes);
 
 private:
-  struct Entry {
+  struct StoredString {
     std::string key;
     std::string bytes;
   };
@@ -28,8 +28,8 @@ private:
   const uint64_t maxBytes;
   std::mutex mutex;
   /// The most recently used is first.
-  std::list<Entry> entries;
-  llvm::StringMap<std::list<Entry>::iterator> index;
+  std::list<StoredString> entries;
+  llvm::StringMap<std::list<StoredString>::iterator> index;
   uint64_t usedBytes = 0;
 };
 
