@@ -68,8 +68,8 @@ TEST(Snippets, Launches) {
   constexpr int64_t width = 128, height = 16;
   mr::Builder b = mr::Builder::handScheduled("add");
   mr::Array from = b.input<float>(1), to = b.output<float>(1);
-  mr::Value i =
-      b.query(mr::Query::GlobalId, 1) * width + b.query(mr::Query::GlobalId, 0);
+  mr::Value row = b.query(mr::Query::GlobalId, 1);
+  mr::Value i = row * width + b.query(mr::Query::GlobalId, 0);
   to(i) += from(i);
   mr::Device device = check(mr::Device::open("cpu"));
   mr::Kernel kernel = check(mr::JIT().compile(b.finish(), device));

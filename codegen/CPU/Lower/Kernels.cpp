@@ -97,8 +97,9 @@ public:
     Value one = arith::ConstantIndexOp::create(b, 1);
     b.setInsertionPoint(func::ReturnOp::create(b));
     for (unsigned axis : {2, 1, 0}) {
-      auto loop = scf::ForOp::create(b, get(ItemField::FirstId, axis),
-                                     get(ItemField::EndId, axis), one);
+      Value first = get(ItemField::FirstId, axis);
+      auto loop =
+          scf::ForOp::create(b, first, get(ItemField::EndId, axis), one);
       localId[axis] = loop.getInductionVar();
       b.setInsertionPointToStart(loop.getBody());
     }
@@ -128,8 +129,9 @@ private:
   }
 
   Value getGlobalId(unsigned axis) {
-    Value first = arith::MulIOp::create(b, get(ItemField::GroupId, axis),
-                                        get(ItemField::GroupSize, axis));
+    Value group = get(ItemField::GroupId, axis);
+    Value first =
+        arith::MulIOp::create(b, group, get(ItemField::GroupSize, axis));
     return arith::AddIOp::create(b, first, localId[axis]);
   }
 

@@ -86,8 +86,10 @@ private:
                                   : "llvm.x86.avx2.vpdpbssd.") +
                       Twine(bits),
                   acc, operands);
-    for (bool odd : {false, true})
-      acc = addWordsOnX86(acc, extendBytes(lhs, odd), extendBytes(rhs, odd));
+    for (bool odd : {false, true}) {
+      Value *words = extendBytes(lhs, odd);
+      acc = addWordsOnX86(acc, words, extendBytes(rhs, odd));
+    }
     return acc;
   }
 
@@ -102,9 +104,9 @@ private:
       return dot("usdot", acc, lhs.lanes);
     // An unsigned byte is its signed self with the top bit flipped, less -128.
     Value *top = ConstantInt::get(lhs.lanes->getType(), 0x80);
+    Value *biased = dot("sdot", acc, b.CreateXor(lhs.lanes, top));
     return b.CreateSub(
-        dot("sdot", acc, b.CreateXor(lhs.lanes, top)),
-        dot("sdot", Constant::getNullValue(acc->getType()), top));
+        biased, dot("sdot", Constant::getNullValue(acc->getType()), top));
   }
 
   IRBuilder<> &b;

@@ -92,6 +92,7 @@ void cpu::expandExits(Module &module, const LoweredProgram &lowered) {
     IRBuilder<> b(call);
     Value *failed =
         callSupport(b, hasFailedName, call->getArgOperand(0), b.getInt1Ty());
-    leaveUnless(b.CreateNot(failed), call, createExit(*call->getFunction()));
+    Value *succeeded = b.CreateNot(failed);
+    leaveUnless(succeeded, call, createExit(*call->getFunction()));
   }
 }

@@ -196,8 +196,8 @@ static void decodeParallel(Decoder &d, AffineParallelOp op) {
     if (kind == arith::AtomicRMWKind::assign ||
         isa<ShapedType>(total.getType()))
       return d.refuse("has a reduction that is no arithmetic on scalars");
-    d.assign(d.define(total),
-             {d.constant(startOf(kind, elementOf(total.getType())))});
+    Slot start = d.constant(startOf(kind, elementOf(total.getType())));
+    d.assign(d.define(total), {start});
   }
   loopNest(d, op.getIVs(), ranges, [&] {
     d.decodeBody(*op.getBody());

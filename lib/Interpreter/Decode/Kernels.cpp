@@ -49,10 +49,12 @@ static void decodeLaunch(Decoder &d, gpu::LaunchFuncOp op) {
   d.emit({.handler = handlers::requireSound, .list = sizes, .text = "a size"});
   for (auto [size, known] :
        llvm::zip(ArrayRef(sizes).drop_front(3),
-                 kernel.getKnownBlockSize().value_or(ArrayRef<int32_t>())))
-    d.require(d.compare(Equal, size, d.constant(known)),
+                 kernel.getKnownBlockSize().value_or(ArrayRef<int32_t>()))) {
+    Slot stated = d.constant(known);
+    d.require(d.compare(Equal, size, stated),
               "has a group size of {} where the kernel says {}",
-              {size, d.constant(known)});
+              {size, stated});
+  }
   d.emit({.handler = handlers::launch,
           .a = d.permute(sizes),
           .b = decodeGroupSetup(d.linker, kernel),
@@ -73,7 +75,8 @@ static void decodeQuery(Decoder &d, OpT op) {
 
 static void decodeGlobalId(Decoder &d, gpu::GlobalIdOp op) {
   gpu::Dimension axis = op.getDimension();
-  Slot first = d.multiply(ask(d, GroupId, axis), ask(d, LocalSize, axis));
+  Slot group = ask(d, GroupId, axis);
+  Slot first = d.multiply(group, ask(d, LocalSize, axis));
   d.bind(op, d.add(first, ask(d, LocalId, axis)));
 }
 
@@ -82,13 +85,13 @@ static Slot subgroupSize(Decoder &d) {
 }
 
 static Slot laneId(Decoder &d) {
-  return d.compute("arith.remui", kIndex, ask(d, LinearLocalId),
-                   subgroupSize(d));
+  Slot item = ask(d, LinearLocalId);
+  return d.compute("arith.remui", kIndex, item, subgroupSize(d));
 }
 
 static Slot itemsInGroup(Decoder &d) {
-  Slot plane = d.multiply(ask(d, LocalSize, gpu::Dimension::x),
-                          ask(d, LocalSize, gpu::Dimension::y));
+  Slot row = ask(d, LocalSize, gpu::Dimension::x);
+  Slot plane = d.multiply(row, ask(d, LocalSize, gpu::Dimension::y));
   return d.multiply(plane, ask(d, LocalSize, gpu::Dimension::z));
 }
 
@@ -101,13 +104,13 @@ static void decodeSubgroupSize(Decoder &d, gpu::SubgroupSizeOp op) {
 }
 
 static void decodeSubgroupId(Decoder &d, gpu::SubgroupIdOp op) {
-  d.bind(op, d.compute("arith.divui", kIndex, ask(d, LinearLocalId),
-                       subgroupSize(d)));
+  Slot item = ask(d, LinearLocalId);
+  d.bind(op, d.compute("arith.divui", kIndex, item, subgroupSize(d)));
 }
 
 static void decodeSubgroupCount(Decoder &d, gpu::NumSubgroupsOp op) {
-  d.bind(op, d.compute("arith.ceildivui", kIndex, itemsInGroup(d),
-                       subgroupSize(d)));
+  Slot items = itemsInGroup(d);
+  d.bind(op, d.compute("arith.ceildivui", kIndex, items, subgroupSize(d)));
 }
 
 static void decodeBarrier(Decoder &d, gpu::BarrierOp) {
@@ -142,9 +145,10 @@ static void decodeShuffle(Decoder &d, gpu::ShuffleOp op) {
 }
 
 static void decodeSubgroupItems(Decoder &d, SubgroupItemsOp op) {
-  Slot first = d.subtract(ask(d, LinearLocalId), laneId(d));
-  d.bind(op, d.compute("arith.minsi", kIndex, subgroupSize(d),
-                       d.subtract(itemsInGroup(d), first)));
+  Slot item = ask(d, LinearLocalId);
+  Slot first = d.subtract(item, laneId(d));
+  Slot left = d.subtract(itemsInGroup(d), first);
+  d.bind(op, d.compute("arith.minsi", kIndex, subgroupSize(d), left));
 }
 
 static void decodeSubgroupBarrier(Decoder &d, SubgroupBarrierOp) {

@@ -80,9 +80,9 @@ static Slot findLane(Decoder &d, Value vector,
   for (auto [index, size, stride] :
        llvm::zip(position, shapeOf(vector), stridesOf(vector))) {
     Slot slot = d.indexSlot(index);
-    lane = d.select(d.compare(Less, slot, d.constant(size), 1, Unsigned),
-                    d.add(lane, d.multiply(slot, d.constant(stride))),
-                    d.poison(1));
+    Slot isInside = d.compare(Less, slot, d.constant(size), 1, Unsigned);
+    Slot moved = d.add(lane, d.multiply(slot, d.constant(stride)));
+    lane = d.select(isInside, moved, d.poison(1));
   }
   return lane;
 }

@@ -28,8 +28,8 @@ static void defineMask(Decoder &d, TypedValue<VectorType> mask,
                                               : mask.getType().getShape();
   Slot result = kNoSlot;
   for (size_t k = 0; k < shape.size(); ++k) {
-    Slot below = d.compare(Less, coordinates(d, shape, k),
-                           d.splat(bounds[k], lanes), lanes);
+    Slot positions = coordinates(d, shape, k);
+    Slot below = d.compare(Less, positions, d.splat(bounds[k], lanes), lanes);
     result = k == 0 ? below
                     : d.compute("arith.andi", kBoolean, result, below, lanes);
   }

@@ -98,9 +98,10 @@ static void requireInside(Decoder &d, Slot first, Slot count, Slot step,
   auto isInside = [&](Slot index) {
     return d.compare(Less, index, limit, 1, Unsigned);
   };
-  d.require(d.compute("arith.ori", kBoolean,
-                      d.compare(Less, count, d.constant(1)),
-                      d.both(isInside(first), isInside(last))),
+  Slot isEmpty = d.compare(Less, count, d.constant(1));
+  Slot startsInside = isInside(first);
+  d.require(d.compute("arith.ori", kBoolean, isEmpty,
+                      d.both(startsInside, isInside(last))),
             "is out of bounds: it spans {} to {}, and the size is {}",
             {first, last, limit});
 }
@@ -236,14 +237,14 @@ Slot addressOf(Decoder &d, Value memref) {
 }
 
 Slot isMultiple(Decoder &d, Slot value, int64_t factor) {
-  return d.compare(Equal,
-                   d.compute("arith.remsi", kIndex, value, d.constant(factor)),
-                   d.constant(0));
+  Slot remainder = d.compute("arith.remsi", kIndex, value, d.constant(factor));
+  return d.compare(Equal, remainder, d.constant(0));
 }
 
 static void decodeAssumeAlignment(Decoder &d, memref::AssumeAlignmentOp op) {
-  d.require(isMultiple(d, addressOf(d, op.getMemref()), op.getAlignment()),
-            "has an address that is not aligned to {} bytes",
+  Slot isAligned =
+      isMultiple(d, addressOf(d, op.getMemref()), op.getAlignment());
+  d.require(isAligned, "has an address that is not aligned to {} bytes",
             {d.constant(op.getAlignment())});
   decodeAlias(d, op);
 }

@@ -202,8 +202,10 @@ Values NestGenerator::recurrenceLoop() {
                                  (trips - 1) * stride);
     body();
     Value by = indexValue(maybeSymbol(stride, symbolPercent));
-    if (random.percent(25))
-      by = writer.select(condition(0), by, indexValue(0));
+    if (random.percent(25)) {
+      Value moves = condition(0);
+      by = writer.select(moves, by, indexValue(0));
+    }
     return Values{writer.binary("arith.addi", carried[0], by)};
   };
   return random.choose<Values>({

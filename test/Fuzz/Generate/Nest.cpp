@@ -48,8 +48,10 @@ Values NestGenerator::branch(const Value &test, const Values &like,
 /// An `scf.if` or `affine.if` on a new condition.
 Values NestGenerator::guard(const Values &like, Region ifTrue, Region ifFalse) {
   std::vector<Index> tested = {linearIndex()};
-  if (random.percent(30))
-    tested.emplace_back(Index::Kind::Mod, variable(), random.between(2, 4));
+  if (random.percent(30)) {
+    Index counter = variable();
+    tested.emplace_back(Index::Kind::Mod, counter, random.between(2, 4));
+  }
   if (!allAffine(tested) || random.percent(50))
     return branch(condition(1), like, ifTrue, ifFalse);
 
@@ -80,7 +82,8 @@ void NestGenerator::keep(const Values &values) {
 }
 
 void NestGenerator::store() {
-  Value value = expression(anyType(), random.oneOf({0, 1, 1, 2, 2, 3}));
+  ElementType type = anyType();
+  Value value = expression(type, random.oneOf({0, 1, 1, 2, 2, 3}));
   writeStore(writer, value, writeAccess(value.type, Contents::Any, false));
   if (random.percent(30))
     scope.values.push_back(value);

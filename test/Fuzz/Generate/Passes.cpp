@@ -10,18 +10,18 @@ std::vector<Pass> choosePasses(Random &random) {
       {2, [&] { passes.push_back({"mr-plan-launches"}); }},
       {2,
        [&] {
-         passes.push_back(
-             {"mr-plan-launches",
-              text("gpu=true warp-size=4 group-size=", random.oneOf({4, 16}),
-                   random.percent(50) ? " shuffles=true" : "")});
+         int groupSize = random.oneOf({4, 16});
+         passes.push_back({"mr-plan-launches",
+                           text("gpu=true warp-size=4 group-size=", groupSize,
+                                random.percent(50) ? " shuffles=true" : "")});
          flattening = random.percent(50) ? " max-lanes=4" : "";
        }},
   });
   std::string bits = text("vector-bits=", random.oneOf({128, 256, 256, 512}));
-  passes.push_back(
-      {"mr-vectorize-loops",
-       text(bits, " vector-registers=", random.oneOf({0, 0, 4, 16, 32}),
-            random.percent(50) ? " interleave=true" : "")});
+  int registers = random.oneOf({0, 0, 4, 16, 32});
+  passes.push_back({"mr-vectorize-loops",
+                    text(bits, " vector-registers=", registers,
+                         random.percent(50) ? " interleave=true" : "")});
   passes.push_back({"mr-simplify"});
   if (random.percent(50))
     flattening += " masked-stores=false";

@@ -76,9 +76,11 @@ Value NestGenerator::term(const Reduction &reduction) {
       return writer.binary("arith.ori", value, writer.integer(type, 1));
     return value;
   }
-  if (!reduction.isSum())
-    return writer.select(condition(0), writer.number(type, 1),
-                         writer.number(type, -1));
+  if (!reduction.isSum()) {
+    Value isPositive = condition(0);
+    Value one = writer.number(type, 1);
+    return writer.select(isPositive, one, writer.number(type, -1));
+  }
 
   auto small = [&] {
     return writeLoad(writer, readAccess(type, Contents::Small));
@@ -177,7 +179,8 @@ void NestGenerator::reduceInMemory() {
   Reduction how = reduction(anyType(), false);
   Access access =
       accumulator(how, scope.parallelVariables.empty() && random.percent(60));
-  Value total = update(how, writeLoad(writer, access), random.oneOf({0, 0, 1}));
+  Value old = writeLoad(writer, access);
+  Value total = update(how, old, random.oneOf({0, 0, 1}));
   writeStore(writer, total, access);
   if (random.percent(6))
     keep({total});

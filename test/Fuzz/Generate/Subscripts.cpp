@@ -41,7 +41,8 @@ Index NestGenerator::loadedIndex() {
                  Index::Role::Neither, 0, high);
   };
   if (random.percent(15)) {
-    Index wide = linearIndex() + maybeSymbol(random.oneOf({120, 250}), 50);
+    Index linear = linearIndex();
+    Index wide = linear + maybeSymbol(random.oneOf({120, 250}), 50);
     return opaque(writer.convert(indexValue(wide), ElementType::I8, true), 255);
   }
   Access table = newAccess(type, Contents::Subscripts, {variable()});

@@ -146,14 +146,16 @@ MrValue mrBuilderFloat(MrBuilder *builder, double number) {
 
 MrValue mrBuilderConstant(MrBuilder *builder, MrType type, MrValue literal) {
   return record(builder, [&](Recording &b) {
-    return b.add(b->constant(b.readType(type), b.read(literal)));
+    ScalarType element = b.readType(type);
+    return b.add(b->constant(element, b.read(literal)));
   });
 }
 
 MrValue mrBuilderApply(MrBuilder *builder, MrOp op, const MrValue *operands,
                        size_t count) {
   return record(builder, [&](Recording &b) {
-    return b.add(b->apply(readOp(b, op), b.read(operands, count)));
+    Op kind = readOp(b, op);
+    return b.add(b->apply(kind, b.read(operands, count)));
   });
 }
 
@@ -168,13 +170,15 @@ MrValue mrBuilderBinary(MrBuilder *builder, MrOp op, MrValue x, MrValue y) {
 
 MrValue mrBuilderCast(MrBuilder *builder, MrType type, MrValue x) {
   return record(builder, [&](Recording &b) {
-    return b.add(b->cast(b.readType(type), b.read(x)));
+    ScalarType element = b.readType(type);
+    return b.add(b->cast(element, b.read(x)));
   });
 }
 
 MrValue mrBuilderBitcast(MrBuilder *builder, MrType type, MrValue x) {
   return record(builder, [&](Recording &b) {
-    return b.add(b->bitcast(b.readType(type), b.read(x)));
+    ScalarType element = b.readType(type);
+    return b.add(b->bitcast(element, b.read(x)));
   });
 }
 
@@ -186,7 +190,8 @@ MrType mrBuilderGetType(const MrBuilder *builder, MrValue value) {
 MrArray mrBuilderScratch(MrBuilder *builder, MrType type, const MrValue *sizes,
                          size_t rank) {
   return record(builder, [&](Recording &b) {
-    return b.add(b->scratch(b.readType(type), b.read(sizes, rank)));
+    ScalarType element = b.readType(type);
+    return b.add(b->scratch(element, b.read(sizes, rank)));
   });
 }
 
@@ -205,14 +210,17 @@ MrValue mrBuilderDim(MrBuilder *builder, MrArray array, int32_t dimension) {
 MrValue mrBuilderLoad(MrBuilder *builder, MrArray array,
                       const MrValue *subscripts, size_t count) {
   return record(builder, [&](Recording &b) {
-    return b.add(b->load(b.read(array), b.read(subscripts, count)));
+    Array source = b.read(array);
+    return b.add(b->load(source, b.read(subscripts, count)));
   });
 }
 
 void mrBuilderStore(MrBuilder *builder, MrArray array,
                     const MrValue *subscripts, size_t count, MrValue value) {
   record(builder, [&](Recording &b) {
-    b->store(b.read(array), b.read(subscripts, count), b.read(value));
+    Array target = b.read(array);
+    Values at = b.read(subscripts, count);
+    b->store(target, at, b.read(value));
   });
 }
 
@@ -220,8 +228,10 @@ MrValue mrBuilderAtomic(MrBuilder *builder, MrArray array,
                         const MrValue *subscripts, size_t count, MrOp op,
                         MrValue value) {
   return record(builder, [&](Recording &b) {
-    return b.add(b->atomic(b.read(array), b.read(subscripts, count),
-                           readOp(b, op), b.read(value)));
+    Array target = b.read(array);
+    Values at = b.read(subscripts, count);
+    Op kind = readOp(b, op);
+    return b.add(b->atomic(target, at, kind, b.read(value)));
   });
 }
 
@@ -229,8 +239,10 @@ MrValue mrBuilderCompareAndSwap(MrBuilder *builder, MrArray array,
                                 const MrValue *subscripts, size_t count,
                                 MrValue expected, MrValue desired) {
   return record(builder, [&](Recording &b) {
-    return b.add(b->compareAndSwap(b.read(array), b.read(subscripts, count),
-                                   b.read(expected), b.read(desired)));
+    Array target = b.read(array);
+    Values at = b.read(subscripts, count);
+    Value old = b.read(expected);
+    return b.add(b->compareAndSwap(target, at, old, b.read(desired)));
   });
 }
 
@@ -294,14 +306,17 @@ void mrBuilderEndWhile(MrBuilder *builder) {
 void mrBuilderReduce(MrBuilder *builder, MrArray variable, MrOp op,
                      MrValue value) {
   record(builder, [&](Recording &b) {
-    b->reduce(b.read(variable), readOp(b, op), b.read(value));
+    Array target = b.read(variable);
+    Op kind = readOp(b, op);
+    b->reduce(target, kind, b.read(value));
   });
 }
 
 void mrBuilderBeginCombiner(MrBuilder *builder, MrArray variable, MrValue value,
                             MrValue operands[2]) {
   record(builder, [&](Recording &b) {
-    b.add(b->beginCombiner(b.read(variable), b.read(value)), operands, 2);
+    Array target = b.read(variable);
+    b.add(b->beginCombiner(target, b.read(value)), operands, 2);
   });
 }
 
@@ -334,6 +349,7 @@ MrValue mrBuilderShuffle(MrBuilder *builder, MrShuffle mode, MrValue value,
                          MrValue n) {
   return record(builder, [&](Recording &b) {
     Shuffle how = b.take(readEnum(mode, Shuffle::Down, "a shuffle"));
-    return b.add(b->shuffle(how, b.read(value), b.read(n)));
+    Value shuffled = b.read(value);
+    return b.add(b->shuffle(how, shuffled, b.read(n)));
   });
 }
