@@ -29,6 +29,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   if(MULTIRAMP_LLD)
     add_link_options(--ld-path=${MULTIRAMP_LLD})
   endif()
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # It depends on the optimizer, and misjudges std::optional. LLVM turns it off too.
+  add_compile_options(-Wno-maybe-uninitialized)
 endif()
 
 find_program(MULTIRAMP_CCACHE ccache)
