@@ -129,7 +129,7 @@ void Builder::beginDo(const Value &condition) {
     Scope &test = recorder->getScope();
     MULTIRAMP_LET(value,
                   recorder->useAs(condition, ScalarType::Bool, "a condition"));
-    // The condition stays open round the body, which may use its values.
+    // The condition stays open around the body, which may use its values.
     MULTIRAMP_LET(body, recorder->open(ScopeKind::WhileBody));
     test.value = value;
     test.sequel = body;

@@ -39,14 +39,10 @@ Result<ArrayId> Handles::idOf(const Array &array, const Recorder &recorder) {
 }
 
 Value Handles::makeValue(Recorder &recorder, std::optional<ValueId> id) {
-  Value value;
-  value.recorder = recorder.shared_from_this();
-  value.kind = id ? Value::Kind::Recorded : Value::Kind::Failed;
-  if (id) {
-    value.type = recorder.typeOf(*id);
-    value.bits = *id;
-  }
-  return value;
+  if (!id)
+    return {recorder.shared_from_this(), Value::Kind::Failed, {}, 0};
+  return {recorder.shared_from_this(), Value::Kind::Recorded,
+          recorder.typeOf(*id), *id};
 }
 
 Array Handles::makeArray(Recorder &recorder, std::optional<ArrayId> id) {
@@ -57,6 +53,8 @@ Array Handles::makeArray(Recorder &recorder, std::optional<ArrayId> id) {
     array.id = *id;
     array.type = info.type;
     array.rank = static_cast<int>(info.sizes.size());
+    array.lineage =
+        Lineage({.recorder = &recorder, .bits = *id, .isArray = true});
   }
   return array;
 }

@@ -74,6 +74,27 @@ bool Recorder::isHiddenFromCombiner(ScopeId scope) const {
       });
 }
 
+/// `event` continues "a Value from outside the loop".
+static Error makeAssignmentError(bool isOfArray, std::string_view scope,
+                                 std::string_view event) {
+  return makeError("{} from outside the {} {}, but C++ assigns it only once, "
+                   "while the program is recorded; {}",
+                   isOfArray ? "an Array" : "a Value", scope, event,
+                   isOfArray ? "write the code out for each array, or choose "
+                               "between them by a subscript in a variable"
+                             : "use Builder::variable, since a variable can "
+                               "carry it out of a branch or an iteration");
+}
+
+Result<void> Recorder::checkAssignments(const Lineage &handle) {
+  AssignmentCheck::Finding escaped = assignments.read(handle);
+  if (!escaped)
+    return {};
+  return makeAssignmentError(escaped->isOfArray,
+                             describe(program.scopes[escaped->scope]),
+                             "is assigned inside it and used after it");
+}
+
 Result<ValueId> Recorder::use(const Value &value) {
   if (std::optional<Literal> literal = Handles::literalOf(value))
     return useAs(value, literal->type, "a literal");
@@ -86,6 +107,7 @@ Result<ValueId> Recorder::use(const Value &value) {
                      describe(scope));
   if (isHiddenFromCombiner(info.scope))
     return makeError("a combiner uses a value of one iteration of its loop");
+  MULTIRAMP_TRY(checkAssignments(Handles::lineageOf(value)));
   if (scope.sequel)
     scope.forwarded.insert(id);
   info.isUsed = true;
@@ -95,6 +117,7 @@ Result<ValueId> Recorder::use(const Value &value) {
 Result<ValueId> Recorder::useAs(const Value &value, ScalarType type,
                                 std::string_view role) {
   if (std::optional<Literal> literal = Handles::literalOf(value)) {
+    MULTIRAMP_TRY(checkAssignments(Handles::lineageOf(value)));
     MULTIRAMP_LET(bits, encodeLiteral(*literal, type));
     return constant(type, bits);
   }
@@ -125,6 +148,7 @@ Result<ArrayId> Recorder::use(const Array &array) {
   if (!sees(info.scope))
     return makeError("{} is used outside the {}, which declares it",
                      info.description, describe(program.scopes[info.scope]));
+  MULTIRAMP_TRY(checkAssignments(Handles::lineageOf(array)));
   return id;
 }
 
@@ -195,7 +219,7 @@ ValueId Recorder::emitInPrologue(ScalarType type, Operation operation) {
 }
 
 std::span<const ScopeId> Recorder::scopesInside(ScopeId outer) const {
-  // A scope is numbered after those round it.
+  // A scope is numbered after those that enclose it.
   return {std::ranges::upper_bound(openScopes, outer), openScopes.end()};
 }
 
@@ -211,6 +235,8 @@ Result<ScopeId> Recorder::open(ScopeKind kind) {
         "loops and branches are nested deeper than the limit of {}", maxDepth);
   openScopes.push_back(program.scopes.size());
   program.scopes.push_back({kind, getLocation()});
+  assignments.open(kind == ScopeKind::Loop || kind == ScopeKind::Parallel ||
+                   kind == ScopeKind::WhileCondition);
   return getScopeId();
 }
 
@@ -225,6 +251,15 @@ Result<void> Recorder::expect(ScopeKind kind, std::string_view call) {
 }
 
 void Recorder::close() {
+  if (AssignmentCheck::Finding escaped = assignments.close()) {
+    Scope loop = {getScope().kind, getScope().location};
+    if (loop.kind == ScopeKind::WhileCondition)
+      loop.kind = ScopeKind::WhileBody;
+    fail(makeAssignmentError(escaped->isOfArray, describe(loop),
+                             "is used inside it and then assigned for the next "
+                             "iteration")
+             .message);
+  }
   getScope().isOpen = false;
   openScopes.pop_back();
 }

@@ -4,6 +4,7 @@
 #ifndef MULTIRAMP_LIB_BUILDER_RECORDER_H
 #define MULTIRAMP_LIB_BUILDER_RECORDER_H
 
+#include "lib/Builder/AssignmentCheck.h"
 #include "lib/Builder/Program.h"
 #include "lib/Builder/Types.h"
 #include "lib/Support/Errors.h"
@@ -22,6 +23,11 @@ struct Handles {
   template <typename Handle>
   static const std::shared_ptr<Recorder> &recorderOf(const Handle &handle) {
     return handle.recorder;
+  }
+
+  template <typename Handle>
+  static const Lineage &lineageOf(const Handle &handle) {
+    return handle.lineage;
   }
 
   static std::optional<Literal> literalOf(const Value &value) {
@@ -112,10 +118,11 @@ public:
   /// Whether a combiner lies between `outer` and this point.
   bool isInCombiner(ScopeId outer = functionScope) const;
 
-  /// Opens a scope, which is not yet a statement of the one round it.
+  /// Opens a scope, which is not yet a statement of the enclosing one.
   Result<ScopeId> open(ScopeKind kind);
   /// Refuses `call` unless the innermost scope is of this kind.
   Result<void> expect(ScopeKind kind, std::string_view call);
+  /// Fails if a loop relies on an assignment to a handle from outside it.
   void close();
   /// Those of the scope that was just opened. There are `count` even after an
   /// error, so that the caller can carry on.
@@ -134,6 +141,8 @@ private:
   }
 
   void failAt(const SourceLocation &place, const std::string &message);
+  /// Refuses a handle whose assignment the control flow would have to decide.
+  Result<void> checkAssignments(const Lineage &handle);
   /// Whether a statement here can name what `scope` defines.
   bool sees(ScopeId scope) const;
   /// Whether `scope` is the body of the loop that this point is a combiner of.
@@ -142,6 +151,7 @@ private:
   std::string describe(const Scope &scope) const;
 
   std::vector<ScopeId> openScopes = {functionScope};
+  AssignmentCheck assignments;
   SourceLocation location;
   std::optional<Error> error;
   bool isFinished = false;

@@ -15,8 +15,7 @@ static std::span<const ScopeId> scopesInsideOwner(Recorder &recorder,
   return recorder.scopesInside(recorder.program.arrays[variable].scope);
 }
 
-/// The outermost parallel loop round this point that `variable` is from
-/// outside.
+/// The outermost open parallel loop that began after `variable` was declared.
 static std::optional<ScopeId> findParallelLoop(Recorder &recorder,
                                                ArrayId variable) {
   for (ScopeId scope : scopesInsideOwner(recorder, variable))

@@ -15,10 +15,16 @@ namespace multiramp::inline builder {
 class Element;
 
 /// A handle to a parameter, a scratch array or local memory. Copies name the
-/// same array.
+/// same array. Assigning to one follows the rule of `Value`.
 class Array {
 public:
   Array(const Array &) = default;
+  /// It leaves `other` as it is.
+  // NOLINTBEGIN(performance-move-constructor-init)
+  Array(Array &&other) noexcept
+      : recorder(other.recorder), id(other.id), type(other.type),
+        rank(other.rank), lineage(std::move(other.lineage)) {}
+  // NOLINTEND(performance-move-constructor-init)
   Array &operator=(const Array &) = default;
 
   ScalarType getType() const { return type; }
@@ -39,6 +45,7 @@ private:
   uint32_t id = 0;
   ScalarType type = ScalarType::Bool;
   int rank = 0;
+  recording::Lineage lineage;
 };
 
 /// `A(i, j)`: the value that the element has at this point of the program. Only

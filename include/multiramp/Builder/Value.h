@@ -3,6 +3,7 @@
 #ifndef MULTIRAMP_BUILDER_VALUE_H
 #define MULTIRAMP_BUILDER_VALUE_H
 
+#include "multiramp/Builder/Lineage.h"
 #include "multiramp/Builder/Ops.h"
 
 #include <bit>
@@ -10,10 +11,10 @@
 #include <memory>
 #include <optional>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace multiramp::recording {
-class Recorder;
 struct Handles;
 } // namespace multiramp::recording
 
@@ -21,23 +22,29 @@ namespace multiramp::inline builder {
 
 /// A scalar that never changes. It can be used until the end of the loop or
 /// branch in which it was made.
+///
+/// Assigning to a `Value` makes it name another scalar, and records nothing. It
+/// is an error to use that to pass a scalar out of a loop or branch, or to the
+/// next iteration; those need a `Variable`.
 class Value {
 public:
   /// An empty value, whose use is an error.
   Value() = default;
   Value(const Value &) = default;
+  /// It leaves `other` as it is.
+  // NOLINTBEGIN(performance-move-constructor-init)
+  Value(Value &&other) noexcept
+      : recorder(other.recorder), kind(other.kind), type(other.type),
+        bits(other.bits), lineage(std::move(other.lineage)) {}
+  // NOLINTEND(performance-move-constructor-init)
   Value &operator=(const Value &) & = default;
 
   /// A literal. It takes the type of what it meets, and must fit that type.
   /// Where it meets none, it has its C++ type.
   template <typename T>
     requires std::is_arithmetic_v<T>
-  Value(T number) : kind(Kind::Literal), type(scalarTypeOf<T>()) {
-    if constexpr (std::is_floating_point_v<T>)
-      bits = std::bit_cast<uint64_t>(static_cast<double>(number));
-    else
-      bits = static_cast<uint64_t>(+number);
-  }
+  Value(T number)
+      : Value(nullptr, Kind::Literal, scalarTypeOf<T>(), encode(number)) {}
 
   /// Nothing, if the value is empty or the outcome of an error.
   std::optional<ScalarType> getType() const {
@@ -49,11 +56,25 @@ private:
   friend struct recording::Handles;
   enum class Kind : uint8_t { Empty, Literal, Recorded, Failed, OfLiterals };
 
+  Value(std::shared_ptr<recording::Recorder> owner, Kind kind, ScalarType type,
+        uint64_t bits)
+      : recorder(std::move(owner)), kind(kind), type(type), bits(bits),
+        lineage({recorder.get(), bits, static_cast<uint8_t>(type), false}) {}
+
+  template <typename T>
+  static uint64_t encode(T number) {
+    if constexpr (std::is_floating_point_v<T>)
+      return std::bit_cast<uint64_t>(static_cast<double>(number));
+    else
+      return static_cast<uint64_t>(+number);
+  }
+
   std::shared_ptr<recording::Recorder> recorder;
   Kind kind = Kind::Empty;
   ScalarType type = ScalarType::Bool;
   /// Of a literal, or else the value's number in its program.
   uint64_t bits = 0;
+  recording::Lineage lineage;
 };
 
 using Values = std::vector<Value>;

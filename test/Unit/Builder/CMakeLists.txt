@@ -1,4 +1,5 @@
 multiramp_unit_test(BuilderTest
+  AssignmentsTest.cpp
   LanesTest.cpp
   MisuseTest.cpp
   OpsTest.cpp
