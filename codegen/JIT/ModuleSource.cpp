@@ -1,6 +1,7 @@
 #include "multiramp/IR/ModuleSource.h"
 
 #include "lib/Frontend/Diagnostics.h"
+#include "lib/Frontend/ModuleScan.h"
 #include "multiramp/IR/Dialect.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -94,6 +95,10 @@ Source multiramp::toSource(ModuleOp module) {
   Source source = {.name = "<module>"};
   if (!module) {
     source.error = Error{"the module is null"};
+    return source;
+  }
+  if (std::optional<std::string> fault = scanModule(module)) {
+    source.error = makeErrorAt({source.name}, *fault);
     return source;
   }
   DiagnosticCollector diagnostics(*module.getContext());

@@ -1,7 +1,9 @@
 multiramp_library(MultiRampFrontend MLIR
+  BytecodeScan.cpp
   Constants.cpp
   Diagnostics.cpp
   Entry.cpp
+  ModuleScan.cpp
   NestingScan.cpp
   Parse.cpp
   Signature.cpp

@@ -110,17 +110,14 @@ public:
   /// The limit that has been passed, if one has.
   std::optional<std::string> findFault() const {
     if (deepest > maxBracketDepth)
-      return "brackets are nested deeper than the limit of " +
-             utostr(maxBracketDepth);
+      return describeTooDeep();
     if (operators > maxAffineOperators)
-      return "an affine expression has more operators than the limit of " +
-             utostr(maxAffineOperators);
+      return describeTooManyOperators();
     if (longestNumber > maxNumberLength)
       return "a number or a shape is longer than the limit of " +
              utostr(maxNumberLength) + " characters";
     if (ops > maxOpsInSource)
-      return "the program has more than the limit of " +
-             utostr(maxOpsInSource) + " ops";
+      return describeTooManyOps();
     if (!aliasName.empty() && alias.bytes > maxSourceBytes)
       return "an alias stands for more than the limit of " +
              utostr(maxSourceBytes) + " bytes of text";
@@ -181,6 +178,21 @@ private:
 };
 
 } // namespace
+
+std::string multiramp::describeTooDeep() {
+  return "brackets are nested deeper than the limit of " +
+         utostr(maxBracketDepth);
+}
+
+std::string multiramp::describeTooManyOperators() {
+  return "an affine expression has more operators than the limit of " +
+         utostr(maxAffineOperators);
+}
+
+std::string multiramp::describeTooManyOps() {
+  return "the program has more than the limit of " + utostr(maxOpsInSource) +
+         " ops";
+}
 
 std::optional<NestingFault> multiramp::scanNesting(StringRef text) {
   Scanner scanner;

@@ -22,6 +22,11 @@ struct NestingFault {
 /// digits. An alias counts as the text that it stands for.
 std::optional<NestingFault> scanNesting(llvm::StringRef text);
 
+/// The refusals that every form of a program shares.
+std::string describeTooDeep();
+std::string describeTooManyOperators();
+std::string describeTooManyOps();
+
 } // namespace multiramp
 
 #endif // MULTIRAMP_LIB_FRONTEND_NESTINGSCAN_H

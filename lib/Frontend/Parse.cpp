@@ -1,5 +1,6 @@
 #include "lib/Frontend/Parse.h"
 
+#include "lib/Frontend/BytecodeScan.h"
 #include "lib/Frontend/Diagnostics.h"
 #include "lib/Frontend/NestingScan.h"
 #include "multiramp/Artifact.h"
@@ -38,8 +39,11 @@ std::optional<Fault> findFault(const Source &source) {
     return Fault{{source.name},
                  "the program is longer than the limit of " +
                      llvm::utostr(maxSourceBytes) + " bytes"};
-  if (isBytecode(text))
+  if (isBytecode(text)) {
+    if (std::optional<std::string> message = scanBytecode(text))
+      return Fault{{source.name}, std::move(*message)};
     return std::nullopt;
+  }
   if (Artifact::hasMagic(text))
     return Fault{{source.name},
                  "this is a compiled artifact, not the source of a program"};

@@ -3,6 +3,13 @@
 
 #include "test/Unit/BadInput/Programs.h"
 
+#include "multiramp/IR/Dialect.h"
+#include "multiramp/IR/ModuleSource.h"
+
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/thread.h"
+
 #include <fmt/format.h>
 
 #include <pthread.h>
@@ -103,6 +110,104 @@ TEST(LimitsDeathTest, Aliases) {
   expectRefusal({"!t0 = i1\n" + repeat(100, "!t{1} = tuple<!t{0}, !t{0}>\n") +
                  "func.func @f(%x: !t100) { return }"},
                 "an alias stands for more than the limit");
+}
+
+/// Calls `use` with a module, on a stack that is deep enough to parse any here.
+void withModule(const Source &source,
+                const std::function<void(mlir::ModuleOp)> &use) {
+  auto run = [&] {
+    mlir::DialectRegistry registry;
+    registerDialects(registry);
+    mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+    use(*mlir::parseSourceString<mlir::ModuleOp>(
+        source.bytes, {&context, /*verifyAfterParse=*/false}));
+  };
+  llvm::thread(std::optional<unsigned>(1 << 30), run).join();
+}
+
+Source toBytecode(const Source &source, int64_t version = 6) {
+  Source bytecode;
+  withModule(source, [&](mlir::ModuleOp module) {
+    mlir::BytecodeWriterConfig config;
+    config.setDesiredBytecodeVersion(version);
+    llvm::raw_string_ostream stream(bytecode.bytes);
+    EXPECT_TRUE(succeeded(mlir::writeBytecodeToFile(module, stream, config)));
+  });
+  return bytecode;
+}
+
+/// As bytecode, and as a module that an embedder has built.
+void expectRefusalOfOtherForms(const Source &source, const char *reason) {
+  expectRefusal(toBytecode(source), reason);
+  Source copy;
+  withModule(source, [&](mlir::ModuleOp module) {
+    llvm::thread(std::optional<unsigned>(stackBytes), [&] {
+      copy = toSource(module);
+    }).join();
+  });
+  expectRefusal(copy, reason);
+}
+
+/// `inner` inside `depth` pairs of `before` and `after`, in a small function.
+Source nestInAttribute(int depth, std::string_view before,
+                       const std::string &inner, std::string_view after) {
+  return {"func.func @f() attributes {a = " + repeat(depth, before) + inner +
+          repeat(depth, after) + "} { return }"};
+}
+
+TEST(LimitsDeathTest, DepthOfBytecode) {
+  const char *reason = "brackets are nested deeper than the limit of 256";
+  expectCompiled(toBytecode(nestLoops(253)));
+  expectRefusalOfOtherForms(nestLoops(256), reason);
+  expectRefusalOfOtherForms({repeat(4000, "module {{") + repeat(4000, "}}")},
+                            reason);
+  for (int64_t version = 0; version < 6; ++version) {
+    expectCompiled(toBytecode(nestLoops(2), version));
+    expectRefusal(toBytecode(nestLoops(300), version), reason);
+  }
+
+  const std::tuple<const char *, const char *, const char *> nests[] = {
+      {"[", "1", "]"},
+      {"{{k = ", "1", "}}"},
+      {"tuple<i1, ", "i1", ">"},
+      {"(i1) -> (", "i1", ")"},
+      {"memref<2x", "i1", ">"},
+      {"tensor<2xi1, ", "i1", ">"},
+      {"distinct[{0}]<", "1", ">"}};
+  for (auto [before, inner, after] : nests) {
+    SCOPED_TRACE(before);
+    expectCompiled(toBytecode(nestInAttribute(250, before, inner, after)));
+    expectRefusalOfOtherForms(nestInAttribute(1000, before, inner, after),
+                              reason);
+  }
+  for (const char *location :
+       {R"(callsite("f" at #l{0}))", R"("n"(#l{0}))", "fused<{0}>[#l{0}]"})
+    expectRefusalOfOtherForms(
+        {"#l0 = loc(\"f\":1:1)\n" +
+         repeat(4000, std::string("#l{1} = loc(") + location + ")\n") +
+         "func.func @f() { return loc(#l4000) }"},
+        reason);
+}
+
+TEST(LimitsDeathTest, ExpressionsAndAliasesInBytecode) {
+  std::string sum = "d0" + repeat(5000, " floordiv 2 + s0");
+  for (const std::string &attribute :
+       {"affine_map<(d0)[s0] -> (" + sum + ")>",
+        "affine_set<(d0)[s0] : (" + sum + " >= 0)>"})
+    expectRefusalOfOtherForms(nestInAttribute(0, "", attribute, ""),
+                              "more operators than the limit of 1024");
+  expectRefusal(
+      toBytecode({"!t0 = i1\n" + repeat(28, "!t{1} = tuple<!t{0}, !t{0}>\n") +
+                  "func.func @f(%x: !t28) { return }"}),
+      "a type stands for more than the limit");
+}
+
+TEST(Limits, BytecodeThatIsCutShort) {
+  std::string whole = toBytecode(nestLoops(2)).bytes;
+  JIT jit({.cache = false});
+  for (size_t size = 4; size < whole.size(); ++size)
+    EXPECT_FALSE(jit.compile({whole.substr(0, size)}, "x86-64-v3")) << size;
+  EXPECT_ERROR(jit.compile({whole.substr(0, 40)}, "x86-64-v3"), "truncated");
 }
 
 TEST(LimitsDeathTest, Size) {
