@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <iostream>
 #include <new>
 
@@ -103,6 +104,18 @@ Result<Source> tools::readSource(const std::string &path) {
   MULTIRAMP_LET(bytes, isPiped ? readToEnd(STDIN_FILENO, name, maxSourceBytes)
                                : readFile(path, maxSourceBytes));
   return Source{std::move(bytes), std::move(name)};
+}
+
+Result<void> tools::checkNotInput(const std::string &output,
+                                  const std::string &input) {
+  std::string written = output == "-" ? "/dev/stdout" : output;
+  std::string read = input == "-" ? "/dev/stdin" : input;
+  std::error_code isMissing;
+  if (std::filesystem::is_regular_file(read, isMissing) &&
+      std::filesystem::equivalent(read, written, isMissing))
+    return makeError("the output '{}' would overwrite the input '{}'", written,
+                     read);
+  return {};
 }
 
 void tools::print(std::string_view bytes) {

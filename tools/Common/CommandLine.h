@@ -52,6 +52,10 @@ int endTool(std::string_view name, Result<void> outcome);
 /// The contents of a file, or of the standard input if `path` is "-".
 Result<Source> readSource(const std::string &path);
 
+/// Refuses an `output` that is the same regular file as `input`, by whatever
+/// name or link. "-" is the standard output or the standard input.
+Result<void> checkNotInput(const std::string &output, const std::string &input);
+
 /// Writes to the standard output. `endTool` notices if that fails.
 void print(std::string_view bytes);
 

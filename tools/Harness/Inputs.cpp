@@ -113,7 +113,7 @@ Result<Array> parseArray(const std::string &word, const Parameter &parameter,
   auto [kind, shape] = StringRef(word).split(':');
   bool isGenerated = kind.size() < word.size() &&
                      (kind == "zeros" || kind == "iota" || kind == "rand");
-  if (StringRef(word).ends_with(".npy"))
+  if (StringRef(word).ends_with_insensitive(".npy"))
     return readArray(word, parameter);
   if (!parameter.isBuffer)
     return isFloat(parameter.type)

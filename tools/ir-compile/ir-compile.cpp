@@ -46,6 +46,8 @@ Result<void> compile(const CommandLine &line) {
     return makeError("unexpected '{}'; see --help", line.rest.front());
   MULTIRAMP_LET(form, parseForm(line.get("--emit", "asm")));
   MULTIRAMP_LET(source, line.readSource());
+  std::string path = line.get("-o", "-");
+  MULTIRAMP_TRY(checkNotInput(path, line.files.front()));
   MULTIRAMP_LET(output,
                 JIT({.cache = false})
                     .emit(source, line.get("--target", "host"), form,
@@ -53,7 +55,7 @@ Result<void> compile(const CommandLine &line) {
                            .checked = line.has("--runtime-checks"),
                            .requestLanes = line.has("--request-lanes"),
                            .flushDenormals = line.has("--flush-denormals")}));
-  if (std::string path = line.get("-o", "-"); path != "-")
+  if (path != "-")
     return writeFile(path, output);
   print(output);
   return {};

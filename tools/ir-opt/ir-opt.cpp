@@ -23,6 +23,10 @@ static Result<bool> run(int argc, char **argv, DialectRegistry &registry) {
   if (config.shouldShowDialects() || config.shouldListPasses())
     return succeeded(MlirOptMain(argc, argv, inputPath, outputPath, registry));
 
+  // Only `-o` may name the input, which rewrites it in place.
+  for (const std::string &path :
+       {config.getRemarksOutputFile(), config.getReproducerFilename().str()})
+    MULTIRAMP_TRY(tools::checkNotInput(path, inputPath));
   MULTIRAMP_LET(source, tools::readSource(inputPath));
   MULTIRAMP_LET(bytes, screenSource(source));
   std::string output;

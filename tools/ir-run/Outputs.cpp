@@ -35,6 +35,23 @@ static Result<void> stageAndMove(std::span<const Output> outputs,
   return {};
 }
 
+Result<void> tools::checkInputsSurvive(std::span<const Output> outputs,
+                                       const std::string &folder,
+                                       const std::string &sourcePath,
+                                       std::span<const std::string> arguments) {
+  for (const Output &output : outputs) {
+    // The folder may not exist yet, and `missing/..` then leads nowhere.
+    std::error_code ignored;
+    std::string path = fs::weakly_canonical(
+        fs::path(folder) / (output.name + ".npy"), ignored);
+    MULTIRAMP_TRY(checkNotInput(path, sourcePath));
+    for (size_t position = 0; position < arguments.size(); ++position)
+      if (output.name != fmt::format("arg{}", position))
+        MULTIRAMP_TRY(checkNotInput(path, arguments[position]));
+  }
+  return {};
+}
+
 Result<void> tools::saveOutputs(std::span<const Output> outputs,
                                 const std::string &folder) {
   std::error_code error;

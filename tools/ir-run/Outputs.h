@@ -5,6 +5,13 @@
 
 namespace multiramp::tools {
 
+/// Refuses to save an output over the program, or over the file of an argument.
+/// A buffer may replace the file that it was itself read from.
+Result<void> checkInputsSurvive(std::span<const Output> outputs,
+                                const std::string &folder,
+                                const std::string &sourcePath,
+                                std::span<const std::string> arguments);
+
 /// Writes NAME.npy for each output into `folder`, which is made if missing. No
 /// file is replaced until all have been written in full.
 Result<void> saveOutputs(std::span<const Output> outputs,

@@ -197,10 +197,13 @@ void printStatistics(const Outcome &outcome) {
 Result<void> tools::runProgram(const RunOptions &options) {
   MULTIRAMP_LET(outcome, options.device == "interp" ? runInInterpreter(options)
                                                     : runOnDevice(options));
-  if (options.outputFolder.empty())
+  if (options.outputFolder.empty()) {
     printOutputs(outcome.outputs);
-  else
+  } else {
+    MULTIRAMP_TRY(checkInputsSurvive(outcome.outputs, options.outputFolder,
+                                     options.sourcePath, options.arguments));
     MULTIRAMP_TRY(saveOutputs(outcome.outputs, options.outputFolder));
+  }
   if (options.stats)
     printStatistics(outcome);
   return {};

@@ -12,6 +12,7 @@ namespace multiramp::tools {
 /// The command line of ir-run; docs/tools.md says what each part does.
 struct RunOptions {
   Source source;
+  std::string sourcePath;
   std::vector<std::string> arguments;
   std::string device;
   std::string entry;

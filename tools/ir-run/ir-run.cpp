@@ -90,6 +90,7 @@ Result<void> run(const CommandLine &line) {
   MULTIRAMP_LET(tolerance, getTolerance(line));
   MULTIRAMP_LET(source, line.readSource());
   return runProgram({.source = std::move(source),
+                     .sourcePath = line.files.front(),
                      .arguments = line.rest,
                      .device = line.get("--device", "cpu"),
                      .entry = line.get("--entry"),
