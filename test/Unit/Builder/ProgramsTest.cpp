@@ -122,7 +122,7 @@ TEST_P(Programs, WhileBodyUsesTheValuesOfItsCondition) {
     b.endWhile();
     x(i) = steps;
   });
-  Ints values = {1, 2, 3, 6, 7, 27};
+  std::vector<uint32_t> values = {1, 2, 3, 6, 7, 27};
   call(b, {values});
   EXPECT_THAT(values, ElementsAre(0, 1, 7, 8, 16, 111));
 }
@@ -197,10 +197,11 @@ TEST_P(Programs, CombinersOfYourOwn) {
   b.loop(x.dim(0), [&](const Value &i) { b.reduce(serial, gcd, x(i)); });
   for (const Variable *variable : {&divisor, &residue, &serial})
     b.result(*variable);
-  Ints values = iota(500, 2);
-  for (int &value : values)
+  std::vector<uint32_t> values(500);
+  std::iota(values.begin(), values.end(), 2);
+  for (uint32_t &value : values)
     value *= 21;
-  int found[3] = {};
+  uint32_t found[3] = {};
   call(b, {values, 1000}, {&found[0], &found[1], &found[2]});
   EXPECT_THAT(
       found,
