@@ -47,7 +47,7 @@ struct BodyFunction : LoweredFunction {
   /// `(parameters..., tiles, frame)`, which spreads the tasks over threads.
   std::string launcher;
 
-  /// Of its `TileBody`.
+  /// Of its `TaskBody`.
   std::string getTaskName() const { return name + ".task"; }
 };
 

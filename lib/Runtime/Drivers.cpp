@@ -12,12 +12,12 @@
 namespace multiramp {
 namespace {
 
-struct CudaDriver : vendor::Driver {
-  CudaDriver() : Driver(cuda::createLibrary()) {}
+struct CudaDriver : vendor::VendorDriver {
+  CudaDriver() : VendorDriver(cuda::createLibrary()) {}
 };
 
-struct HipDriver : vendor::Driver {
-  HipDriver() : Driver(hip::createLibrary()) {}
+struct HipDriver : vendor::VendorDriver {
+  HipDriver() : VendorDriver(hip::createLibrary()) {}
 };
 
 /// Never destroyed: at exit, the libraries behind it may be gone.
@@ -33,7 +33,7 @@ struct BuiltIn {
 };
 
 constexpr BuiltIn kBuiltIns[] = {
-    {"cpu", getDriver<cpu::Driver>},
+    {"cpu", getDriver<cpu::CpuDriver>},
     {"vulkan", getDriver<vulkan::Driver>},
     {"cuda", getDriver<CudaDriver>},
     {"hip", getDriver<HipDriver>},

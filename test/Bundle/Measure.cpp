@@ -78,7 +78,7 @@ public:
     const std::string &backend = device.getInfo().backend;
     if (backend != "cuda" && backend != "hip")
       return {};
-    std::shared_ptr<vendor::Library> driver =
+    std::shared_ptr<vendor::VendorLibrary> driver =
         backend == "cuda" ? cuda::createLibrary() : hip::createLibrary();
     MULTIRAMP_TRY(driver->start());
     int index = static_cast<int>(device.getInfo().index);
@@ -95,7 +95,7 @@ public:
   }
 
 private:
-  Result<double> timeBareLaunches(const vendor::Library &driver,
+  Result<double> timeBareLaunches(const vendor::VendorLibrary &driver,
                                   const Artifact &artifact, int count) {
     vendor::Handle kernel = nullptr;
     vendor::Handle stream = nullptr;

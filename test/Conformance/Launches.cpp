@@ -5,11 +5,11 @@
 namespace multiramp::test {
 namespace {
 
-using Words = std::vector<int64_t>;
+using WordVector = std::vector<int64_t>;
 
 /// What the kernel `queries` leaves in an array of `room` that was all -1.
-Words predictQueries(Size3 count, Size3 size, Size3 room) {
-  Words words;
+WordVector predictQueries(Size3 count, Size3 size, Size3 room) {
+  WordVector words;
   for (int64_t n = 0; n < product(room); ++n) {
     Size3 id{n % room.x, n / room.x % room.y, n / room.x / room.y};
     bool runs = id.x < count.x * size.x && id.y < count.y * size.y &&
@@ -40,19 +40,19 @@ TEST_P(Conformance, ReportsTheRequiredLimits) {
 
 TEST_P(Conformance, EachWorkItemKnowsItsPlace) {
   Kernel kernel = load({"indices", "queries"});
-  struct Case {
+  struct LaunchCase {
     Grid grid;
     Size3 count;
   };
   const Size3 room{16, 16, 15};
   for (auto [grid, count] : {
-           Case{Grid::groups({3, 5, 7}, {4, 3, 2}), {3, 5, 7}},
-           Case{Grid::groups({2, 1, 1}, {1, 5, 7}), {2, 1, 1}},
+           LaunchCase{Grid::groups({3, 5, 7}, {4, 3, 2}), {3, 5, 7}},
+           LaunchCase{Grid::groups({2, 1, 1}, {1, 5, 7}), {2, 1, 1}},
            // Rounded up, and not masked.
-           Case{Grid::ndrange({13, 7, 3}, Size3{4, 3, 2}), {4, 3, 2}},
-           Case{Grid::ndrange({8, 9, 10}, Size3{4, 3, 2}), {2, 3, 5}},
+           LaunchCase{Grid::ndrange({13, 7, 3}, Size3{4, 3, 2}), {4, 3, 2}},
+           LaunchCase{Grid::ndrange({8, 9, 10}, Size3{4, 3, 2}), {2, 3, 5}},
        }) {
-    Buffer out = make(Words(product(room) * 15, -1), {15, 16, 16, 15});
+    Buffer out = make(WordVector(product(room) * 15, -1), {15, 16, 16, 15});
     must(queue.launch(kernel, grid, {out}));
     EXPECT_EQ(must(out.read<int64_t>()),
               predictQueries(count, *grid.groupSize, room))
@@ -180,7 +180,7 @@ TEST_P(Conformance, ManyArgumentsArriveInEachOfManyLaunches) {
   constexpr int64_t launches = 500;
   Kernel kernel = load({"arguments", "many_scalars"});
   queue = must(device.createQueue({.maxBatchCommands = launches}));
-  Words expected(20 * launches);
+  WordVector expected(20 * launches);
   Buffer out = make(expected, {20 * launches});
   for (int64_t n = 0; n < 20 * launches; ++n)
     expected[n] = n % 2 ? -(n << 33) : -n;

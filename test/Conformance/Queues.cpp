@@ -49,11 +49,12 @@ TEST_P(Conformance, CopiesRunInQueueOrder) {
 }
 
 TEST_P(Conformance, CopiesTakeBytesAtAnyOffset) {
-  using Bytes = std::vector<int8_t>;
-  Buffer bytes = must(device.upload(Bytes{0, 1, 2, 3, 4, 5, 6, 7, 8}));
+  using ByteVector = std::vector<int8_t>;
+  Buffer bytes = must(device.upload(ByteVector{0, 1, 2, 3, 4, 5, 6, 7, 8}));
   must(queue.copy(slice(bytes, 1, 3), slice(bytes, 5, 3)));
   must(queue.copy(slice(bytes, 0, 0), slice(bytes, 9, 0)));
-  EXPECT_EQ(must(bytes.read<int8_t>()), (Bytes{0, 1, 2, 3, 4, 1, 2, 3, 8}));
+  EXPECT_EQ(must(bytes.read<int8_t>()),
+            (ByteVector{0, 1, 2, 3, 4, 1, 2, 3, 8}));
 }
 
 TEST_P(Conformance, BadCopiesAreRefused) {

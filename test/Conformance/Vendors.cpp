@@ -31,7 +31,7 @@ class Vendor : public Conformance {
 protected:
   bool isSimulated() const { return info.name.starts_with("Simulated"); }
   bool isCuda() const { return info.backend == "cuda"; }
-  std::shared_ptr<vendor::Library> createLibrary() const {
+  std::shared_ptr<vendor::VendorLibrary> createLibrary() const {
     return isCuda() ? cuda::createLibrary() : hip::createLibrary();
   }
 };
@@ -41,9 +41,9 @@ INSTANTIATE_TEST_SUITE_P(, Vendor,
                          testing::PrintToStringParamName());
 
 TEST_P(Vendor, WorksOnTheEmbeddersMemoryAndStream) {
-  std::shared_ptr<vendor::Library> api = createLibrary();
+  std::shared_ptr<vendor::VendorLibrary> api = createLibrary();
   must(api->start());
-  vendor::Context embedder{*api, must(api->retainContext(0))};
+  vendor::VendorContext embedder{*api, must(api->retainContext(0))};
   vendor::Handle stream = nullptr;
   uint64_t address = 0;
   void *pinned = nullptr;
@@ -136,13 +136,13 @@ TEST_P(Vendor, TheProcessMayExitWithLiveHandlesAndPendingWork) {
 }
 
 /// While this lives, gpu-sim fails a function after its first `skip` calls.
-struct Fault {
-  Fault(std::string symbol, int skip, std::string_view status = "") {
+struct InjectedFailure {
+  InjectedFailure(std::string symbol, int skip, std::string_view status = "") {
     symbol = symbol.substr(0, symbol.find("_v2"));
     setenv("GPU_SIM_FAIL",
            fmt::format("{}:{}:{}", symbol, skip, status).c_str(), 1);
   }
-  ~Fault() { unsetenv("GPU_SIM_FAIL"); }
+  ~InjectedFailure() { unsetenv("GPU_SIM_FAIL"); }
 };
 
 /// Every value that is read back must be right, whatever has failed.
@@ -198,14 +198,14 @@ TEST_P(Vendor, SurvivesTheFailureOfEachCall) {
       continue;
     for (int skip = 0; skip < 3; ++skip) {
       SCOPED_TRACE(fmt::format("{} after {} calls", symbol, skip));
-      vendor::Driver driver(createLibrary());
-      Fault fault(symbol, skip);
+      vendor::VendorDriver driver(createLibrary());
+      InjectedFailure fault(symbol, skip);
       Result<void> outcome = runScenario(driver, artifact);
       if (!outcome || (skip == 0 && !isBestEffort(symbol)))
         EXPECT_ERROR(outcome, symbol + " failed with ");
     }
   }
-  vendor::Driver driver(createLibrary());
+  vendor::VendorDriver driver(createLibrary());
   must(runScenario(driver, artifact));
 }
 
@@ -217,7 +217,7 @@ TEST_P(Cuda, OnlyAStickyErrorAsksForANewProcess) {
   if (!isSimulated())
     GTEST_SKIP() << "only gpu-sim can make a call fail";
   auto failWith = [&](std::string_view status) {
-    Fault fault("cuEventSynchronize", 0, status);
+    InjectedFailure fault("cuEventSynchronize", 0, status);
     must(queue.launch(load(kAdd), Grid::ndrange({1}),
                       {make({1}), make({1}), 1}));
     return errorOf(queue.sync());
@@ -259,7 +259,7 @@ TEST_P(Hip, TheLastErrorIsTheEmbeddersAlone) {
     GTEST_SKIP() << "only gpu-sim can make a call fail";
   auto *takeLastError = find<int()>("hipGetLastError");
   {
-    Fault fault("hipMalloc", 0);
+    InjectedFailure fault("hipMalloc", 0);
     EXPECT_ERROR(device.allocate(ElementType::I8, {1}), "hipErrorOutOfMemory");
   }
   EXPECT_EQ(takeLastError(), 0);

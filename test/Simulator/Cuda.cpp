@@ -7,8 +7,8 @@
 using namespace multiramp::sim;
 
 // It is never destroyed, as a client may call it from its own destructors.
-static Driver &cuda() {
-  static auto *driver = new Driver(Vendor::NVIDIA);
+static SimDriver &cuda() {
+  static auto *driver = new SimDriver(ChipVendor::NVIDIA);
   return *driver;
 }
 
@@ -18,7 +18,7 @@ static thread_local std::array<int, 64> contexts;
 static thread_local size_t depth = 0;
 
 static int currentDevice() {
-  return depth == 0 ? Driver::kNoDevice : contexts[depth - 1];
+  return depth == 0 ? SimDriver::kNoDevice : contexts[depth - 1];
 }
 
 /// So that no context is null, its handle is its device's number plus one.
@@ -27,7 +27,7 @@ static void *contextOf(int device) {
 }
 
 static int anywhere(const char *name, const std::function<Status()> &body) {
-  return cuda().call(name, Driver::kNoDevice, body);
+  return cuda().call(name, SimDriver::kNoDevice, body);
 }
 
 template <typename Method, typename... Arguments>
@@ -37,7 +37,7 @@ static int inContext(const char *name, Method method, Arguments... arguments) {
 }
 
 static Status attributeOf(int *value, int attribute) {
-  const Limits &limits = cuda().limits;
+  const SimLimits &limits = cuda().limits;
   auto version =
       static_cast<uint32_t>(std::strtol(&limits.chip[3], nullptr, 10));
   // By their numbers in CUdevice_attribute.
@@ -91,7 +91,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
   });
 }
 int cuDeviceTotalMem_v2(size_t *bytes, int device) {
-  *bytes = Memory::kBytesOnDevice;
+  *bytes = SimMemory::kBytesOnDevice;
   return anywhere(__func__, [&] { return cuda().checkDevice(device); });
 }
 int cuDevicePrimaryCtxRetain(void **context, int device) {
@@ -142,84 +142,84 @@ int cuModuleLoadDataEx(void **module, const void *image, unsigned count,
   });
 }
 int cuMemAlloc_v2(uint64_t *address, size_t size) {
-  return inContext(__func__, &Driver::allocate, address, size, false);
+  return inContext(__func__, &SimDriver::allocate, address, size, false);
 }
 int cuMemFree_v2(uint64_t address) {
-  return inContext(__func__, &Driver::free, address, false);
+  return inContext(__func__, &SimDriver::free, address, false);
 }
 int cuMemHostAlloc(uint64_t *address, size_t size, unsigned) {
-  return inContext(__func__, &Driver::allocate, address, size, true);
+  return inContext(__func__, &SimDriver::allocate, address, size, true);
 }
 int cuMemFreeHost(uint64_t address) {
-  return inContext(__func__, &Driver::free, address, true);
+  return inContext(__func__, &SimDriver::free, address, true);
 }
 int cuMemcpyHtoDAsync_v2(uint64_t to, uint64_t from, size_t size,
                          void *stream) {
-  return inContext(__func__, &Driver::copy, Copy::HostToDevice, to, from, size,
-                   stream);
+  return inContext(__func__, &SimDriver::copy, Copy::HostToDevice, to, from,
+                   size, stream);
 }
 int cuMemcpyDtoHAsync_v2(uint64_t to, uint64_t from, size_t size,
                          void *stream) {
-  return inContext(__func__, &Driver::copy, Copy::DeviceToHost, to, from, size,
-                   stream);
+  return inContext(__func__, &SimDriver::copy, Copy::DeviceToHost, to, from,
+                   size, stream);
 }
 int cuMemcpyDtoDAsync_v2(uint64_t to, uint64_t from, size_t size,
                          void *stream) {
-  return inContext(__func__, &Driver::copy, Copy::DeviceToDevice, to, from,
+  return inContext(__func__, &SimDriver::copy, Copy::DeviceToDevice, to, from,
                    size, stream);
 }
 int cuModuleUnload(void *module) {
-  return inContext(__func__, &Driver::unloadModule, module);
+  return inContext(__func__, &SimDriver::unloadModule, module);
 }
 int cuModuleGetFunction(void **function, void *module, const char *name) {
-  return inContext(__func__, &Driver::getFunction, function, module, name);
+  return inContext(__func__, &SimDriver::getFunction, function, module, name);
 }
 int cuFuncGetAttribute(int *value, int attribute, void *function) {
-  return inContext(__func__, &Driver::getFunctionAttribute, value, attribute,
+  return inContext(__func__, &SimDriver::getFunctionAttribute, value, attribute,
                    function);
 }
 int cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, void *function,
                                      void *, size_t, int limit) {
-  return inContext(__func__, &Driver::suggestBlockSize, blocks, threads,
+  return inContext(__func__, &SimDriver::suggestBlockSize, blocks, threads,
                    function, limit);
 }
 int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
                    unsigned gridZ, unsigned blockX, unsigned blockY,
                    unsigned blockZ, unsigned sharedBytes, void *stream,
                    void **parameters, void **extra) {
-  return inContext(__func__, &Driver::launch, function,
-                   Size3{gridX, gridY, gridZ}, Size3{blockX, blockY, blockZ},
+  return inContext(__func__, &SimDriver::launch, function,
+                   Dim3{gridX, gridY, gridZ}, Dim3{blockX, blockY, blockZ},
                    sharedBytes, stream, parameters, extra);
 }
 int cuStreamCreate(void **stream, unsigned flags) {
-  return inContext(__func__, &Driver::createStream, stream,
+  return inContext(__func__, &SimDriver::createStream, stream,
                    !(flags & kStreamNonBlocking));
 }
 int cuStreamDestroy_v2(void *stream) {
-  return inContext(__func__, &Driver::destroyStream, stream);
+  return inContext(__func__, &SimDriver::destroyStream, stream);
 }
 int cuStreamSynchronize(void *stream) {
-  return inContext(__func__, &Driver::synchronizeStream, stream);
+  return inContext(__func__, &SimDriver::synchronizeStream, stream);
 }
 int cuStreamWaitEvent(void *stream, void *event, unsigned) {
-  return inContext(__func__, &Driver::waitForEvent, stream, event);
+  return inContext(__func__, &SimDriver::waitForEvent, stream, event);
 }
 int cuEventCreate(void **event, unsigned flags) {
-  return inContext(__func__, &Driver::createEvent, event,
+  return inContext(__func__, &SimDriver::createEvent, event,
                    !(flags & kEventDisableTiming));
 }
 int cuEventDestroy_v2(void *event) {
-  return inContext(__func__, &Driver::destroyEvent, event);
+  return inContext(__func__, &SimDriver::destroyEvent, event);
 }
 int cuEventRecord(void *event, void *stream) {
-  return inContext(__func__, &Driver::recordEvent, event, stream);
+  return inContext(__func__, &SimDriver::recordEvent, event, stream);
 }
 int cuEventQuery(void *event) {
-  return inContext(__func__, &Driver::awaitEvent, event, false);
+  return inContext(__func__, &SimDriver::awaitEvent, event, false);
 }
 int cuEventSynchronize(void *event) {
-  return inContext(__func__, &Driver::awaitEvent, event, true);
+  return inContext(__func__, &SimDriver::awaitEvent, event, true);
 }
 int cuEventElapsedTime(float *milliseconds, void *start, void *end) {
-  return inContext(__func__, &Driver::elapsedTime, milliseconds, start, end);
+  return inContext(__func__, &SimDriver::elapsedTime, milliseconds, start, end);
 }

@@ -19,13 +19,13 @@ static uint32_t numberIn(llvm::StringRef text, uint32_t otherwise) {
   return text.getAsInteger(10, number) ? otherwise : number;
 }
 
-static Limits limitsOf(Vendor vendor) {
-  Limits limits = {.chip = getSetting("GPU_SIM_CUDA", "sm_90"),
-                   .warpSize = 32,
-                   .block = {1024, 1024, 64},
-                   .grid = {INT32_MAX, 65535, 65535},
-                   .sharedBytes = 48 << 10};
-  if (vendor == Vendor::AMD) {
+static SimLimits limitsOf(ChipVendor vendor) {
+  SimLimits limits = {.chip = getSetting("GPU_SIM_CUDA", "sm_90"),
+                      .warpSize = 32,
+                      .block = {1024, 1024, 64},
+                      .grid = {INT32_MAX, 65535, 65535},
+                      .sharedBytes = 48 << 10};
+  if (vendor == ChipVendor::AMD) {
     limits.chip = getSetting("GPU_SIM_HIP", "gfx942");
     limits.warpSize = limits.chip.starts_with("gfx9") ? 64 : 32;
     limits.block = {1024, 1024, 1024};
@@ -68,18 +68,19 @@ CodeName nameOf(int code) {
              : CodeName{"CUDA_ERROR_UNKNOWN", "hipErrorUnknown"};
 }
 
-Driver::Driver(Vendor vendor)
+SimDriver::SimDriver(ChipVendor vendor)
     : vendor(vendor), limits(limitsOf(vendor)),
       deviceCount(numberIn(getSetting("GPU_SIM_DEVICES"), 2)),
       devices(deviceCount) {
   for (int device = 0; device < deviceCount; ++device) {
-    devices[device].defaultStream = std::make_shared<Stream>(Stream{device});
+    devices[device].defaultStream =
+        std::make_shared<SimStream>(SimStream{device});
     // HIP needs no context.
-    devices[device].retainCount = vendor == Vendor::AMD ? 1 : 0;
+    devices[device].retainCount = vendor == ChipVendor::AMD ? 1 : 0;
   }
 }
 
-Status Driver::injectFailure(std::string_view name) {
+Status SimDriver::injectFailure(std::string_view name) {
   llvm::StringRef rule = getSetting("GPU_SIM_FAIL");
   llvm::SmallVector<llvm::StringRef> parts;
   rule.split(parts, ':');
@@ -89,17 +90,18 @@ Status Driver::injectFailure(std::string_view name) {
   if (parts[0] != llvm::StringRef(name).split('_').first ||
       callsBeforeFailure-- > 0)
     return {};
-  Code usual = parts[0].contains_insensitive("alloc") ? OutOfMemory : Unknown;
-  return {static_cast<Code>(numberIn(parts[2], usual))};
+  StatusCode usual =
+      parts[0].contains_insensitive("alloc") ? OutOfMemory : Unknown;
+  return {static_cast<StatusCode>(numberIn(parts[2], usual))};
 }
 
-int Driver::call(std::string_view name, int device,
-                 const std::function<Status()> &body) {
+int SimDriver::call(std::string_view name, int device,
+                    const std::function<Status()> &body) {
   std::lock_guard lock(mutex);
   current = device;
   Status status = injectFailure(name);
   if (!status.failed() && !isInitialized && name != "cuInit" &&
-      vendor == Vendor::NVIDIA)
+      vendor == ChipVendor::NVIDIA)
     status = {NotInitialized, "cuInit has not been called"};
   if (!status.failed())
     status = body();
@@ -108,8 +110,8 @@ int Driver::call(std::string_view name, int device,
   return status.code;
 }
 
-int Driver::callOnDevice(std::string_view name, int device,
-                         const std::function<Status()> &body) {
+int SimDriver::callOnDevice(std::string_view name, int device,
+                            const std::function<Status()> &body) {
   return call(name, device, [&]() -> Status {
     if (checkDevice(device).failed() || devices[device].retainCount == 0)
       return {InvalidContext, "no live context is current"};
@@ -117,18 +119,18 @@ int Driver::callOnDevice(std::string_view name, int device,
   });
 }
 
-Status Driver::checkDevice(int device) const {
+Status SimDriver::checkDevice(int device) const {
   return {device >= 0 && device < deviceCount ? Success : InvalidDevice};
 }
 
-Status Driver::retain(int device) {
+Status SimDriver::retain(int device) {
   Status status = checkDevice(device);
   if (!status.failed())
     ++devices[device].retainCount;
   return status;
 }
 
-Status Driver::release(int device) {
+Status SimDriver::release(int device) {
   if (checkDevice(device).failed() || devices[device].retainCount == 0)
     return {InvalidContext, "the context is not retained"};
   if (--devices[device].retainCount > 0)
@@ -140,31 +142,32 @@ Status Driver::release(int device) {
   std::erase_if(events, isHeld);
   std::erase_if(modules, isHeld);
   memory.releaseAll(device);
-  devices[device] = {0, Success, std::make_shared<Stream>(Stream{device})};
+  devices[device] = {0, Success,
+                     std::make_shared<SimStream>(SimStream{device})};
   return {};
 }
 
-Status Driver::allocate(uint64_t *address, uint64_t size, bool isOnHost) {
+Status SimDriver::allocate(uint64_t *address, uint64_t size, bool isOnHost) {
   if (size == 0)
     return {InvalidValue, "the size is zero"};
-  *address = memory.allocate(isOnHost ? Memory::kHost : current, size);
+  *address = memory.allocate(isOnHost ? SimMemory::kHost : current, size);
   return {*address == 0 ? OutOfMemory : Success};
 }
 
-Status Driver::free(uint64_t address, bool isOnHost) {
+Status SimDriver::free(uint64_t address, bool isOnHost) {
   if (memory.release(address, isOnHost))
     return {};
   return {InvalidValue, fmt::format("no allocation starts at {:#x}", address)};
 }
 
-Status Driver::copy(Copy kind, uint64_t target, uint64_t source, uint64_t size,
-                    Handle handle) {
-  std::shared_ptr<Stream> stream = findStream(handle);
+Status SimDriver::copy(Copy kind, uint64_t target, uint64_t source,
+                       uint64_t size, SimHandle handle) {
+  std::shared_ptr<SimStream> stream = findStream(handle);
   if (!stream)
     return badHandle("stream");
   auto isOnDevice = [&](uint64_t address, uint64_t bytes) {
-    const Memory::Allocation *found = memory.find(address, bytes);
-    return found && found->device != Memory::kHost;
+    const SimMemory::SimAllocation *found = memory.find(address, bytes);
+    return found && found->device != SimMemory::kHost;
   };
   auto suits = [&](uint64_t address, bool isHostSide) {
     return isHostSide ? !isOnDevice(address, 1) : isOnDevice(address, size);
@@ -183,7 +186,7 @@ Status Driver::copy(Copy kind, uint64_t target, uint64_t source, uint64_t size,
     staged.assign(reinterpret_cast<const char *>(source), size);
   Mark mark = enqueue(stream, [=, this]() -> Status {
     auto bytesAt = [&](uint64_t address) -> void * {
-      const Memory::Allocation *found = memory.find(address, size);
+      const SimMemory::SimAllocation *found = memory.find(address, size);
       return found ? found->at(address) : nullptr;
     };
     const void *from = isSourcePageable ? staged.data() : bytesAt(source);

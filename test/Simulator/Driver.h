@@ -13,14 +13,14 @@
 
 namespace multiramp::sim {
 
-using Handle = void *;
+using SimHandle = void *;
 
-struct Limits {
+struct SimLimits {
   std::string chip;
   uint32_t warpSize;
   uint32_t threadsInBlock = 1024;
-  Size3 block;
-  Size3 grid;
+  Dim3 block;
+  Dim3 grid;
   uint32_t sharedBytes;
 };
 
@@ -39,11 +39,11 @@ const char *getSetting(const char *name, const char *otherwise = "");
 
 enum class Copy { HostToDevice, DeviceToHost, DeviceToDevice };
 
-class Driver {
+class SimDriver {
 public:
   static constexpr int kNoDevice = -1;
 
-  explicit Driver(Vendor vendor);
+  explicit SimDriver(ChipVendor vendor);
 
   /// Makes one call of the API, under the lock, with `device` current. `name`
   /// is what GPU_SIM_FAIL knows it by.
@@ -61,37 +61,37 @@ public:
   Status allocate(uint64_t *address, uint64_t size, bool isOnHost);
   Status free(uint64_t address, bool isOnHost);
   Status copy(Copy kind, uint64_t target, uint64_t source, uint64_t size,
-              Handle stream);
+              SimHandle stream);
 
-  Status createStream(Handle *stream, bool isBlocking);
-  Status destroyStream(Handle stream);
-  Status synchronizeStream(Handle stream);
-  Status waitForEvent(Handle stream, Handle event);
+  Status createStream(SimHandle *stream, bool isBlocking);
+  Status destroyStream(SimHandle stream);
+  Status synchronizeStream(SimHandle stream);
+  Status waitForEvent(SimHandle stream, SimHandle event);
 
-  Status createEvent(Handle *event, bool isTimed);
-  Status destroyEvent(Handle event);
-  Status recordEvent(Handle event, Handle stream);
+  Status createEvent(SimHandle *event, bool isTimed);
+  Status destroyEvent(SimHandle event);
+  Status recordEvent(SimHandle event, SimHandle stream);
   /// Unless it `waits`, the first query of unfinished work says "not ready".
-  Status awaitEvent(Handle event, bool waits);
-  Status elapsedTime(float *milliseconds, Handle start, Handle end);
+  Status awaitEvent(SimHandle event, bool waits);
+  Status elapsedTime(float *milliseconds, SimHandle start, SimHandle end);
 
-  Status loadModule(Handle *module, const void *image);
-  Status unloadModule(Handle module);
-  Status getFunction(Handle *function, Handle module, const char *name);
+  Status loadModule(SimHandle *module, const void *image);
+  Status unloadModule(SimHandle module);
+  Status getFunction(SimHandle *function, SimHandle module, const char *name);
   /// Both APIs number the attributes alike.
-  Status getFunctionAttribute(int *value, int attribute, Handle function);
-  Status suggestBlockSize(int *blocks, int *threads, Handle function,
+  Status getFunctionAttribute(int *value, int attribute, SimHandle function);
+  Status suggestBlockSize(int *blocks, int *threads, SimHandle function,
                           int limit);
-  Status launch(Handle function, Size3 grid, Size3 block, unsigned sharedBytes,
-                Handle stream, void **parameters, void **extra);
+  Status launch(SimHandle function, Dim3 grid, Dim3 block, unsigned sharedBytes,
+                SimHandle stream, void **parameters, void **extra);
 
-  const Vendor vendor;
-  Limits limits;
+  const ChipVendor vendor;
+  SimLimits limits;
   int deviceCount;
   bool isInitialized = false;
 
 private:
-  struct Stream {
+  struct SimStream {
     int device;
     bool isBlocking = true;
     std::deque<std::function<Status()>> pending = {};
@@ -99,10 +99,10 @@ private:
   };
   /// A place in a stream.
   struct Mark {
-    std::shared_ptr<Stream> stream;
+    std::shared_ptr<SimStream> stream;
     uint64_t position = 0;
   };
-  struct Event {
+  struct SimEvent {
     int device;
     bool isTimed;
     Mark mark = {};
@@ -111,25 +111,25 @@ private:
   };
   struct LoadedModule {
     int device;
-    Module module = {};
+    SimModule module = {};
   };
-  struct Function {
+  struct SimFunction {
     int device;
     std::weak_ptr<LoadedModule> owner;
-    const Kernel *kernel;
+    const SimKernel *kernel;
   };
-  struct Device {
+  struct SimDevice {
     int retainCount = 0;
     /// A fault in a kernel, which every later call gives.
-    Code fault = Success;
-    std::shared_ptr<Stream> defaultStream;
+    StatusCode fault = Success;
+    std::shared_ptr<SimStream> defaultStream;
   };
   template <typename T>
-  using Table = std::map<Handle, std::shared_ptr<T>>;
+  using HandleTable = std::map<SimHandle, std::shared_ptr<T>>;
 
   template <typename T>
-  Handle add(Table<T> &table, T object) {
-    auto *handle = reinterpret_cast<Handle>(++lastHandle);
+  SimHandle add(HandleTable<T> &table, T object) {
+    auto *handle = reinterpret_cast<SimHandle>(++lastHandle);
     table[handle] = std::make_shared<T>(std::move(object));
     return handle;
   }
@@ -139,24 +139,24 @@ private:
   }
   Status injectFailure(std::string_view name);
   /// Null unless it is a stream of the current device.
-  std::shared_ptr<Stream> findStream(Handle stream);
-  Function *findFunction(Handle function);
-  Mark enqueue(const std::shared_ptr<Stream> &stream,
+  std::shared_ptr<SimStream> findStream(SimHandle stream);
+  SimFunction *findFunction(SimHandle function);
+  Mark enqueue(const std::shared_ptr<SimStream> &stream,
                std::function<Status()> work);
   Status runUntil(const Mark &mark);
-  Status checkGeometry(const Kernel &kernel, Size3 grid, Size3 block) const;
-  Status packArguments(const Kernel &kernel, void **parameters, void **extra,
+  Status checkGeometry(const SimKernel &kernel, Dim3 grid, Dim3 block) const;
+  Status packArguments(const SimKernel &kernel, void **parameters, void **extra,
                        std::vector<std::byte> &block) const;
 
   std::mutex mutex;
   int current = kNoDevice;
-  std::vector<Device> devices;
-  Memory memory;
+  std::vector<SimDevice> devices;
+  SimMemory memory;
   uintptr_t lastHandle = 0x1000;
-  Table<Stream> streams;
-  Table<Event> events;
-  Table<LoadedModule> modules;
-  Table<Function> functions;
+  HandleTable<SimStream> streams;
+  HandleTable<SimEvent> events;
+  HandleTable<LoadedModule> modules;
+  HandleTable<SimFunction> functions;
 
   std::string failureRule;
   int callsBeforeFailure = 0;

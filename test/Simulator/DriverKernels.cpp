@@ -10,7 +10,7 @@
 
 namespace multiramp::sim {
 
-Status Driver::loadModule(Handle *module, const void *image) {
+Status SimDriver::loadModule(SimHandle *module, const void *image) {
   LoadedModule loaded = {current};
   if (Status status = loaded.module.load(vendor, limits.chip, image);
       status.failed())
@@ -22,11 +22,12 @@ Status Driver::loadModule(Handle *module, const void *image) {
   return {};
 }
 
-Status Driver::unloadModule(Handle module) {
+Status SimDriver::unloadModule(SimHandle module) {
   return modules.erase(module) != 0 ? Status() : badHandle("module");
 }
 
-Status Driver::getFunction(Handle *function, Handle handle, const char *name) {
+Status SimDriver::getFunction(SimHandle *function, SimHandle handle,
+                              const char *name) {
   if (!modules.contains(handle))
     return badHandle("module");
   const std::shared_ptr<LoadedModule> &owner = modules[handle];
@@ -37,15 +38,16 @@ Status Driver::getFunction(Handle *function, Handle handle, const char *name) {
   return {};
 }
 
-Driver::Function *Driver::findFunction(Handle function) {
+SimDriver::SimFunction *SimDriver::findFunction(SimHandle function) {
   auto found = functions.find(function);
   bool isLive = found != functions.end() && !found->second->owner.expired() &&
                 found->second->device == current;
   return isLive ? found->second.get() : nullptr;
 }
 
-Status Driver::getFunctionAttribute(int *value, int attribute, Handle handle) {
-  Function *function = findFunction(handle);
+Status SimDriver::getFunctionAttribute(int *value, int attribute,
+                                       SimHandle handle) {
+  SimFunction *function = findFunction(handle);
   if (!function)
     return badHandle("function");
   if (attribute != 0 && attribute != 1)
@@ -55,8 +57,8 @@ Status Driver::getFunctionAttribute(int *value, int attribute, Handle handle) {
   return {};
 }
 
-Status Driver::suggestBlockSize(int *blocks, int *threads, Handle function,
-                                int limit) {
+Status SimDriver::suggestBlockSize(int *blocks, int *threads,
+                                   SimHandle function, int limit) {
   // No power of two, as on several real chips.
   constexpr int kBestThreads = 768;
   Status status = getFunctionAttribute(threads, 0, function);
@@ -66,13 +68,13 @@ Status Driver::suggestBlockSize(int *blocks, int *threads, Handle function,
   return status;
 }
 
-Status Driver::checkGeometry(const Kernel &kernel, Size3 grid,
-                             Size3 block) const {
+Status SimDriver::checkGeometry(const SimKernel &kernel, Dim3 grid,
+                                Dim3 block) const {
   uint64_t threads = 1;
   for (unsigned axis = 0; axis < 3; ++axis) {
     bool fits = grid[axis] >= 1 && grid[axis] <= limits.grid[axis] &&
                 block[axis] >= 1 && block[axis] <= limits.block[axis] &&
-                (vendor == Vendor::NVIDIA ||
+                (vendor == ChipVendor::NVIDIA ||
                  uint64_t{grid[axis]} * block[axis] <= UINT32_MAX);
     threads *= block[axis];
     if (!fits || threads > kernel.maxThreads)
@@ -84,12 +86,12 @@ Status Driver::checkGeometry(const Kernel &kernel, Size3 grid,
   return {};
 }
 
-Status Driver::packArguments(const Kernel &kernel, void **parameters,
-                             void **extra,
-                             std::vector<std::byte> &block) const {
+Status SimDriver::packArguments(const SimKernel &kernel, void **parameters,
+                                void **extra,
+                                std::vector<std::byte> &block) const {
   block.resize(kernel.argumentBytes());
   if (parameters && !extra) {
-    for (const Kernel::Parameter &parameter : kernel.parameters)
+    for (const SimKernel::SimParameter &parameter : kernel.parameters)
       std::memcpy(&block[parameter.offset], *parameters++, parameter.size);
     return {};
   }
@@ -99,7 +101,7 @@ Status Driver::packArguments(const Kernel &kernel, void **parameters,
     return reinterpret_cast<uintptr_t>(extra[position]) == mark;
   };
   if (parameters || !extra || !isMark(0, 1) || !isMark(2, 2) ||
-      !isMark(4, vendor == Vendor::AMD ? 3 : 0))
+      !isMark(4, vendor == ChipVendor::AMD ? 3 : 0))
     return {InvalidValue, "needs either parameters or a well-formed extra"};
   size_t size = *static_cast<size_t *>(extra[3]);
   if (size != block.size())
@@ -110,11 +112,11 @@ Status Driver::packArguments(const Kernel &kernel, void **parameters,
   return {};
 }
 
-Status Driver::launch(Handle handle, Size3 grid, Size3 block,
-                      unsigned sharedBytes, Handle streamHandle,
-                      void **parameters, void **extra) {
-  Function *function = findFunction(handle);
-  std::shared_ptr<Stream> stream = findStream(streamHandle);
+Status SimDriver::launch(SimHandle handle, Dim3 grid, Dim3 block,
+                         unsigned sharedBytes, SimHandle streamHandle,
+                         void **parameters, void **extra) {
+  SimFunction *function = findFunction(handle);
+  std::shared_ptr<SimStream> stream = findStream(streamHandle);
   if (!function || !stream)
     return badHandle("function or stream");
   if (sharedBytes != 0)

@@ -6,7 +6,7 @@
 
 namespace multiramp::sim {
 
-std::shared_ptr<Driver::Stream> Driver::findStream(Handle stream) {
+std::shared_ptr<SimDriver::SimStream> SimDriver::findStream(SimHandle stream) {
   // 1 and 2 name the legacy and the per-thread default stream.
   if (reinterpret_cast<uintptr_t>(stream) <= 2)
     return devices[current].defaultStream;
@@ -15,18 +15,19 @@ std::shared_ptr<Driver::Stream> Driver::findStream(Handle stream) {
   return isHere ? found->second : nullptr;
 }
 
-Driver::Mark Driver::enqueue(const std::shared_ptr<Stream> &stream,
-                             std::function<Status()> work) {
-  auto endOf = [](const std::shared_ptr<Stream> &of) {
+SimDriver::Mark SimDriver::enqueue(const std::shared_ptr<SimStream> &stream,
+                                   std::function<Status()> work) {
+  auto endOf = [](const std::shared_ptr<SimStream> &of) {
     return Mark{of, of->finished + of->pending.size()};
   };
-  auto follow = [&](const std::shared_ptr<Stream> &other) {
+  auto follow = [&](const std::shared_ptr<SimStream> &other) {
     if (!other->pending.empty())
       stream->pending.emplace_back(
           [this, mark = endOf(other)] { return runUntil(mark); });
   };
   // The default stream and the blocking ones wait for each other.
-  const std::shared_ptr<Stream> &defaultStream = devices[current].defaultStream;
+  const std::shared_ptr<SimStream> &defaultStream =
+      devices[current].defaultStream;
   if (stream == defaultStream) {
     for (const auto &[handle, other] : streams)
       if (other->isBlocking && other->device == current)
@@ -38,11 +39,11 @@ Driver::Mark Driver::enqueue(const std::shared_ptr<Stream> &stream,
   return endOf(stream);
 }
 
-Status Driver::runUntil(const Mark &mark) {
+Status SimDriver::runUntil(const Mark &mark) {
   if (!mark.stream)
     return {};
-  Stream &stream = *mark.stream;
-  Code &fault = devices[stream.device].fault;
+  SimStream &stream = *mark.stream;
+  StatusCode &fault = devices[stream.device].fault;
   while (stream.finished < mark.position && fault == Success) {
     std::function<Status()> work = std::move(stream.pending.front());
     stream.pending.pop_front();
@@ -55,12 +56,12 @@ Status Driver::runUntil(const Mark &mark) {
   return {fault};
 }
 
-Status Driver::createStream(Handle *stream, bool isBlocking) {
+Status SimDriver::createStream(SimHandle *stream, bool isBlocking) {
   *stream = add(streams, {current, isBlocking});
   return {};
 }
 
-Status Driver::destroyStream(Handle stream) {
+Status SimDriver::destroyStream(SimHandle stream) {
   if (!streams.contains(stream))
     return badHandle("stream");
   // Its work still happens, and nothing could wait for that later.
@@ -69,15 +70,15 @@ Status Driver::destroyStream(Handle stream) {
   return status;
 }
 
-Status Driver::synchronizeStream(Handle handle) {
-  std::shared_ptr<Stream> stream = findStream(handle);
+Status SimDriver::synchronizeStream(SimHandle handle) {
+  std::shared_ptr<SimStream> stream = findStream(handle);
   if (!stream)
     return badHandle("stream");
   return runUntil(enqueue(stream, [] { return Status(); }));
 }
 
-Status Driver::waitForEvent(Handle handle, Handle event) {
-  std::shared_ptr<Stream> stream = findStream(handle);
+Status SimDriver::waitForEvent(SimHandle handle, SimHandle event) {
+  std::shared_ptr<SimStream> stream = findStream(handle);
   if (!stream || !events.contains(event))
     return badHandle("stream or event");
   enqueue(stream,
@@ -85,34 +86,34 @@ Status Driver::waitForEvent(Handle handle, Handle event) {
   return {};
 }
 
-Status Driver::createEvent(Handle *event, bool isTimed) {
+Status SimDriver::createEvent(SimHandle *event, bool isTimed) {
   *event = add(events, {current, isTimed});
   return {};
 }
 
-Status Driver::destroyEvent(Handle event) {
+Status SimDriver::destroyEvent(SimHandle event) {
   return events.erase(event) != 0 ? Status() : badHandle("event");
 }
 
-Status Driver::recordEvent(Handle handle, Handle streamHandle) {
-  using Clock = std::chrono::steady_clock;
-  std::shared_ptr<Stream> stream = findStream(streamHandle);
+Status SimDriver::recordEvent(SimHandle handle, SimHandle streamHandle) {
+  using SimClock = std::chrono::steady_clock;
+  std::shared_ptr<SimStream> stream = findStream(streamHandle);
   if (!stream || !events.contains(handle) || events[handle]->device != current)
     return badHandle("stream or event");
-  Event &event = *events[handle];
+  SimEvent &event = *events[handle];
   event.wasQueried = false;
-  event.time = std::make_shared<Clock::time_point>();
+  event.time = std::make_shared<SimClock::time_point>();
   event.mark = enqueue(stream, [time = event.time] {
-    *time = Clock::now();
+    *time = SimClock::now();
     return Status();
   });
   return {};
 }
 
-Status Driver::awaitEvent(Handle handle, bool waits) {
+Status SimDriver::awaitEvent(SimHandle handle, bool waits) {
   if (!events.contains(handle))
     return badHandle("event");
-  Event &event = *events[handle];
+  SimEvent &event = *events[handle];
   bool isPending =
       event.mark.stream && event.mark.stream->finished < event.mark.position;
   if (!waits && isPending && !std::exchange(event.wasQueried, true))
@@ -120,8 +121,9 @@ Status Driver::awaitEvent(Handle handle, bool waits) {
   return runUntil(event.mark);
 }
 
-Status Driver::elapsedTime(float *milliseconds, Handle start, Handle end) {
-  for (Handle handle : {start, end}) {
+Status SimDriver::elapsedTime(float *milliseconds, SimHandle start,
+                              SimHandle end) {
+  for (SimHandle handle : {start, end}) {
     if (!events.contains(handle) || !events[handle]->isTimed ||
         !events[handle]->time)
       return badHandle("timed and recorded event");

@@ -9,8 +9,8 @@
 using namespace multiramp::sim;
 
 // It is never destroyed, as a client may call it from its own destructors.
-static Driver &hip() {
-  static auto *driver = new Driver(Vendor::AMD);
+static SimDriver &hip() {
+  static auto *driver = new SimDriver(ChipVendor::AMD);
   return *driver;
 }
 
@@ -39,13 +39,13 @@ static int onDevice(const char *name, Method method, Arguments... arguments) {
 
 /// Fills the fields of a hipDeviceProp_tR0600 that matter, by their offsets.
 static void describeDevice(char *properties) {
-  const Limits &limits = hip().limits;
+  const SimLimits &limits = hip().limits;
   auto put = [&](size_t offset, auto value) {
     std::memcpy(properties + offset, &value, sizeof(value));
   };
   std::memset(properties, 0, 1472);
   std::snprintf(properties, 256, "Simulated %s", limits.chip.c_str());
-  put(288, Memory::kBytesOnDevice);
+  put(288, SimMemory::kBytesOnDevice);
   put(296, uint64_t{limits.sharedBytes});
   put(308, limits.warpSize);
   put(320, limits.threadsInBlock);
@@ -81,85 +81,85 @@ int hipSetDevice(int device) {
   });
 }
 int hipMalloc(uint64_t *address, size_t size) {
-  return onDevice(__func__, &Driver::allocate, address, size, false);
+  return onDevice(__func__, &SimDriver::allocate, address, size, false);
 }
 int hipFree(uint64_t address) {
-  return onDevice(__func__, &Driver::free, address, false);
+  return onDevice(__func__, &SimDriver::free, address, false);
 }
 int hipHostMalloc(uint64_t *address, size_t size, unsigned) {
-  return onDevice(__func__, &Driver::allocate, address, size, true);
+  return onDevice(__func__, &SimDriver::allocate, address, size, true);
 }
 int hipHostFree(uint64_t address) {
-  return onDevice(__func__, &Driver::free, address, true);
+  return onDevice(__func__, &SimDriver::free, address, true);
 }
 int hipMemcpyHtoDAsync(uint64_t to, uint64_t from, size_t size, void *stream) {
-  return onDevice(__func__, &Driver::copy, Copy::HostToDevice, to, from, size,
-                  stream);
+  return onDevice(__func__, &SimDriver::copy, Copy::HostToDevice, to, from,
+                  size, stream);
 }
 int hipMemcpyDtoHAsync(uint64_t to, uint64_t from, size_t size, void *stream) {
-  return onDevice(__func__, &Driver::copy, Copy::DeviceToHost, to, from, size,
-                  stream);
+  return onDevice(__func__, &SimDriver::copy, Copy::DeviceToHost, to, from,
+                  size, stream);
 }
 int hipMemcpyDtoDAsync(uint64_t to, uint64_t from, size_t size, void *stream) {
-  return onDevice(__func__, &Driver::copy, Copy::DeviceToDevice, to, from, size,
-                  stream);
+  return onDevice(__func__, &SimDriver::copy, Copy::DeviceToDevice, to, from,
+                  size, stream);
 }
 int hipModuleLoadDataEx(void **module, const void *image, unsigned, const int *,
                         void **) {
-  return onDevice(__func__, &Driver::loadModule, module, image);
+  return onDevice(__func__, &SimDriver::loadModule, module, image);
 }
 int hipModuleUnload(void *module) {
-  return onDevice(__func__, &Driver::unloadModule, module);
+  return onDevice(__func__, &SimDriver::unloadModule, module);
 }
 int hipModuleGetFunction(void **function, void *module, const char *name) {
-  return onDevice(__func__, &Driver::getFunction, function, module, name);
+  return onDevice(__func__, &SimDriver::getFunction, function, module, name);
 }
 int hipFuncGetAttribute(int *value, int attribute, void *function) {
-  return onDevice(__func__, &Driver::getFunctionAttribute, value, attribute,
+  return onDevice(__func__, &SimDriver::getFunctionAttribute, value, attribute,
                   function);
 }
 int hipModuleOccupancyMaxPotentialBlockSize(int *blocks, int *threads,
                                             void *function, size_t, int limit) {
-  return onDevice(__func__, &Driver::suggestBlockSize, blocks, threads,
+  return onDevice(__func__, &SimDriver::suggestBlockSize, blocks, threads,
                   function, limit);
 }
 int hipModuleLaunchKernel(void *function, unsigned gridX, unsigned gridY,
                           unsigned gridZ, unsigned blockX, unsigned blockY,
                           unsigned blockZ, unsigned sharedBytes, void *stream,
                           void **parameters, void **extra) {
-  return onDevice(__func__, &Driver::launch, function,
-                  Size3{gridX, gridY, gridZ}, Size3{blockX, blockY, blockZ},
+  return onDevice(__func__, &SimDriver::launch, function,
+                  Dim3{gridX, gridY, gridZ}, Dim3{blockX, blockY, blockZ},
                   sharedBytes, stream, parameters, extra);
 }
 int hipStreamCreateWithFlags(void **stream, unsigned flags) {
-  return onDevice(__func__, &Driver::createStream, stream,
+  return onDevice(__func__, &SimDriver::createStream, stream,
                   !(flags & kStreamNonBlocking));
 }
 int hipStreamDestroy(void *stream) {
-  return onDevice(__func__, &Driver::destroyStream, stream);
+  return onDevice(__func__, &SimDriver::destroyStream, stream);
 }
 int hipStreamSynchronize(void *stream) {
-  return onDevice(__func__, &Driver::synchronizeStream, stream);
+  return onDevice(__func__, &SimDriver::synchronizeStream, stream);
 }
 int hipStreamWaitEvent(void *stream, void *event, unsigned) {
-  return onDevice(__func__, &Driver::waitForEvent, stream, event);
+  return onDevice(__func__, &SimDriver::waitForEvent, stream, event);
 }
 int hipEventCreateWithFlags(void **event, unsigned flags) {
-  return onDevice(__func__, &Driver::createEvent, event,
+  return onDevice(__func__, &SimDriver::createEvent, event,
                   !(flags & kEventDisableTiming));
 }
 int hipEventDestroy(void *event) {
-  return onDevice(__func__, &Driver::destroyEvent, event);
+  return onDevice(__func__, &SimDriver::destroyEvent, event);
 }
 int hipEventRecord(void *event, void *stream) {
-  return onDevice(__func__, &Driver::recordEvent, event, stream);
+  return onDevice(__func__, &SimDriver::recordEvent, event, stream);
 }
 int hipEventQuery(void *event) {
-  return onDevice(__func__, &Driver::awaitEvent, event, false);
+  return onDevice(__func__, &SimDriver::awaitEvent, event, false);
 }
 int hipEventSynchronize(void *event) {
-  return onDevice(__func__, &Driver::awaitEvent, event, true);
+  return onDevice(__func__, &SimDriver::awaitEvent, event, true);
 }
 int hipEventElapsedTime(float *milliseconds, void *start, void *end) {
-  return onDevice(__func__, &Driver::elapsedTime, milliseconds, start, end);
+  return onDevice(__func__, &SimDriver::elapsedTime, milliseconds, start, end);
 }

@@ -21,7 +21,7 @@ enum class Wait { Nothing, Barrier, WarpBarrier, Shuffle, Finished };
 
 struct Item {
   uint32_t number = 0;
-  Size3 id = {};
+  Dim3 id = {};
   boost::context::stack_context stack;
   fiber::fcontext_t context = nullptr;
 
@@ -36,16 +36,16 @@ struct Item {
 };
 
 /// Who touched a byte of local memory, and how many barriers had passed.
-struct Touch {
+struct RecordedAccess {
   uint32_t item = 0;
   uint64_t blockEpoch = 0;
   uint64_t warpEpoch = 0;
 };
 struct ByteHistory {
-  Touch writer;
+  RecordedAccess writer;
   /// Two are enough for one of them to differ from any writer.
-  Touch firstReader;
-  Touch lastReader;
+  RecordedAccess firstReader;
+  RecordedAccess lastReader;
 };
 
 /// Stacks outlive launches, since mapping them is slow. The list is never
@@ -55,7 +55,7 @@ std::vector<boost::context::stack_context> &spareStacks() {
   return *stacks;
 }
 
-bool advance(Size3 &id, const Size3 &limit) {
+bool advance(Dim3 &id, const Dim3 &limit) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (++id[axis] < limit[axis])
       return true;
@@ -64,13 +64,13 @@ bool advance(Size3 &id, const Size3 &limit) {
   return false;
 }
 
-class Runner {
+class BlockRunner {
 public:
-  Runner(const Launch &launch, Traffic *traffic)
+  BlockRunner(const SimLaunch &launch, Traffic *traffic)
       : launch(launch), traffic(traffic),
         items(launch.block[0] * launch.block[1] * launch.block[2]),
         warpEpochs(items.size()) {
-    Size3 id = {};
+    Dim3 id = {};
     for (uint32_t number = 0; number < items.size(); ++number) {
       items[number].number = number;
       items[number].id = id;
@@ -104,7 +104,7 @@ public:
   }
 
   /// Called on the item's fiber, which never runs again.
-  [[noreturn]] void fault(Code code, std::string_view what) {
+  [[noreturn]] void fault(StatusCode code, std::string_view what) {
     blame(*current, code, what);
     fiber::jump_fcontext(scheduler, nullptr);
     std::abort();
@@ -112,15 +112,16 @@ public:
 
   void *access(uint64_t address, uint64_t size, uint32_t flags, uint32_t site) {
     auto holds = [&](const void *first, size_t count) {
-      return Memory::Allocation{reinterpret_cast<uint64_t>(first), count, 0, {}}
+      return SimMemory::SimAllocation{
+          reinterpret_cast<uint64_t>(first), count, 0, {}}
           .contains(address, size);
     };
     auto *itself = reinterpret_cast<std::byte *>(address);
     bool writes = flags & hooks::Writes;
     if (!(flags & hooks::OnlyShared)) {
-      const Memory::Allocation *found = launch.memory.find(address, size);
-      if (found &&
-          (found->device == launch.device || found->device == Memory::kHost)) {
+      const SimMemory::SimAllocation *found = launch.memory.find(address, size);
+      if (found && (found->device == launch.device ||
+                    found->device == SimMemory::kHost)) {
         if (traffic)
           count(address, size, writes, site);
         return found->at(address);
@@ -152,25 +153,25 @@ public:
     return item.number % launch.warpSize;
   }
 
-  const Launch &launch;
-  Size3 blockId = {};
+  const SimLaunch &launch;
+  Dim3 blockId = {};
   Item *current = nullptr;
   /// The start of the hidden arguments of code object version 5.
   struct {
-    Size3 groups;
+    Dim3 groups;
     std::array<uint16_t, 3> groupSize;
     std::array<uint16_t, 3> remainder;
   } hidden = {};
 
 private:
   static void start(fiber::transfer_t from) {
-    auto &runner = *static_cast<Runner *>(from.data);
+    auto &runner = *static_cast<BlockRunner *>(from.data);
     runner.scheduler = from.fctx;
     runner.launch.kernel.entry(runner.launch.arguments);
     runner.suspend(Wait::Finished, UINT64_MAX, 0);
   }
 
-  void blame(const Item &item, Code code, std::string_view what) {
+  void blame(const Item &item, StatusCode code, std::string_view what) {
     status = {code, fmt::format("kernel {}, block ({}), thread ({}): {}",
                                 launch.kernel.name, fmt::join(blockId, ", "),
                                 fmt::join(item.id, ", "), what)};
@@ -273,8 +274,8 @@ private:
   /// Faults unless a barrier lies between this access and any that conflicts.
   void order(ByteHistory &byte, uint32_t flags) {
     uint32_t warp = current->number / launch.warpSize;
-    Touch now = {current->number, blockEpoch, warpEpochs[warp]};
-    auto check = [&](const Touch &before, const char *did) {
+    RecordedAccess now = {current->number, blockEpoch, warpEpochs[warp]};
+    auto check = [&](const RecordedAccess &before, const char *did) {
       if (before.blockEpoch == blockEpoch && before.item != now.item &&
           (before.item / launch.warpSize != warp ||
            before.warpEpoch == now.warpEpoch))
@@ -325,13 +326,13 @@ private:
 
 /// One launch runs at a time, whichever driver it is from.
 std::mutex oneAtATime;
-Runner *running = nullptr;
+BlockRunner *running = nullptr;
 
 } // namespace
 
-Status run(const Launch &launch, Traffic *traffic) {
+Status run(const SimLaunch &launch, Traffic *traffic) {
   std::lock_guard lock(oneAtATime);
-  Runner runner(launch, traffic);
+  BlockRunner runner(launch, traffic);
   running = &runner;
   Status status = runner.run();
   running = nullptr;
@@ -341,8 +342,8 @@ Status run(const Launch &launch, Traffic *traffic) {
 uint32_t hooks::readRegister(uint32_t which) {
   if (which == LaneId)
     return running->laneOf(*running->current);
-  const Size3 *registers[] = {&running->current->id, &running->blockId,
-                              &running->launch.block, &running->launch.grid};
+  const Dim3 *registers[] = {&running->current->id, &running->blockId,
+                             &running->launch.block, &running->launch.grid};
   return (*registers[which / 3])[which % 3];
 }
 

@@ -9,14 +9,14 @@
 
 namespace multiramp::sim {
 
-struct Launch {
-  const Module &module;
-  const Kernel &kernel;
-  const Memory &memory;
+struct SimLaunch {
+  const SimModule &module;
+  const SimKernel &kernel;
+  const SimMemory &memory;
   int device;
   unsigned warpSize;
-  Size3 grid;
-  Size3 block;
+  Dim3 grid;
+  Dim3 block;
   const std::byte *arguments;
 };
 
@@ -29,7 +29,7 @@ struct Traffic {
 };
 
 /// Stops at the first fault. It counts traffic if that is not null.
-Status run(const Launch &launch, Traffic *traffic);
+Status run(const SimLaunch &launch, Traffic *traffic);
 
 /// What a kernel calls. A `site` numbers the instruction that does so.
 namespace hooks {

@@ -12,7 +12,7 @@ namespace multiramp::sim {
 /// All that the drivers promise.
 static constexpr uint64_t kAlignment = 256;
 
-uint64_t Memory::reserveAddresses(uint64_t size) {
+uint64_t SimMemory::reserveAddresses(uint64_t size) {
   // The gap keeps an overrun from landing in the next allocation.
   constexpr uint64_t kGap = (1 << 20) + kAlignment;
   uint64_t span = roundUp(size, kAlignment) + kGap;
@@ -29,7 +29,7 @@ uint64_t Memory::reserveAddresses(uint64_t size) {
   return nextAddress - span;
 }
 
-uint64_t Memory::allocate(int device, uint64_t size) {
+uint64_t SimMemory::allocate(int device, uint64_t size) {
   if (size > kBytesOnDevice - usedBytes(device))
     return 0;
   std::shared_ptr<std::byte> bytes(static_cast<std::byte *>(std::aligned_alloc(
@@ -44,7 +44,7 @@ uint64_t Memory::allocate(int device, uint64_t size) {
   return address;
 }
 
-bool Memory::release(uint64_t address, bool isOnHost) {
+bool SimMemory::release(uint64_t address, bool isOnHost) {
   auto found = allocations.find(address);
   if (found == allocations.end() || (found->second.device == kHost) != isOnHost)
     return false;
@@ -52,21 +52,22 @@ bool Memory::release(uint64_t address, bool isOnHost) {
   return true;
 }
 
-void Memory::releaseAll(int device) {
+void SimMemory::releaseAll(int device) {
   std::erase_if(allocations, [&](const auto &entry) {
     return entry.second.device == device;
   });
 }
 
-const Memory::Allocation *Memory::find(uint64_t address, uint64_t size) const {
+const SimMemory::SimAllocation *SimMemory::find(uint64_t address,
+                                                uint64_t size) const {
   auto after = allocations.upper_bound(address);
   if (after == allocations.begin())
     return nullptr;
-  const Allocation &allocation = std::prev(after)->second;
+  const SimAllocation &allocation = std::prev(after)->second;
   return allocation.contains(address, size) ? &allocation : nullptr;
 }
 
-uint64_t Memory::usedBytes(int device) const {
+uint64_t SimMemory::usedBytes(int device) const {
   uint64_t total = 0;
   for (const auto &[address, allocation] : allocations)
     total += allocation.device == device ? allocation.size : 0;

@@ -14,12 +14,12 @@ inline constexpr int kGarbage = 0xCD;
 /// Device memory and pinned host memory. A device address points at pages that
 /// the host may not touch, and is never handed out twice; the bytes are
 /// elsewhere.
-class Memory {
+class SimMemory {
 public:
   static constexpr int kHost = -1;
   static constexpr uint64_t kBytesOnDevice = uint64_t{4} << 30;
 
-  struct Allocation {
+  struct SimAllocation {
     bool contains(uint64_t first, uint64_t count) const {
       return first >= address && count <= size &&
              first - address <= size - count;
@@ -42,13 +42,13 @@ public:
   void releaseAll(int device);
 
   /// The live allocation that holds all of those bytes, or null.
-  const Allocation *find(uint64_t address, uint64_t size) const;
+  const SimAllocation *find(uint64_t address, uint64_t size) const;
   uint64_t usedBytes(int device) const;
 
 private:
   uint64_t reserveAddresses(uint64_t size);
 
-  std::map<uint64_t, Allocation> allocations;
+  std::map<uint64_t, SimAllocation> allocations;
   uint64_t nextAddress = 0;
   uint64_t endAddress = 0;
 };

@@ -18,9 +18,10 @@ using namespace llvm;
 namespace multiramp::sim {
 
 /// The drivers are given no size: PTX ends in a NUL, and ELF with its sections.
-static StringRef bytesOf(Vendor vendor, const void *image) {
+static StringRef bytesOf(ChipVendor vendor, const void *image) {
   const auto *first = static_cast<const char *>(image);
-  if (vendor == Vendor::NVIDIA || std::strncmp(first, ELF::ElfMagic, 4) != 0)
+  if (vendor == ChipVendor::NVIDIA ||
+      std::strncmp(first, ELF::ElfMagic, 4) != 0)
     return first;
   ELF::Elf64_Ehdr header;
   std::memcpy(&header, image, sizeof(header));
@@ -39,9 +40,9 @@ static std::string findDump(StringRef code) {
 }
 
 /// PTX also runs on later chips; a code object only on its own.
-static Status checkChip(Vendor vendor, StringRef chip, StringRef code) {
+static Status checkChip(ChipVendor vendor, StringRef chip, StringRef code) {
   bool fits = code.contains(("--" + chip).str());
-  if (vendor == Vendor::NVIDIA) {
+  if (vendor == ChipVendor::NVIDIA) {
     unsigned wanted = 0;
     unsigned present = 0;
     StringRef version = chip.drop_front(3);
@@ -54,7 +55,7 @@ static Status checkChip(Vendor vendor, StringRef chip, StringRef code) {
   return {NoBinaryForGpu, "the code does not run on " + chip.str()};
 }
 
-static uint32_t maxThreadsOf(const Function &function) {
+static uint32_t maxThreadsOf(const SimFunction &function) {
   auto numbersIn = [&](StringRef attribute) {
     SmallVector<uint32_t> numbers;
     for (StringRef part :
@@ -69,7 +70,7 @@ static uint32_t maxThreadsOf(const Function &function) {
   return sizes.empty() ? 1024 : product_of(sizes);
 }
 
-static bool isUsedIn(const Value &value, const Function &function) {
+static bool isUsedIn(const Value &value, const SimFunction &function) {
   return any_of(value.users(), [&](const User *user) {
     const auto *instruction = dyn_cast<Instruction>(user);
     return instruction ? instruction->getFunction() == &function
@@ -77,9 +78,9 @@ static bool isUsedIn(const Value &value, const Function &function) {
   });
 }
 
-static Kernel describe(const Function &function) {
+static SimKernel describe(const SimFunction &function) {
   const DataLayout &layout = function.getDataLayout();
-  Kernel kernel = {function.getName().str(), {}, maxThreadsOf(function)};
+  SimKernel kernel = {function.getName().str(), {}, maxThreadsOf(function)};
   for (const llvm::Argument &argument : function.args())
     kernel.parameters.push_back(
         {alignTo(kernel.argumentBytes(),
@@ -93,11 +94,11 @@ static Kernel describe(const Function &function) {
 }
 
 /// Adds "entry.NAME", which unpacks an argument block.
-static void addEntry(llvm::Module &ir, const Kernel &kernel) {
-  Function *body = ir.getFunction(kernel.name);
+static void addEntry(llvm::Module &ir, const SimKernel &kernel) {
+  SimFunction *body = ir.getFunction(kernel.name);
   body->setName("body." + kernel.name);
   IRBuilder<> b(ir.getContext());
-  Function *entry = Function::Create(
+  SimFunction *entry = SimFunction::Create(
       FunctionType::get(b.getVoidTy(), b.getPtrTy(), false),
       GlobalValue::ExternalLinkage, "entry." + kernel.name, ir);
   b.SetInsertPoint(BasicBlock::Create(ir.getContext(), "", entry));
@@ -137,15 +138,15 @@ static Expected<std::unique_ptr<orc::LLJIT>> createJIT() {
   return jit;
 }
 
-static llvm::Error compile(Module &module, orc::LLJIT &jit,
+static llvm::Error compile(SimModule &module, orc::LLJIT &jit,
                            std::unique_ptr<llvm::Module> ir,
                            std::unique_ptr<LLVMContext> context) {
-  struct Global {
+  struct SimGlobal {
     std::string name;
     uint64_t size;
     bool isShared;
   };
-  std::vector<Global> globals;
+  std::vector<SimGlobal> globals;
   for (GlobalVariable &global : ir->globals()) {
     if (global.getName().starts_with("llvm."))
       continue;
@@ -168,7 +169,7 @@ static llvm::Error compile(Module &module, orc::LLJIT &jit,
       return address.takeError();
     kernel.entry = address->toPtr<decltype(kernel.entry)>();
   }
-  for (const Global &global : globals) {
+  for (const SimGlobal &global : globals) {
     Expected<orc::ExecutorAddr> address = jit.lookup(global.name);
     if (!address)
       return address.takeError();
@@ -178,7 +179,8 @@ static llvm::Error compile(Module &module, orc::LLJIT &jit,
   return llvm::Error::success();
 }
 
-Status Module::load(Vendor vendor, std::string_view chip, const void *image) {
+Status SimModule::load(ChipVendor vendor, std::string_view chip,
+                       const void *image) {
   StringRef bytes = bytesOf(vendor, image);
   std::string path = findDump(bytes);
   if (path.empty())
@@ -190,7 +192,7 @@ Status Module::load(Vendor vendor, std::string_view chip, const void *image) {
   std::unique_ptr<llvm::Module> ir = parseIRFile(path, complaint, *context);
   if (!ir)
     return {InvalidImage, path + ": " + complaint.getMessage().str()};
-  for (const Function &function : *ir)
+  for (const SimFunction &function : *ir)
     if (function.hasKernelCallingConv())
       kernels.emplace(function.getName(), describe(function));
 

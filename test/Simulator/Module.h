@@ -11,8 +11,8 @@
 
 namespace multiramp::sim {
 
-struct Kernel {
-  struct Parameter {
+struct SimKernel {
+  struct SimParameter {
     uint64_t offset;
     uint64_t size;
   };
@@ -25,7 +25,7 @@ struct Kernel {
   }
 
   std::string name;
-  std::vector<Parameter> parameters;
+  std::vector<SimParameter> parameters;
   /// The most that it was compiled for.
   uint32_t maxThreads = 1024;
   uint64_t sharedBytes = 0;
@@ -34,11 +34,11 @@ struct Kernel {
 };
 
 /// The optimized LLVM IR of some device code, compiled for the host.
-struct Module {
+struct SimModule {
   /// Finds the IR of `image` in the folder that MULTIRAMP_DUMP_DIR names.
-  Status load(Vendor vendor, std::string_view chip, const void *image);
+  Status load(ChipVendor vendor, std::string_view chip, const void *image);
 
-  std::map<std::string, Kernel, std::less<>> kernels;
+  std::map<std::string, SimKernel, std::less<>> kernels;
   /// Its globals, in local memory and elsewhere.
   std::vector<std::span<std::byte>> shared;
   std::vector<std::span<std::byte>> constants;

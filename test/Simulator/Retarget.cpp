@@ -19,9 +19,9 @@ using namespace llvm;
 namespace multiramp::sim {
 namespace {
 
-class Rewriter {
+class HostRetargeter {
 public:
-  explicit Rewriter(llvm::Module &module)
+  explicit HostRetargeter(llvm::Module &module)
       : layout(module.getDataLayout()), b(module.getContext()) {}
 
   Status rewrite(Instruction &instruction) {
@@ -205,7 +205,7 @@ void scalarizeMaskedAccesses(Function &function) {
 } // namespace
 
 Status retarget(llvm::Module &module) {
-  Rewriter rewriter(module);
+  HostRetargeter rewriter(module);
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;

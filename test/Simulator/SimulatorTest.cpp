@@ -67,7 +67,7 @@ protected:
     return code != Success ? code : cuModuleGetFunction(&kernel, module, "k");
   }
 
-  int launch(Size3 grid, unsigned threads, size_t argumentBytes = 8) {
+  int launch(Dim3 grid, unsigned threads, size_t argumentBytes = 8) {
     void *extra[] = {reinterpret_cast<void *>(1), &buffer,
                      reinterpret_cast<void *>(2), &argumentBytes, nullptr};
     return cuLaunchKernel(kernel, grid[0], grid[1], grid[2], threads, 1, 1, 0,

@@ -8,7 +8,7 @@
 namespace multiramp::sim {
 
 /// CUDA and HIP give these the same numbers.
-enum Code : int {
+enum StatusCode : int {
   Success = 0,
   InvalidValue = 1,
   OutOfMemory = 2,
@@ -29,15 +29,15 @@ enum Code : int {
 
 /// The caller of the driver gets the code, and stderr gets the reason.
 struct Status {
-  Code code = Success;
+  StatusCode code = Success;
   std::string reason = {};
 
   bool failed() const { return code != Success; }
 };
 
-enum class Vendor { NVIDIA, AMD };
+enum class ChipVendor { NVIDIA, AMD };
 
-using Size3 = std::array<uint32_t, 3>;
+using Dim3 = std::array<uint32_t, 3>;
 
 } // namespace multiramp::sim
 

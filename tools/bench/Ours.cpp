@@ -54,7 +54,7 @@ Result<Compiled> bench::compileNatively(const Source &source,
   MULTIRAMP_LET(linked, linkArtifact(artifact));
   MULTIRAMP_LET(entry, linked->lookup(artifact.entry));
   return Compiled{artifact.signature,
-                  {reinterpret_cast<cpu::Entry>(entry), linked}};
+                  {reinterpret_cast<cpu::FunctionEntry>(entry), linked}};
 }
 
 Result<Contender> bench::callThroughQueue(std::string name,

@@ -26,7 +26,7 @@ const JIT &getJIT();
 /// A function with the calling convention of a CPU artifact. Calling it is a
 /// plain call on this thread, as calling a peer is.
 struct NativeCode {
-  cpu::Entry entry;
+  cpu::FunctionEntry entry;
   std::shared_ptr<const void> owner;
 
   Contender bind(std::string name, const Operands &operands) const;

@@ -24,7 +24,7 @@ struct alignas(64) HeapHeader {
 
 struct CallFrame {
   /// May be null.
-  cpu::Context *context;
+  CallContext *context;
   /// Of the whole call. Any of its threads may set it to 1.
   int32_t *status;
   /// The blocks that have yet to be released.
@@ -66,13 +66,13 @@ public:
     fail();
     Value *context = loadContext();
     returnIf(CreateIsNull(context), [] {});
-    forward(context, offsetof(cpu::Context, refuse), getVoidTy());
+    forward(context, offsetof(CallContext, refuse), getVoidTy());
     CreateRetVoid();
   }
 
   void refuseItems() {
     forward(load(function.getArg(0), offsetof(WorkItems, context)),
-            offsetof(cpu::Context, refuse), getVoidTy());
+            offsetof(CallContext, refuse), getVoidTy());
     CreateRetVoid();
   }
 
@@ -87,7 +87,7 @@ public:
       callPointer(function.getArg(2), getVoidTy(),
                   {function.getArg(3), getInt64(0), function.getArg(1)});
     });
-    forward(context, offsetof(cpu::Context, parallelFor), getVoidTy());
+    forward(context, offsetof(CallContext, parallelFor), getVoidTy());
     CreateRetVoid();
   }
 
@@ -95,7 +95,7 @@ public:
     Value *context = loadContext();
     returnIf(CreateIsNull(context), [&] { fail(); });
     Value *status =
-        forward(context, offsetof(cpu::Context, launch), getInt32Ty());
+        forward(context, offsetof(CallContext, launch), getInt32Ty());
     returnIf(CreateIsNotNull(status), [&] { fail(); });
     CreateRetVoid();
   }
@@ -134,7 +134,7 @@ public:
                       block);
         },
         [&] {
-          CreateStore(callMember(context, offsetof(cpu::Context, allocate),
+          CreateStore(callMember(context, offsetof(CallContext, allocate),
                                  getPtrTy(), {context, size}),
                       block);
         });
@@ -171,8 +171,8 @@ public:
               CreateIsNull(context),
               [&] { callSupport(*this, "free", header); },
               [&] {
-                callMember(context, offsetof(cpu::Context, release),
-                           getVoidTy(), {context, header});
+                callMember(context, offsetof(CallContext, release), getVoidTy(),
+                           {context, header});
               });
           returnIf(CreateNot(wantsAll), [] {});
         },

@@ -19,7 +19,7 @@ inline constexpr llvm::StringLiteral hasFailedName = "mr.has_failed";
 inline constexpr llvm::StringLiteral refuseName = "mr.refuse";
 /// `(items, message, values, count)` does the same in a hand-scheduled kernel.
 inline constexpr llvm::StringLiteral refuseItemsName = "mr.refuse_items";
-/// `(frame, tiles, task, closure)` runs a `TileBody` on the context's threads.
+/// `(frame, tiles, task, closure)` runs a `TaskBody` on the context's threads.
 inline constexpr llvm::StringLiteral spreadName = "mr.spread";
 /// `(frame, kernel, counts, sizes, arguments)` runs a hand-scheduled kernel.
 inline constexpr llvm::StringLiteral launchName = "mr.launch";

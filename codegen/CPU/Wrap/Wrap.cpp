@@ -24,7 +24,7 @@ class Wrapper {
 public:
   explicit Wrapper(Module &module) : module(module), b(module.getContext()) {}
 
-  /// Defines the `cpu::Entry`.
+  /// Defines the `cpu::FunctionEntry`.
   void exportEntry(const EntryFunction &entry) {
     llvm::Function *wrapper =
         create(entry.symbol, b.getInt32Ty(), {b.getPtrTy(), b.getPtrTy()});
@@ -130,7 +130,7 @@ private:
     return define(name);
   }
 
-  /// Defines the `cpu::TileBody`.
+  /// Defines the `cpu::TaskBody`.
   llvm::Function *createTask(const BodyFunction &body) {
     llvm::Function *task =
         create(body.getTaskName(), b.getVoidTy(),

@@ -17,7 +17,7 @@ namespace {
 
 using ProgramHeader = ElfW(Phdr);
 
-struct Binary {
+struct LoadedBinary {
   uintptr_t base = 0;
   ArrayRef<ProgramHeader> segments;
 
@@ -36,14 +36,15 @@ struct Binary {
   }
 };
 
-Binary findBinary(const void *address) {
+LoadedBinary findBinary(const void *address) {
   struct AddressSearch {
     const void *address;
-    Binary found;
+    LoadedBinary found;
   } search = {address, {}};
   auto visit = [](dl_phdr_info *info, size_t, void *data) -> int {
     auto &search = *static_cast<AddressSearch *>(data);
-    Binary binary = {info->dlpi_addr, {info->dlpi_phdr, info->dlpi_phnum}};
+    LoadedBinary binary = {info->dlpi_addr,
+                           {info->dlpi_phdr, info->dlpi_phnum}};
     if (!binary.holds(search.address))
       return 0;
     search.found = binary;
@@ -69,7 +70,7 @@ StringRef findBuildId(StringRef notes, uint64_t alignment) {
 } // namespace
 
 std::string multiramp::identifyBinaryAt(const void *address) {
-  Binary binary = findBinary(address);
+  LoadedBinary binary = findBinary(address);
   for (const ProgramHeader &segment : binary.segments) {
     if (segment.p_type != PT_NOTE)
       continue;
@@ -99,9 +100,10 @@ const std::string &multiramp::identifyCompiler() {
         stringifyCmpIPredicate(mlir::arith::CmpIPredicate::eq).bytes_begin(),
         spvSoftwareVersionString()};
     ArchiveWriter ids;
-    SmallVector<Binary> seen;
+    SmallVector<LoadedBinary> seen;
     for (const void *landmark : landmarks) {
-      if (any_of(seen, [&](Binary known) { return known.holds(landmark); }))
+      if (any_of(seen,
+                 [&](LoadedBinary known) { return known.holds(landmark); }))
         continue;
       seen.push_back(findBinary(landmark));
       ids(identifyBinaryAt(landmark));

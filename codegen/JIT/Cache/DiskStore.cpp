@@ -17,6 +17,8 @@ constexpr uint64_t blockBytes = 4096;
 constexpr const char *extension = ".mrcache";
 /// Holds a byte for each block in use, so that a write need not list the folder
 /// to learn how full it is. A race can only make it count too much.
+/// `llvm::pruneCache` cannot replace it: that either lists the folder on every
+/// write or lets it outgrow its bound, and aborts if the folder has gone.
 constexpr const char *ledger = ".multiramp-usage";
 
 uint64_t countBlocks(uint64_t bytes) {

@@ -27,7 +27,7 @@ private:
 };
 
 /// A folder that only this user can write, and the files in it of which the
-/// same holds. Both are judged once open, so no change of a path gets round it.
+/// same holds. Both are judged once open, so no change of a path evades it.
 class PrivateFolder {
 public:
   /// Gives nothing for a folder that is missing, or is not private.

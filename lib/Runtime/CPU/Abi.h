@@ -3,6 +3,9 @@
 //
 // Arguments come in the block that `GridKernel` describes. The block of a
 // function ends with one address for each result.
+//
+// The runtime calls generated code in the default floating-point mode, and
+// restores the host's mode afterwards.
 
 #ifndef MULTIRAMP_LIB_RUNTIME_CPU_ABI_H
 #define MULTIRAMP_LIB_RUNTIME_CPU_ABI_H
@@ -11,14 +14,14 @@
 
 namespace multiramp::cpu {
 
-struct Context;
+struct CallContext;
 
 /// The symbol `Artifact::entry` of a function. Returns 0 on success. With a
 /// null context it runs on the calling thread, uses `malloc` and `free`, and
 /// reports a failure by its return value alone.
-using Entry = int32_t (*)(Context *context, const void *arguments);
+using FunctionEntry = int32_t (*)(CallContext *context, const void *arguments);
 
-using TileBody = void (*)(void *closure, int64_t firstTile, int64_t endTile);
+using TaskBody = void (*)(void *closure, int64_t firstTask, int64_t endTask);
 
 /// Some work-items of one group.
 struct WorkItems {
@@ -33,7 +36,7 @@ struct WorkItems {
   void *localMemory;
   void (*barrier)(WorkItems *self);
   /// A kernel may use only its `refuse`, and should then return.
-  Context *context;
+  CallContext *context;
 };
 
 /// The symbol `GridKernel::name`.
@@ -42,22 +45,23 @@ using GridEntry = void (*)(const void *arguments, WorkItems *items);
 /// Any thread of a call may use it. Once a member has reported a failure, the
 /// call fails with the first such report, whatever the entry returns; the entry
 /// should free what it holds and return.
-struct Context {
-  /// Runs `body` on ranges that partition [0, tiles), and waits for them.
-  void (*parallelFor)(Context *self, int64_t tiles, TileBody body,
+struct CallContext {
+  /// Runs `body` on ranges that partition [0, tasks), and waits for them.
+  void (*parallelFor)(CallContext *self, int64_t tasks, TaskBody body,
                       void *closure);
   /// Memory aligned to 64; or reports a failure and returns null. A negative
   /// size stands for one that overflowed.
-  void *(*allocate)(Context *self, int64_t bytes);
-  void (*release)(Context *self, void *memory);
+  void *(*allocate)(CallContext *self, int64_t bytes);
+  void (*release)(CallContext *self, void *memory);
   /// Refuses the call. Each `{}` in `message` stands for the next of `values`,
   /// and `{{` for a brace.
-  void (*refuse)(Context *self, const char *message, const int64_t *values,
+  void (*refuse)(CallContext *self, const char *message, const int64_t *values,
                  int64_t count);
   /// Checks the sizes and runs `Artifact::kernels[kernel]`. Returns 0, or
   /// reports a failure and returns 1.
-  int32_t (*launch)(Context *self, int64_t kernel, const int64_t groupCount[3],
-                    const int64_t groupSize[3], const void *arguments);
+  int32_t (*launch)(CallContext *self, int64_t kernel,
+                    const int64_t groupCount[3], const int64_t groupSize[3],
+                    const void *arguments);
 };
 
 } // namespace multiramp::cpu

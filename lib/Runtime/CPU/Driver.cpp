@@ -25,10 +25,10 @@ DeviceInfo describeHost() {
                        Feature::Atomics32, Feature::Atomics64}};
 }
 
-class Memory : public backend::Memory {
+class CpuMemory : public backend::Memory {
 public:
-  Memory(void *data, bool isOwned) : data(data), isOwned(isOwned) {}
-  ~Memory() override {
+  CpuMemory(void *data, bool isOwned) : data(data), isOwned(isOwned) {}
+  ~CpuMemory() override {
     if (isOwned)
       std::free(data);
   }
@@ -45,11 +45,11 @@ private:
   bool isOwned;
 };
 
-class Stream : public backend::Stream {
+class CpuStream : public backend::Stream {
 public:
   Result<void> dispatch(const backend::Dispatch &dispatch) override {
     MULTIRAMP_TRY(backend::checkOptions(dispatch.options));
-    return static_cast<const Module &>(dispatch.module)
+    return static_cast<const CpuModule &>(dispatch.module)
         .run(dispatch.kernel, dispatch.groupCount, dispatch.groupSize,
              dispatch.arguments.data());
   }
@@ -68,12 +68,12 @@ public:
   }
 };
 
-class Backend : public backend::Backend {
+class CpuBackend : public backend::Backend {
 public:
-  explicit Backend(const DeviceOptions &options)
-      : machine{describeHost().limits,
-                options.threadPool ? options.threadPool
-                                   : createThreadPool(options.threads)} {}
+  explicit CpuBackend(const DeviceOptions &options)
+      : resources{describeHost().limits,
+                  options.threadPool ? options.threadPool
+                                     : createThreadPool(options.threads)} {}
 
   DeviceInfo getInfo() const override { return describeHost(); }
   bool isImmediate() const override { return true; }
@@ -83,41 +83,41 @@ public:
     void *data = allocateAligned(bytes);
     if (!data)
       return makeError("out of host memory");
-    return {std::make_unique<Memory>(data, /*isOwned=*/true)};
+    return {std::make_unique<CpuMemory>(data, /*isOwned=*/true)};
   }
 
   Result<std::unique_ptr<backend::Memory>> wrap(uint64_t address,
                                                 int64_t) override {
-    return {std::make_unique<Memory>(reinterpret_cast<void *>(address),
-                                     /*isOwned=*/false)};
+    return {std::make_unique<CpuMemory>(reinterpret_cast<void *>(address),
+                                        /*isOwned=*/false)};
   }
 
   Result<std::unique_ptr<backend::Module>>
   load(const Artifact &artifact, const LoadOptions &options) override {
     MULTIRAMP_TRY(backend::checkOptions(options.backend));
-    return Module::load(machine, artifact, options.linkedCode);
+    return CpuModule::load(resources, artifact, options.linkedCode);
   }
 
   Result<std::unique_ptr<backend::Stream>>
   createStream(const BackendOptions &options) override {
     MULTIRAMP_TRY(backend::checkOptions(options));
-    return {std::make_unique<Stream>()};
+    return {std::make_unique<CpuStream>()};
   }
 
 private:
-  Machine machine;
+  CpuResources resources;
 };
 
 } // namespace
 
-Result<std::vector<DeviceInfo>> Driver::listDevices() {
+Result<std::vector<DeviceInfo>> CpuDriver::listDevices() {
   return std::vector{describeHost()};
 }
 
 Result<std::unique_ptr<backend::Backend>>
-Driver::open(unsigned, const DeviceOptions &options) {
+CpuDriver::open(unsigned, const DeviceOptions &options) {
   MULTIRAMP_TRY(backend::checkOptions(options.backend));
-  return {std::make_unique<Backend>(options)};
+  return {std::make_unique<CpuBackend>(options)};
 }
 
 } // namespace multiramp::cpu

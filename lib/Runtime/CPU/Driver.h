@@ -7,7 +7,7 @@
 
 namespace multiramp::cpu {
 
-class Driver : public backend::Driver {
+class CpuDriver : public backend::Driver {
 public:
   Result<std::vector<DeviceInfo>> listDevices() override;
   Result<std::unique_ptr<backend::Backend>>

@@ -87,7 +87,7 @@ void FiberTeam::run(GridEntry entry, const void *arguments,
           return std::move(fiber.loop);
         });
   }
-  // Each round takes every work-item to its next barrier, or to its end.
+  // Each pass takes every work-item to its next barrier, or to its end.
   while (!waiting.empty()) {
     for (context::fiber &item : waiting)
       item = std::move(item).resume();

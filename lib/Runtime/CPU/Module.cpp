@@ -38,12 +38,13 @@ private:
 };
 
 /// One call of a function.
-struct Call : Context {
-  explicit Call(const Module &module)
-      : Context{runTiles, allocateMemory, releaseMemory, refuseCall, runGrid},
+struct Call : CallContext {
+  explicit Call(const CpuModule &module)
+      : CallContext{runTasks, allocateMemory, releaseMemory, refuseCall,
+                    runGrid},
         module(module) {}
 
-  static Call &get(Context *self) { return *static_cast<Call *>(self); }
+  static Call &get(CallContext *self) { return *static_cast<Call *>(self); }
 
   /// A locked increment would take a tenth of a small call. Only a launch
   /// inside a launch can race with another, and then the count is merely low.
@@ -52,15 +53,15 @@ struct Call : Context {
                      std::memory_order_relaxed);
   }
 
-  static void runTiles(Context *self, int64_t tiles, TileBody body,
+  static void runTasks(CallContext *self, int64_t tasks, TaskBody body,
                        void *closure) {
-    if (tiles <= 0)
+    if (tasks <= 0)
       return;
     get(self).countDispatch();
-    if (tiles == 1)
+    if (tasks == 1)
       return body(closure, 0, 1);
     struct Task {
-      TileBody body;
+      TaskBody body;
       void *closure;
     } task{body, closure};
     auto runTask = [](void *pointer, int64_t first, int64_t end) {
@@ -68,10 +69,10 @@ struct Call : Context {
       DefaultFloatMode mode;
       task.body(task.closure, first, end);
     };
-    get(self).module.machine.threads->parallelFor(tiles, runTask, &task);
+    get(self).module.resources.threads->parallelFor(tasks, runTask, &task);
   }
 
-  static void *allocateMemory(Context *self, int64_t bytes) {
+  static void *allocateMemory(CallContext *self, int64_t bytes) {
     void *memory = allocateAligned(bytes);
     if (!memory)
       get(self).failure.report(
@@ -82,9 +83,9 @@ struct Call : Context {
     return memory;
   }
 
-  static void releaseMemory(Context *, void *memory) { std::free(memory); }
+  static void releaseMemory(CallContext *, void *memory) { std::free(memory); }
 
-  static void refuseCall(Context *self, const char *message,
+  static void refuseCall(CallContext *self, const char *message,
                          const int64_t *values, int64_t count) {
     Error error = makeCheckError(message, {values, static_cast<size_t>(count)});
     // The checks of a call come before any write, and name no place. Those of
@@ -94,8 +95,9 @@ struct Call : Context {
     get(self).failure.report(std::move(error), isRefusal);
   }
 
-  static int32_t runGrid(Context *self, int64_t kernel, const int64_t count[3],
-                         const int64_t size[3], const void *arguments) {
+  static int32_t runGrid(CallContext *self, int64_t kernel,
+                         const int64_t count[3], const int64_t size[3],
+                         const void *arguments) {
     Result<void> outcome =
         get(self).checkAndRun(kernel, {count[0], count[1], count[2]},
                               {size[0], size[1], size[2]}, arguments);
@@ -108,7 +110,7 @@ struct Call : Context {
                            const void *arguments) {
     if (kernel >= module.artifact.kernels.size())
       return makeError("the code launches a kernel that the artifact lacks");
-    const DeviceLimits &limits = module.machine.limits;
+    const DeviceLimits &limits = module.resources.limits;
     MULTIRAMP_LET(hasItems,
                   runtime::checkGrid(module.artifact.kernels[kernel], limits,
                                      limits.maxGroupItems, count, size));
@@ -118,31 +120,31 @@ struct Call : Context {
     return module.run(kernel, count, size, arguments);
   }
 
-  const Module &module;
+  const CpuModule &module;
   std::atomic<int64_t> dispatches = 0;
   FirstFailure failure;
 };
 
-/// One launch of a hand-scheduled kernel, whose groups are dealt into tiles.
-struct GridRun : Context {
-  static void refuseGrid(Context *self, const char *message,
+/// One launch of a hand-scheduled kernel, whose groups are divided into tasks.
+struct GridRun : CallContext {
+  static void refuseGrid(CallContext *self, const char *message,
                          const int64_t *values, int64_t count) {
     static_cast<GridRun *>(self)->failure.report(
         makeCheckError(message, {values, static_cast<size_t>(count)}));
   }
 
-  static void runTiles(void *closure, int64_t firstTile, int64_t endTile) {
+  static void runTasks(void *closure, int64_t firstTask, int64_t endTask) {
     GridRun &self = *static_cast<GridRun *>(closure);
     // Fibers start in the mode of their thread.
     DefaultFloatMode mode;
-    if (Result<void> outcome = self.runGroups(self.getFirstGroup(firstTile),
-                                              self.getFirstGroup(endTile));
+    if (Result<void> outcome = self.runGroups(self.getFirstGroup(firstTask),
+                                              self.getFirstGroup(endTask));
         !outcome)
       self.failure.report(outcome.error());
   }
 
-  int64_t getFirstGroup(int64_t tile) const {
-    return tile * (groups / tiles) + std::min(tile, groups % tiles);
+  int64_t getFirstGroup(int64_t task) const {
+    return task * (groups / tasks) + std::min(task, groups % tasks);
   }
 
   Result<void> runGroups(int64_t first, int64_t end) {
@@ -154,7 +156,7 @@ struct GridRun : Context {
     }
     std::unique_ptr<FiberTeam> team;
     if (kernel.hasBarriers) {
-      MULTIRAMP_LET(taken, machine.fibers.take(size.x * size.y * size.z));
+      MULTIRAMP_LET(taken, resources.fibers.take(size.x * size.y * size.z));
       team = std::move(taken);
     }
     WorkItems items{.endLocalId = {size.x, size.y, size.z},
@@ -172,35 +174,35 @@ struct GridRun : Context {
         entry(arguments, &items);
     }
     if (team)
-      machine.fibers.giveBack(std::move(team));
+      resources.fibers.giveBack(std::move(team));
     return {};
   }
 
-  Machine &machine;
+  CpuResources &resources;
   const GridKernel &kernel;
   GridEntry entry;
   const void *arguments;
   Size3 count;
   Size3 size;
   int64_t groups;
-  int64_t tiles;
+  int64_t tasks;
   FirstFailure failure;
 };
 
 } // namespace
 
 Result<std::unique_ptr<backend::Module>>
-Module::load(Machine &machine, const Artifact &artifact,
-             std::shared_ptr<const LinkedCode> code) {
+CpuModule::load(CpuResources &resources, const Artifact &artifact,
+                std::shared_ptr<const LinkedCode> code) {
   if (!code)
     return makeError("a CPU artifact must be linked before it is loaded: load "
                      "it through the JIT, or set LoadOptions::linkedCode");
   if (!artifact.hostProgram.empty())
     return makeError("a CPU artifact cannot have a host program");
-  auto module = std::make_unique<Module>(machine, artifact);
+  auto module = std::make_unique<CpuModule>(resources, artifact);
   if (artifact.kind == EntryKind::Function) {
     MULTIRAMP_LET(symbol, code->lookup(artifact.entry));
-    module->entry = reinterpret_cast<Entry>(symbol);
+    module->entry = reinterpret_cast<FunctionEntry>(symbol);
   }
   for (const GridKernel &kernel : artifact.kernels) {
     MULTIRAMP_LET(symbol, code->lookup(kernel.name));
@@ -211,7 +213,8 @@ Module::load(Machine &machine, const Artifact &artifact,
 }
 
 std::optional<backend::CallFailure>
-Module::call(std::span<const std::byte> arguments, int64_t &dispatches) const {
+CpuModule::call(std::span<const std::byte> arguments,
+                int64_t &dispatches) const {
   Call call(*this);
   if (int32_t status = entry(&call, arguments.data()))
     call.failure.report(
@@ -220,27 +223,27 @@ Module::call(std::span<const std::byte> arguments, int64_t &dispatches) const {
   return call.failure.take();
 }
 
-Result<void> Module::run(size_t kernel, Size3 groupCount, Size3 groupSize,
-                         const void *arguments) const {
-  constexpr int64_t maxTiles = 4096;
+Result<void> CpuModule::run(size_t kernel, Size3 groupCount, Size3 groupSize,
+                            const void *arguments) const {
+  constexpr int64_t maxTasks = 4096;
   const GridKernel &info = artifact.kernels[kernel];
   int64_t groups = groupCount.x * groupCount.y * groupCount.z;
   int64_t items = groupSize.x * groupSize.y * groupSize.z;
-  int64_t tiles = std::min<int64_t>(
-      groups, info.hasBarriers ? FiberPool::kMaxStacks / items : maxTiles);
+  int64_t tasks = std::min<int64_t>(
+      groups, info.hasBarriers ? FiberPool::kMaxStacks / items : maxTasks);
   GridRun run{{.refuse = GridRun::refuseGrid},
-              machine,
+              resources,
               info,
               kernels[kernel],
               arguments,
               groupCount,
               groupSize,
               groups,
-              tiles};
-  if (tiles == 1)
-    GridRun::runTiles(&run, 0, 1);
+              tasks};
+  if (tasks == 1)
+    GridRun::runTasks(&run, 0, 1);
   else
-    machine.threads->parallelFor(tiles, GridRun::runTiles, &run);
+    resources.threads->parallelFor(tasks, GridRun::runTasks, &run);
   if (std::optional<backend::CallFailure> failure = run.failure.take())
     return failure->error;
   return {};

@@ -10,7 +10,7 @@
 namespace multiramp::cpu {
 
 /// What the modules of one device share.
-struct Machine {
+struct CpuResources {
   DeviceLimits limits;
   std::shared_ptr<ThreadPool> threads;
   FiberPool fibers;
@@ -19,13 +19,13 @@ struct Machine {
 /// Memory for `std::free`, aligned to 64; or null.
 void *allocateAligned(int64_t bytes);
 
-class Module : public backend::Module {
+class CpuModule : public backend::Module {
 public:
   static Result<std::unique_ptr<backend::Module>>
-  load(Machine &machine, const Artifact &artifact,
+  load(CpuResources &resources, const Artifact &artifact,
        std::shared_ptr<const LinkedCode> code);
-  Module(Machine &machine, const Artifact &artifact)
-      : machine(machine), artifact(artifact) {}
+  CpuModule(CpuResources &resources, const Artifact &artifact)
+      : resources(resources), artifact(artifact) {}
 
   std::optional<backend::CallFailure> call(std::span<const std::byte> arguments,
                                            int64_t &dispatches) const override;
@@ -33,12 +33,12 @@ public:
   Result<void> run(size_t kernel, Size3 groupCount, Size3 groupSize,
                    const void *arguments) const;
 
-  Machine &machine;
+  CpuResources &resources;
   const Artifact &artifact;
 
 private:
   std::shared_ptr<const LinkedCode> code;
-  Entry entry = nullptr;
+  FunctionEntry entry = nullptr;
   std::vector<GridEntry> kernels;
 };
 

@@ -26,7 +26,7 @@ namespace {
 constexpr unsigned kMaxThreads = CPU_SETSIZE;
 constexpr size_t kCacheLineBytes = 64;
 
-/// Linux refuses a mask that is too small for the machine, and supports 8,192
+/// Linux refuses a mask that is too small for the resources, and supports 8,192
 /// cores.
 using CoreMask = std::array<cpu_set_t, 8192 / CPU_SETSIZE>;
 
@@ -41,10 +41,11 @@ CoreMask getProcessCores() {
 /// sooner than a thread can be woken. POSIX allows a semaphore to be destroyed
 /// as soon as a wait for it returns.
 void awaitPost(sem_t &semaphore) {
-  using Clock = std::chrono::steady_clock;
+  using SpinClock = std::chrono::steady_clock;
   constexpr std::chrono::microseconds spinTime(200);
   constexpr int triesBetweenYields = 256;
-  for (auto end = Clock::now() + spinTime; Clock::now() < end; sched_yield())
+  for (auto end = SpinClock::now() + spinTime; SpinClock::now() < end;
+       sched_yield())
     for (int n = 0; n < triesBetweenYields; ++n)
       if (sem_trywait(&semaphore) == 0)
         return;

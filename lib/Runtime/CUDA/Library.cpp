@@ -16,10 +16,10 @@ int getNumber(std::string_view target) {
   return number;
 }
 
-class Library : public vendor::Library {
+class CudaLibrary : public vendor::VendorLibrary {
 public:
-  explicit Library(std::vector<std::string> files)
-      : vendor::Library("cuda", std::move(files)) {}
+  explicit CudaLibrary(std::vector<std::string> files)
+      : vendor::VendorLibrary("cuda", std::move(files)) {}
 
   Result<Handle> retainContext(int index) const override {
     MULTIRAMP_LET(device, findDevice(index));
@@ -131,8 +131,9 @@ bool isSticky(int status) {
   return std::ranges::binary_search(sticky, status);
 }
 
-std::shared_ptr<vendor::Library> createLibrary(std::vector<std::string> files) {
-  return std::make_shared<Library>(std::move(files));
+std::shared_ptr<vendor::VendorLibrary>
+createLibrary(std::vector<std::string> files) {
+  return std::make_shared<CudaLibrary>(std::move(files));
 }
 
 } // namespace multiramp::cuda

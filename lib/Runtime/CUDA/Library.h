@@ -43,7 +43,7 @@ inline constexpr uintptr_t kLaunchEndMark = 0;
 /// Whether every call gives `status` from now on, until the process ends.
 bool isSticky(int status);
 
-std::shared_ptr<vendor::Library>
+std::shared_ptr<vendor::VendorLibrary>
 createLibrary(std::vector<std::string> files = {"libcuda.so.1"});
 
 } // namespace multiramp::cuda

@@ -34,10 +34,10 @@ DeviceLimits getLimits(const Properties &properties) {
   return limits;
 }
 
-class Library : public vendor::Library {
+class HipLibrary : public vendor::VendorLibrary {
 public:
-  explicit Library(std::vector<std::string> files)
-      : vendor::Library("hip", std::move(files)) {}
+  explicit HipLibrary(std::vector<std::string> files)
+      : vendor::VendorLibrary("hip", std::move(files)) {}
 
   Result<Handle> retainContext(int device) const override {
     return toHandle(device);
@@ -110,15 +110,16 @@ private:
   }
 
   MULTIRAMP_HIP_FUNCTIONS(MULTIRAMP_VENDOR_DECLARE)
-  vendor::Function<int()> peekAtLastError;
-  vendor::Function<int()> takeLastError;
-  vendor::Function<const char *(int)> getErrorName;
+  vendor::DriverFunction<int()> peekAtLastError;
+  vendor::DriverFunction<int()> takeLastError;
+  vendor::DriverFunction<const char *(int)> getErrorName;
 };
 
 } // namespace
 
-std::shared_ptr<vendor::Library> createLibrary(std::vector<std::string> files) {
-  return std::make_shared<Library>(std::move(files));
+std::shared_ptr<vendor::VendorLibrary>
+createLibrary(std::vector<std::string> files) {
+  return std::make_shared<HipLibrary>(std::move(files));
 }
 
 } // namespace multiramp::hip

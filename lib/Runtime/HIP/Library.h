@@ -41,7 +41,7 @@ struct Properties {
 
 inline constexpr uintptr_t kLaunchEndMark = 3;
 
-std::shared_ptr<vendor::Library>
+std::shared_ptr<vendor::VendorLibrary>
 createLibrary(std::vector<std::string> files = {
                   "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"});
 

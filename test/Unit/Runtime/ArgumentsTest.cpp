@@ -9,7 +9,7 @@ using enum ElementType;
 
 const void *lastBlock;
 
-int32_t rememberBlock(cpu::Context *, const void *block) {
+int32_t rememberBlock(cpu::CallContext *, const void *block) {
   lastBlock = block;
   return 0;
 }

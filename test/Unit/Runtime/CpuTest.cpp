@@ -17,7 +17,7 @@ struct Block {
   int64_t *result;
 };
 
-Kernel loadFunction(const Device &device, cpu::Entry entry) {
+Kernel loadFunction(const Device &device, cpu::FunctionEntry entry) {
   Artifact artifact{.backend = "cpu",
                     .entry = "f",
                     .signature = {{Parameter::buffer("x", ElementType::I32, 1,
@@ -27,7 +27,7 @@ Kernel loadFunction(const Device &device, cpu::Entry entry) {
 }
 
 /// Adds 1 to each element, and counts the tiles that ran on other threads.
-int32_t increment(cpu::Context *context, const void *arguments) {
+int32_t increment(cpu::CallContext *context, const void *arguments) {
   struct Closure {
     Block block;
     std::thread::id caller = std::this_thread::get_id();
@@ -105,17 +105,17 @@ TEST(Cpu, ARefusalLosesNothingButOtherFailuresSpoilOutputs) {
   Queue queue = must(device.createQueue());
   Buffer x = must(device.upload(iota(3)));
   int64_t result;
-  auto call = [&](cpu::Entry entry) {
+  auto call = [&](cpu::FunctionEntry entry) {
     return queue.call(loadFunction(device, entry), {x}, {&result});
   };
-  EXPECT_ERROR(call([](cpu::Context *context, const void *) {
+  EXPECT_ERROR(call([](cpu::CallContext *context, const void *) {
                  const int64_t values[] = {3, -4};
                  context->refuse(context, "size {}, index {}", values, 2);
                  return 1;
                }),
                "size 3, index -4");
   EXPECT_EQ(readInts(x), iota(3));
-  EXPECT_ERROR(call([](cpu::Context *context, const void *) {
+  EXPECT_ERROR(call([](cpu::CallContext *context, const void *) {
                  return context->allocate(context, -1) ? 0 : 1;
                }),
                "overflowing size");
@@ -131,7 +131,7 @@ TEST(Cpu, ACheckThatNamesAPlaceSpoilsOutputs) {
   Buffer x = must(device.upload(iota(3)));
   int64_t result;
   // A source need not have a name.
-  cpu::Entry entry = [](cpu::Context *context, const void *) {
+  cpu::FunctionEntry entry = [](cpu::CallContext *context, const void *) {
     context->refuse(context, ":4:2: out of bounds", nullptr, 0);
     return 1;
   };

@@ -15,7 +15,7 @@ using enum ElementType;
 using Block = std::array<int64_t, 5>;
 Block lastBlock;
 
-int32_t rememberBlock(cpu::Context *, const void *block) {
+int32_t rememberBlock(cpu::CallContext *, const void *block) {
   lastBlock = *static_cast<const Block *>(block);
   return 0;
 }

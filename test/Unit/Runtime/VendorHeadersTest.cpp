@@ -146,7 +146,7 @@ TEST(VendorHeaders, HipProperties) {
 /// The toolkit's stub has every symbol of the driver, and fails every call.
 TEST(VendorLibraries, CudaHasOurSymbols) {
 #if MULTIRAMP_HAS_CUDA_STUB
-  vendor::Driver driver(cuda::createLibrary({MULTIRAMP_CUDA_STUB}));
+  vendor::VendorDriver driver(cuda::createLibrary({MULTIRAMP_CUDA_STUB}));
   EXPECT_ERROR(driver.listDevices(), "cuInit failed");
 #else
   GTEST_SKIP() << "the CUDA toolkit is not installed";
@@ -154,10 +154,11 @@ TEST(VendorLibraries, CudaHasOurSymbols) {
 }
 
 TEST(VendorLibraries, AMissingLibraryOrSymbolIsNamed) {
-  vendor::Driver absent(hip::createLibrary({"libfirst.so", "libsecond.so"}));
+  vendor::VendorDriver absent(
+      hip::createLibrary({"libfirst.so", "libsecond.so"}));
   EXPECT_ERROR(Device::open(absent, 0), "cannot load the hip driver: libfirst");
   EXPECT_ERROR(Device::open(absent, 0), "libsecond.so");
-  vendor::Driver other(cuda::createLibrary({"libm.so.6"}));
+  vendor::VendorDriver other(cuda::createLibrary({"libm.so.6"}));
   EXPECT_ERROR(Device::open(other, 0), "libm.so.6 is too old: it lacks cuInit");
 }
 
@@ -179,7 +180,7 @@ TEST(VendorLibraries, ACopyThatTheProcessHasLoadedComesFirst) {
     EXPECT_TRUE(succeedsInChild([&] {
       load("libamdhip64_tracer.so");
       std::string bundled = load(name);
-      EXPECT_ERROR(vendor::Driver(hip::createLibrary()).listDevices(),
+      EXPECT_ERROR(vendor::VendorDriver(hip::createLibrary()).listDevices(),
                    bundled + " is too old: it lacks hipInit");
     }));
   fs::remove_all(folder);

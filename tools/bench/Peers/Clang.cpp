@@ -73,6 +73,6 @@ Result<Contender> bench::bindClang(Suite &suite, const Source &source,
     return buildLibrary(source, name, operands.getSignature(), clang, path);
   };
   MULTIRAMP_LET(library, Library::openOrBuild("clang/" + name, recipe, build));
-  MULTIRAMP_LET(function, library.find<cpu::Entry>("enter"));
+  MULTIRAMP_LET(function, library.find<cpu::FunctionEntry>("enter"));
   return NativeCode{function, library.handle}.bind("Clang", operands);
 }

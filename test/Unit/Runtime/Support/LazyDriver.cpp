@@ -25,13 +25,13 @@ Result<void> logOptions(LazyControls &controls, const BackendOptions &options) {
   return backend::checkOptions(options, {"note"});
 }
 
-class Memory : public backend::Memory {
+class LazyMemory : public backend::Memory {
 public:
-  Memory(LazyControls &controls, int64_t size, bool isMapped)
+  LazyMemory(LazyControls &controls, int64_t size, bool isMapped)
       : controls(controls), bytes(size, std::byte{0xAB}), isMapped(isMapped) {
     controls.liveBytes += size;
   }
-  ~Memory() override { controls.liveBytes -= std::ssize(bytes); }
+  ~LazyMemory() override { controls.liveBytes -= std::ssize(bytes); }
 
   uint64_t getAddress() const override {
     return reinterpret_cast<uintptr_t>(bytes.data());
@@ -46,12 +46,12 @@ private:
   bool isMapped;
 };
 
-struct Module : backend::Module {
-  Module(LazyControls &controls, Artifact grids)
+struct LazyModule : backend::Module {
+  LazyModule(LazyControls &controls, Artifact grids)
       : controls(controls), grids(std::move(grids)) {
     ++controls.liveModules;
   }
-  ~Module() override { --controls.liveModules; }
+  ~LazyModule() override { --controls.liveModules; }
 
   LazyControls &controls;
   /// The artifact without its host program, which the CPU would refuse.
@@ -63,14 +63,14 @@ using Command = std::function<Result<void>(backend::Stream &cpu)>;
 /// Stretches between barriers.
 using Commands = std::vector<std::vector<Command>>;
 
-struct Batch {
+struct LazyBatch {
   Commands commands;
   std::optional<Result<void>> outcome;
 };
 
 /// The submitted batches of one stream.
 struct Backlog {
-  Result<void> run(const Batch &batch) {
+  Result<void> run(const LazyBatch &batch) {
     controls.log("W");
     if (controls.failsNextRun.exchange(false))
       return Error{"the batch crashed"};
@@ -85,10 +85,10 @@ struct Backlog {
   LazyControls &controls;
   std::unique_ptr<backend::Stream> cpu;
   std::mutex mutex;
-  std::deque<std::shared_ptr<Batch>> batches;
+  std::deque<std::shared_ptr<LazyBatch>> batches;
 };
 
-struct Submission : backend::Submission {
+struct LazySubmission : backend::Submission {
   Result<void> wait() override {
     std::lock_guard lock(backlog->mutex);
     for (; !batch->outcome; backlog->batches.pop_front())
@@ -97,12 +97,12 @@ struct Submission : backend::Submission {
   }
 
   std::shared_ptr<Backlog> backlog;
-  std::shared_ptr<Batch> batch;
+  std::shared_ptr<LazyBatch> batch;
 };
 
-class Stream : public backend::Stream {
+class LazyStream : public backend::Stream {
 public:
-  Stream(LazyControls &controls, std::unique_ptr<backend::Stream> cpu)
+  LazyStream(LazyControls &controls, std::unique_ptr<backend::Stream> cpu)
       : controls(controls), backlog(new Backlog{controls, std::move(cpu)}) {}
 
   Result<void> dispatch(const backend::Dispatch &dispatch) override {
@@ -111,13 +111,14 @@ public:
     controls.log("D");
     std::vector block(dispatch.arguments.begin(), dispatch.arguments.end());
     commands.back().emplace_back([dispatch, block](backend::Stream &cpu) {
-      return cpu.dispatch({*static_cast<const Module &>(dispatch.module).native,
-                           dispatch.kernel,
-                           dispatch.groupCount,
-                           dispatch.groupSize,
-                           block,
-                           {},
-                           {}});
+      return cpu.dispatch(
+          {*static_cast<const LazyModule &>(dispatch.module).native,
+           dispatch.kernel,
+           dispatch.groupCount,
+           dispatch.groupSize,
+           block,
+           {},
+           {}});
     });
     return {};
   }
@@ -141,10 +142,10 @@ public:
   }
 
   Result<std::unique_ptr<backend::Submission>> submit(bool) override {
-    auto submission = std::make_unique<Submission>();
+    auto submission = std::make_unique<LazySubmission>();
     submission->backlog = backlog;
-    submission->batch =
-        std::make_shared<Batch>(Batch{std::exchange(commands, Commands(1))});
+    submission->batch = std::make_shared<LazyBatch>(
+        LazyBatch{std::exchange(commands, Commands(1))});
     if (controls.failsNextSubmit.exchange(false))
       return Error{"the submit was refused"};
     controls.log("S");
@@ -159,23 +160,23 @@ private:
   Commands commands = Commands(1);
 };
 
-struct Backend : backend::Backend {
+struct LazyBackend : backend::Backend {
   DeviceInfo getInfo() const override { return cpu->getInfo(); }
 
   Result<std::unique_ptr<backend::Memory>>
   allocate(int64_t bytes, backend::MemoryKind kind) override {
     if (bytes > controls->memoryLimit - controls->liveBytes)
       return Error{"out of memory"};
-    return {std::make_unique<Memory>(*controls, bytes,
-                                     !controls->isStaged ||
-                                         kind == backend::MemoryKind::Staging)};
+    return {std::make_unique<LazyMemory>(
+        *controls, bytes,
+        !controls->isStaged || kind == backend::MemoryKind::Staging)};
   }
 
   Result<std::unique_ptr<backend::Module>>
   load(const Artifact &artifact, const LoadOptions &options) override {
     if (Result<void> known = logOptions(*controls, options.backend); !known)
       return known.error();
-    auto module = std::make_unique<Module>(
+    auto module = std::make_unique<LazyModule>(
         *controls,
         Artifact{.kind = EntryKind::Grid, .kernels = artifact.kernels});
     auto native = cpu->load(module->grids, {.linkedCode = options.linkedCode});
@@ -189,7 +190,7 @@ struct Backend : backend::Backend {
   createStream(const BackendOptions &options) override {
     if (Result<void> known = logOptions(*controls, options); !known)
       return known.error();
-    return {std::make_unique<Stream>(*controls, *cpu->createStream({}))};
+    return {std::make_unique<LazyStream>(*controls, *cpu->createStream({}))};
   }
 
   std::shared_ptr<LazyControls> controls;
@@ -206,7 +207,7 @@ Result<std::unique_ptr<backend::Backend>>
 LazyDriver::open(unsigned index, const DeviceOptions &options) {
   if (Result<void> known = logOptions(*controls, options.backend); !known)
     return known.error();
-  auto backend = std::make_unique<Backend>();
+  auto backend = std::make_unique<LazyBackend>();
   backend->controls = controls;
   backend->cpu = *(*backend::findDriver("cpu"))->open(index, {.threads = 1});
   return {std::move(backend)};

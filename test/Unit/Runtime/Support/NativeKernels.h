@@ -11,11 +11,11 @@ namespace multiramp::test {
 /// Every symbol is the one function.
 template <typename Function>
 LoadOptions linkTo(Function *function) {
-  struct Code : LinkedCode {
+  struct OneFunction : LinkedCode {
     Result<void *> lookup(const std::string &) const override { return symbol; }
     void *symbol = nullptr;
   };
-  auto code = std::make_shared<Code>();
+  auto code = std::make_shared<OneFunction>();
   code->symbol = reinterpret_cast<void *>(function);
   return {.linkedCode = code};
 }
