@@ -21,7 +21,7 @@ static FailureOr<Artifact> compile(Program &program, const Target &target,
   gpu::GPUModuleOp kernels;
   auto takeHostCode = [&](ModuleOp module) -> LogicalResult {
     if (!program.isKernel) {
-      FailureOr<host::Program> hostProgram = emitHostProgram(
+      FailureOr<host::Bytecode> hostProgram = emitHostProgram(
           cast<func::FuncOp>(*program.getEntry()), collectKernels(module));
       if (failed(hostProgram))
         return failure();

@@ -80,14 +80,16 @@ uint64_t multiramp::bitsOf(Attribute constant) {
   return cast<IntegerAttr>(constant).getValue().getZExtValue();
 }
 
-static Scalar negate(host::Builder &builder, Scalar value, ElementType type) {
-  Scalar sign = builder.constant(type, uint64_t{1} << (8 * byteSize(type) - 1));
+static ScalarRegister negate(host::BytecodeWriter &builder,
+                             ScalarRegister value, ElementType type) {
+  ScalarRegister sign =
+      builder.constant(type, uint64_t{1} << (8 * byteSize(type) - 1));
   return builder.binary(BinaryOp::Xor, ElementType::I64, value, sign);
 }
 
-std::optional<Scalar> multiramp::emitHostArithmetic(host::Builder &builder,
-                                                    Operation *op,
-                                                    ArrayRef<Scalar> operands) {
+std::optional<ScalarRegister>
+multiramp::emitHostArithmetic(host::BytecodeWriter &builder, Operation *op,
+                              ArrayRef<ScalarRegister> operands) {
   if (op->getNumResults() != 1 || !toElementType(op->getResultTypes()[0]))
     return std::nullopt;
   ElementType type = *toElementType(op->getResultTypes()[0]);
@@ -96,7 +98,7 @@ std::optional<Scalar> multiramp::emitHostArithmetic(host::Builder &builder,
       return builder.binary(binary, type, operands[0], operands[1]);
 
   auto operandType = [&] { return *toElementType(op->getOperandTypes()[0]); };
-  return llvm::TypeSwitch<Operation *, std::optional<Scalar>>(op)
+  return llvm::TypeSwitch<Operation *, std::optional<ScalarRegister>>(op)
       .Case([&](arith::ConstantOp constant) {
         return builder.constant(type, bitsOf(constant.getValue()));
       })

@@ -8,9 +8,9 @@
 namespace multiramp {
 
 /// Emits a scalar `arith` op into a host program. Nothing for any other op.
-std::optional<host::Scalar>
-emitHostArithmetic(host::Builder &builder, mlir::Operation *op,
-                   llvm::ArrayRef<host::Scalar> operands);
+std::optional<host::ScalarRegister>
+emitHostArithmetic(host::BytecodeWriter &builder, mlir::Operation *op,
+                   llvm::ArrayRef<host::ScalarRegister> operands);
 
 /// The bits of an integer or float constant.
 uint64_t bitsOf(mlir::Attribute constant);

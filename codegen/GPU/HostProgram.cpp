@@ -12,8 +12,8 @@
 using namespace mlir;
 using namespace multiramp;
 using host::BinaryOp;
-using host::Pointer;
-using host::Scalar;
+using host::PointerRegister;
+using host::ScalarRegister;
 
 static ElementType elementTypeOf(Value value) {
   return *toElementType(getElementTypeOrSelf(value));
@@ -59,7 +59,7 @@ public:
   explicit HostEmitter(ArrayRef<gpu::GPUFuncOp> kernels)
       : kernels(kernels), values(builder) {}
 
-  FailureOr<host::Program> run(func::FuncOp function) {
+  FailureOr<host::Bytecode> run(func::FuncOp function) {
     for (BlockArgument argument : function.getArguments())
       values.bindParameter(argument);
     emitBlock(function.front());
@@ -97,7 +97,7 @@ private:
       return;
     auto isScalar = [](Type type) { return toElementType(type).has_value(); };
     if (llvm::all_of(op->getOperandTypes(), isScalar))
-      if (std::optional<Scalar> result =
+      if (std::optional<ScalarRegister> result =
               emitHostArithmetic(builder, op, scalarsOf(op->getOperands())))
         return values.bind(op->getResult(0), *result);
     refuse(op, isa<memref::AllocOp, memref::AllocaOp>(op)
@@ -121,7 +121,7 @@ private:
     values.declare(loop.getBody()->getArguments());
     values.assign(variable, loop.getLowerBound());
     values.assign(loop.getRegionIterArgs(), loop.getInitArgs());
-    Scalar counter = values.scalar(variable);
+    ScalarRegister counter = values.scalar(variable);
 
     builder.beginLoop();
     builder.breakUnless(builder.compare(
@@ -172,7 +172,7 @@ private:
       builder.endIf();
   }
 
-  std::array<Scalar, 3> sizesOf(gpu::KernelDim3 sizes) {
+  std::array<ScalarRegister, 3> sizesOf(gpu::KernelDim3 sizes) {
     auto widen = [&](Value size) {
       return size.getType().isIndex()
                  ? values.scalar(size)
@@ -207,7 +207,8 @@ private:
          layOutArguments(kernel.getArgumentTypes()).fields)
       fields.push_back(fieldOf(field, launch.getKernelOperand(field.parameter),
                                kernel.getArgument(field.parameter)));
-    std::array<Scalar, 3> groups = sizesOf(launch.getGridSizeOperandValues());
+    std::array<ScalarRegister, 3> groups =
+        sizesOf(launch.getGridSizeOperandValues());
     builder.dispatch(llvm::find(kernels, kernel) - kernels.begin(), groups,
                      sizesOf(launch.getBlockSizeOperandValues()), fields);
     for (const host::Field &field : fields)
@@ -229,7 +230,8 @@ private:
 
   void emit(memref::LoadOp load) {
     ElementType type = elementTypeOf(load);
-    Pointer element = values.pointTo(load.getMemref(), load.getIndices());
+    PointerRegister element =
+        values.pointTo(load.getMemref(), load.getIndices());
     SmallVector<unsigned> results = resultsFilledBy(load);
     if (results.empty())
       values.bind(load, builder.load(element, type));
@@ -241,7 +243,8 @@ private:
   }
 
   void emit(memref::StoreOp store) {
-    Pointer element = values.pointTo(store.getMemref(), store.getIndices());
+    PointerRegister element =
+        values.pointTo(store.getMemref(), store.getIndices());
     builder.store(values.scalar(store.getValue()), element,
                   elementTypeOf(store.getValue()));
     builder.free(element);
@@ -261,18 +264,20 @@ private:
 
   void emit(IsAlignedOp test) {
     Value buffer = test.getMemref();
-    Pointer first = values.pointTo(buffer);
-    Scalar bits = builder.address(first);
+    PointerRegister first = values.pointTo(buffer);
+    ScalarRegister bits = builder.address(first);
     builder.free(first);
-    Scalar elementBytes = builder.index(byteSize(elementTypeOf(buffer)));
+    ScalarRegister elementBytes =
+        builder.index(byteSize(elementTypeOf(buffer)));
     for (auto [known, stride] :
          llvm::zip_equal(test.getMemref().getType().getStridesAndOffset().first,
                          values.buffer(buffer).strides))
       if (known != 1)
         bits = builder.binary(BinaryOp::Or, ElementType::Index, bits,
                               values.multiply(stride, elementBytes));
-    Scalar lowBits = builder.binary(BinaryOp::And, ElementType::Index, bits,
-                                    builder.index(test.getBytes() - 1));
+    ScalarRegister lowBits =
+        builder.binary(BinaryOp::And, ElementType::Index, bits,
+                       builder.index(test.getBytes() - 1));
     values.bind(test, values.equals(lowBits, 0));
   }
 
@@ -285,14 +290,14 @@ private:
 
   ArrayRef<gpu::GPUFuncOp> kernels;
   SymbolTableCollection symbols;
-  host::Builder builder;
+  host::BytecodeWriter builder;
   HostValues values;
   DenseSet<unsigned> filledResults;
   bool hasFailed = false;
 };
 } // namespace
 
-FailureOr<host::Program>
+FailureOr<host::Bytecode>
 multiramp::emitHostProgram(func::FuncOp function,
                            ArrayRef<gpu::GPUFuncOp> kernels) {
   return HostEmitter(kernels).run(function);

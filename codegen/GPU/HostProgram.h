@@ -10,7 +10,7 @@ namespace multiramp {
 
 /// Translates the host code that plan-launches leaves in `function`. A dispatch
 /// names its kernel by its position in `kernels`.
-mlir::FailureOr<host::Program>
+mlir::FailureOr<host::Bytecode>
 emitHostProgram(mlir::func::FuncOp function,
                 llvm::ArrayRef<mlir::gpu::GPUFuncOp> kernels);
 

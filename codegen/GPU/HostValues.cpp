@@ -8,26 +8,26 @@
 using namespace mlir;
 using namespace multiramp;
 using host::BinaryOp;
-using host::Pointer;
-using host::Scalar;
+using host::PointerRegister;
+using host::ScalarRegister;
 
 static MemRefType typeOf(Value buffer) {
   return cast<MemRefType>(buffer.getType());
 }
 
-Scalar HostValues::add(Scalar a, Scalar b) {
+ScalarRegister HostValues::add(ScalarRegister a, ScalarRegister b) {
   return builder.binary(BinaryOp::Add, ElementType::Index, a, b);
 }
 
-Scalar HostValues::multiply(Scalar a, Scalar b) {
+ScalarRegister HostValues::multiply(ScalarRegister a, ScalarRegister b) {
   return builder.binary(BinaryOp::Mul, ElementType::Index, a, b);
 }
 
-Scalar HostValues::equals(Scalar a, int64_t b) {
+ScalarRegister HostValues::equals(ScalarRegister a, int64_t b) {
   return builder.compare(host::Equal, ElementType::Index, a, builder.index(b));
 }
 
-Scalar HostValues::scalar(OpFoldResult value) {
+ScalarRegister HostValues::scalar(OpFoldResult value) {
   if (auto constant = dyn_cast<Attribute>(value))
     return builder.index(cast<IntegerAttr>(constant).getInt());
   return numbers.at(cast<Value>(value));
@@ -65,7 +65,7 @@ void HostValues::assign(const HostBuffer &target, const HostBuffer &source) {
 }
 
 void HostValues::assign(ValueRange targets, ValueRange sources) {
-  SmallVector<std::pair<Scalar, Scalar>> scalarCopies;
+  SmallVector<std::pair<ScalarRegister, ScalarRegister>> scalarCopies;
   SmallVector<std::pair<HostBuffer, HostBuffer>, 1> bufferCopies;
   for (auto [target, source] : llvm::zip_equal(targets, sources)) {
     if (auto type = dyn_cast<MemRefType>(source.getType())) {
@@ -93,7 +93,7 @@ void HostValues::alias(ValueRange names, ValueRange values) {
   }
 }
 
-HostBuffer HostValues::makeDense(Pointer base, const Scalars &sizes) {
+HostBuffer HostValues::makeDense(PointerRegister base, const Scalars &sizes) {
   Scalars strides(sizes.size());
   for (size_t k = sizes.size(); k-- > 0;)
     strides[k] = k + 1 == sizes.size() ? builder.index(1)
@@ -106,7 +106,8 @@ Scalars HostValues::sizesOf(MemRefType type, ValueRange dynamicSizes) {
       getMixedValues(type.getShape(), dynamicSizes, type.getContext()));
 }
 
-void HostValues::bindDense(Value value, Pointer base, ValueRange sizes) {
+void HostValues::bindDense(Value value, PointerRegister base,
+                           ValueRange sizes) {
   buffers[value] = makeDense(base, sizesOf(typeOf(value), sizes));
 }
 
@@ -136,9 +137,9 @@ void HostValues::bindParameter(BlockArgument argument) {
   buffers[argument] = buffer;
 }
 
-Pointer HostValues::pointTo(Value value, ValueRange indices) {
+PointerRegister HostValues::pointTo(Value value, ValueRange indices) {
   HostBuffer source = buffer(value);
-  Scalar offset = source.offset;
+  ScalarRegister offset = source.offset;
   for (auto [index, stride] : llvm::zip(indices, source.strides))
     offset = add(offset, multiply(scalar(index), stride));
   return builder.view(
@@ -151,8 +152,8 @@ std::optional<HostBuffer> HostValues::allocate(Operation *op) {
   if (!type.getLayout().isIdentity())
     return std::nullopt;
   Scalars sizes = sizesOf(type, op->getOperands());
-  Scalar bytes = builder.index(elementByteSize(type));
-  for (Scalar size : sizes)
+  ScalarRegister bytes = builder.index(elementByteSize(type));
+  for (ScalarRegister size : sizes)
     bytes =
         builder.binary(BinaryOp::MulSaturated, ElementType::Index, bytes, size);
   return makeDense(builder.allocate(bytes), sizes);
@@ -199,7 +200,7 @@ HostBuffer HostValues::makeExpanded(memref::ExpandShapeOp op) {
   view.offset = source.offset;
   for (auto [group, outer] :
        llvm::zip(op.getReassociationIndices(), source.strides)) {
-    Scalar stride = outer;
+    ScalarRegister stride = outer;
     for (int64_t k : llvm::reverse(group)) {
       view.strides[k] = stride;
       stride = multiply(stride, view.sizes[k]);
@@ -212,7 +213,8 @@ HostBuffer HostValues::makeCollapsed(memref::CollapseShapeOp op) {
   HostBuffer source = buffer(op.getSrc());
   HostBuffer view = {source.base, source.offset};
   for (const ReassociationIndices &group : op.getReassociationIndices()) {
-    Scalar size = builder.index(1), stride = source.strides[group.back()];
+    ScalarRegister size = builder.index(1),
+                   stride = source.strides[group.back()];
     for (int64_t k : group) {
       size = multiply(size, source.sizes[k]);
       // The stride of a dimension of size 1 can be anything.
@@ -254,7 +256,7 @@ std::optional<HostBuffer> HostValues::makeBuffer(Operation *op) {
                           scalars(view.getMixedStrides())};
       })
       .Case([&](memref::ViewOp view) {
-        Pointer base = pointTo(view.getSource(), view.getByteShift());
+        PointerRegister base = pointTo(view.getSource(), view.getByteShift());
         return makeDense(base, sizesOf(view.getType(), view.getSizes()));
       })
       .Case([&](memref::TransposeOp transpose) {
@@ -279,11 +281,11 @@ void HostValues::bindMetadata(memref::ExtractStridedMetadataOp op) {
   }
 }
 
-Scalar HostValues::sizeOf(memref::DimOp op) {
+ScalarRegister HostValues::sizeOf(memref::DimOp op) {
   Scalars sizes = buffer(op.getSource()).sizes;
   if (std::optional<int64_t> k = op.getConstantIndex())
     return 0 <= *k && *k < std::ssize(sizes) ? sizes[*k] : builder.index(0);
-  Scalar size = builder.index(0);
+  ScalarRegister size = builder.index(0);
   for (auto [k, candidate] : llvm::enumerate(sizes))
     size = builder.select(equals(scalar(op.getIndex()), k), candidate, size);
   return size;

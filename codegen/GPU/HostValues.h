@@ -10,26 +10,29 @@
 
 namespace multiramp {
 
-using Scalars = llvm::SmallVector<host::Scalar, 4>;
+using Scalars = llvm::SmallVector<host::ScalarRegister, 4>;
 
 /// A memref. The offset and the strides count elements.
 struct HostBuffer {
-  host::Pointer base;
-  host::Scalar offset;
+  host::PointerRegister base;
+  host::ScalarRegister offset;
   Scalars sizes, strides;
 };
 
 class HostValues {
 public:
-  explicit HostValues(host::Builder &builder) : builder(builder) {}
+  explicit HostValues(host::BytecodeWriter &builder) : builder(builder) {}
 
-  host::Scalar scalar(mlir::OpFoldResult value);
+  host::ScalarRegister scalar(mlir::OpFoldResult value);
   Scalars scalars(llvm::ArrayRef<mlir::OpFoldResult> values);
   HostBuffer buffer(mlir::Value value) const { return buffers.at(value); }
 
-  void bind(mlir::Value value, host::Scalar scalar) { numbers[value] = scalar; }
+  void bind(mlir::Value value, host::ScalarRegister scalar) {
+    numbers[value] = scalar;
+  }
   /// `value` is a dense memref whose dynamic sizes are `sizes`.
-  void bindDense(mlir::Value value, host::Pointer base, mlir::ValueRange sizes);
+  void bindDense(mlir::Value value, host::PointerRegister base,
+                 mlir::ValueRange sizes);
   void bindParameter(mlir::BlockArgument argument);
 
   /// Gives each of `values` new registers, for `assign` to fill.
@@ -44,16 +47,17 @@ public:
 
   /// A new register that points at `buffer[indices]`, or without indices at the
   /// first element. It keeps the memory alive until it is freed.
-  host::Pointer pointTo(mlir::Value buffer, mlir::ValueRange indices = {});
+  host::PointerRegister pointTo(mlir::Value buffer,
+                                mlir::ValueRange indices = {});
 
-  host::Scalar add(host::Scalar a, host::Scalar b);
-  host::Scalar multiply(host::Scalar a, host::Scalar b);
-  host::Scalar equals(host::Scalar a, int64_t b);
+  host::ScalarRegister add(host::ScalarRegister a, host::ScalarRegister b);
+  host::ScalarRegister multiply(host::ScalarRegister a, host::ScalarRegister b);
+  host::ScalarRegister equals(host::ScalarRegister a, int64_t b);
 
 private:
   HostBuffer declareBuffer(int64_t rank);
   void assign(const HostBuffer &target, const HostBuffer &source);
-  HostBuffer makeDense(host::Pointer base, const Scalars &sizes);
+  HostBuffer makeDense(host::PointerRegister base, const Scalars &sizes);
   Scalars sizesOf(mlir::MemRefType type, mlir::ValueRange dynamicSizes);
 
   std::optional<HostBuffer> makeBuffer(mlir::Operation *op);
@@ -64,10 +68,10 @@ private:
   HostBuffer makeCollapsed(mlir::memref::CollapseShapeOp op);
   HostBuffer makeSelected(mlir::arith::SelectOp op);
   void bindMetadata(mlir::memref::ExtractStridedMetadataOp op);
-  host::Scalar sizeOf(mlir::memref::DimOp op);
+  host::ScalarRegister sizeOf(mlir::memref::DimOp op);
 
-  host::Builder &builder;
-  llvm::DenseMap<mlir::Value, host::Scalar> numbers;
+  host::BytecodeWriter &builder;
+  llvm::DenseMap<mlir::Value, host::ScalarRegister> numbers;
   llvm::DenseMap<mlir::Value, HostBuffer> buffers;
   llvm::DenseMap<mlir::Operation *, HostBuffer> globals;
 };

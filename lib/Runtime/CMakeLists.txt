@@ -26,10 +26,10 @@ multiramp_library(MultiRampRuntime
   Common/Grid.cpp
   Common/HostArrays.cpp
   Common/Kernel.cpp
+  Common/LayoutView.cpp
   Common/MemoryPool.cpp
   Common/Queue.cpp
   Common/QueueState.cpp
-  Common/Shape.cpp
   Common/Timeline.cpp
   Common/Workspace.cpp
   CPU/Driver.cpp

@@ -16,7 +16,7 @@ FORBIDDEN = [
     ("passes/Simplify/A.cpp", '"lib/Interpreter/Options.h"', "lib/Interpreter"),
     ("lib/Analysis/A.cpp", '"passes/Simplify/Rules.h"', "passes"),
     ("lib/Frontend/A.cpp", '"codegen/JIT/Generate.h"', "codegen"),
-    ("tools/bindings/c/A.cpp", '"lib/Runtime/Common/Shape.h"', "lib/Runtime"),
+    ("tools/bindings/c/A.cpp", '"lib/Runtime/Common/LayoutView.h"', "lib/Runtime"),
     ("lib/IR/A.cpp", '"multiramp/Passes/Simplify.h"', "include/multiramp/Passes"),
     ("include/multiramp/A.h", '"llvm/ADT/StringRef.h"', "llvm"),
     ("include/multiramp/A.h", '"multiramp/IR/Ops.h"', "include/multiramp/IR"),

@@ -55,7 +55,7 @@ static Status checkChip(ChipVendor vendor, StringRef chip, StringRef code) {
   return {NoBinaryForGpu, "the code does not run on " + chip.str()};
 }
 
-static uint32_t maxThreadsOf(const SimFunction &function) {
+static uint32_t maxThreadsOf(const Function &function) {
   auto numbersIn = [&](StringRef attribute) {
     SmallVector<uint32_t> numbers;
     for (StringRef part :
@@ -70,7 +70,7 @@ static uint32_t maxThreadsOf(const SimFunction &function) {
   return sizes.empty() ? 1024 : product_of(sizes);
 }
 
-static bool isUsedIn(const Value &value, const SimFunction &function) {
+static bool isUsedIn(const Value &value, const Function &function) {
   return any_of(value.users(), [&](const User *user) {
     const auto *instruction = dyn_cast<Instruction>(user);
     return instruction ? instruction->getFunction() == &function
@@ -78,7 +78,7 @@ static bool isUsedIn(const Value &value, const SimFunction &function) {
   });
 }
 
-static SimKernel describe(const SimFunction &function) {
+static SimKernel describe(const Function &function) {
   const DataLayout &layout = function.getDataLayout();
   SimKernel kernel = {function.getName().str(), {}, maxThreadsOf(function)};
   for (const llvm::Argument &argument : function.args())
@@ -95,10 +95,10 @@ static SimKernel describe(const SimFunction &function) {
 
 /// Adds "entry.NAME", which unpacks an argument block.
 static void addEntry(llvm::Module &ir, const SimKernel &kernel) {
-  SimFunction *body = ir.getFunction(kernel.name);
+  Function *body = ir.getFunction(kernel.name);
   body->setName("body." + kernel.name);
   IRBuilder<> b(ir.getContext());
-  SimFunction *entry = SimFunction::Create(
+  Function *entry = Function::Create(
       FunctionType::get(b.getVoidTy(), b.getPtrTy(), false),
       GlobalValue::ExternalLinkage, "entry." + kernel.name, ir);
   b.SetInsertPoint(BasicBlock::Create(ir.getContext(), "", entry));
@@ -192,7 +192,7 @@ Status SimModule::load(ChipVendor vendor, std::string_view chip,
   std::unique_ptr<llvm::Module> ir = parseIRFile(path, complaint, *context);
   if (!ir)
     return {InvalidImage, path + ": " + complaint.getMessage().str()};
-  for (const SimFunction &function : *ir)
+  for (const Function &function : *ir)
     if (function.hasKernelCallingConv())
       kernels.emplace(function.getName(), describe(function));
 

@@ -108,7 +108,7 @@ static Result<void> verifyParts(const Artifact &artifact) {
   if (artifact.kind != EntryKind::Function)
     return verifyGridEntry(artifact);
   if (!artifact.hostProgram.empty())
-    MULTIRAMP_TRY(host::Program::decode(artifact));
+    MULTIRAMP_TRY(host::Bytecode::decode(artifact));
   return {};
 }
 

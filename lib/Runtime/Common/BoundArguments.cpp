@@ -112,7 +112,7 @@ Result<void> BoundArguments::locateArray(size_t index,
     return makeError("is a scalar, but must be an array");
   }
   value.address = reinterpret_cast<uintptr_t>(value.host);
-  Result<Interval> span = value.shape.measure();
+  Result<ByteRange> span = value.shape.measure();
   if (!span)
     return makeError("is invalid: {}", span.error().message);
   value.span = *span;
@@ -127,7 +127,8 @@ Result<void> BoundArguments::locateArray(size_t index,
   return {};
 }
 
-static Result<void> checkShape(const Shape &shape, const Parameter &parameter) {
+static Result<void> checkShape(const LayoutView &shape,
+                               const Parameter &parameter) {
   if (!areInterchangeable(shape.type, parameter.type))
     return makeError("has elements of {}, but must have {}",
                      toString(shape.type), toString(parameter.type));
@@ -176,7 +177,7 @@ static bool shareAByte(const BoundValue &a, const BoundValue &b,
   if (!isImmediate && !a.storage != !b.storage)
     return false;
   auto distance = static_cast<int64_t>(b.address - a.address);
-  Interval near{a.span.begin - b.span.end, a.span.end - b.span.begin};
+  ByteRange near{a.span.begin - b.span.end, a.span.end - b.span.begin};
   return near.begin < distance && distance < near.end &&
          certainlyOverlap(a.shape, b.shape, distance);
 }

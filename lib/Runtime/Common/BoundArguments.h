@@ -10,7 +10,7 @@
 namespace multiramp::runtime {
 
 struct BoundValue : ValueRole {
-  void place(Storage &on, int64_t offset) {
+  void place(DeviceStorage &on, int64_t offset) {
     storage = &on;
     address = on.address + offset;
   }
@@ -18,17 +18,17 @@ struct BoundValue : ValueRole {
   int64_t getOffset() const {
     return static_cast<int64_t>(address - storage->address);
   }
-  Region getRegion() const {
+  StorageRegion getRegion() const {
     return {storage, span.shift(getOffset()), access};
   }
 
   uint64_t scalarBits = 0;
-  Shape shape;
-  Interval span;
+  LayoutView shape;
+  ByteRange span;
   /// The first element of a host array.
   std::byte *host = nullptr;
   /// A host array has one only once it has been copied to the device.
-  Storage *storage = nullptr;
+  DeviceStorage *storage = nullptr;
   /// Of the first element: in the storage if there is one, else on the host.
   uint64_t address = 0;
 };
@@ -47,7 +47,7 @@ public:
   void pack(ArgumentBlock &block) const;
 
 private:
-  static Shape shapeOf(const Argument &array) {
+  static LayoutView shapeOf(const Argument &array) {
     if (size_t rank = array.inlineRank; rank != Argument::kNotInline)
       return {array.type,
               {array.inlineSizes, rank},

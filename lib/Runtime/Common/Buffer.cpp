@@ -17,7 +17,7 @@ static Result<void> checkTransfer(const BufferView *buffer, size_t bytes) {
   if (!buffer)
     return emptyHandle();
   MULTIRAMP_TRY(buffer->device->checkNotInherited());
-  size_t expected = Shape(buffer->layout).countBytes();
+  size_t expected = LayoutView(buffer->layout).countBytes();
   if (bytes != expected)
     return makeError("the buffer has {} bytes, but the host array has {}",
                      expected, bytes);
@@ -30,7 +30,7 @@ const Layout &Buffer::getLayout() const {
 }
 
 int64_t Buffer::getElementCount() const {
-  return Shape(getLayout()).countElements();
+  return LayoutView(getLayout()).countElements();
 }
 
 Result<Device> Buffer::getDevice() const {
@@ -51,9 +51,9 @@ Result<void> Buffer::checkType(ElementType type) const {
 Result<Buffer> Buffer::view(int64_t offset, Layout layout) const {
   if (!state)
     return emptyHandle();
-  MULTIRAMP_LET(span, Shape(layout).measure());
+  MULTIRAMP_LET(span, LayoutView(layout).measure());
   auto element = static_cast<int64_t>(byteSize(layout.type));
-  Interval parent = state->span;
+  ByteRange parent = state->span;
   if (offset < parent.begin / element || offset > parent.end / element ||
       !parent.contains(span.shift(offset * element)))
     return makeError("a view of sizes {} and strides {} at element {} does not "
@@ -77,7 +77,7 @@ Result<void> Buffer::readBytes(std::span<std::byte> destination) const {
   MULTIRAMP_LET(view, state->device->read(*state->storage,
                                           state->span.shift(state->offset)));
   const std::byte *first = view.data - state->span.begin;
-  Shape(state->layout).forEachRun([&](Interval run, int64_t position) {
+  LayoutView(state->layout).forEachRun([&](ByteRange run, int64_t position) {
     std::memcpy(&destination[position], first + run.begin, run.size());
   });
   return {};

@@ -1,6 +1,6 @@
 #include "lib/Runtime/Common/CallPlan.h"
 
-#include "lib/Runtime/Common/Shape.h"
+#include "lib/Runtime/Common/LayoutView.h"
 #include "lib/Support/Numbers.h"
 
 namespace multiramp::runtime {

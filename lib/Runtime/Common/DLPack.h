@@ -4,7 +4,7 @@
 #ifndef MULTIRAMP_LIB_RUNTIME_COMMON_DLPACK_H
 #define MULTIRAMP_LIB_RUNTIME_COMMON_DLPACK_H
 
-#include "lib/Runtime/Common/Shape.h"
+#include "lib/Runtime/Common/LayoutView.h"
 
 #include <vector>
 
@@ -22,7 +22,7 @@ struct DLPackTensor {
 
   /// Of the first element.
   uint64_t address = 0;
-  Shape shape;
+  LayoutView shape;
   /// The back end whose memory holds it.
   std::string_view backend;
   /// Absent for host and managed memory, which every device of the back end can

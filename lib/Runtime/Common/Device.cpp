@@ -77,7 +77,7 @@ Result<Queue> Device::createQueue(const QueueOptions &options) const {
 
 Result<Buffer> Device::allocate(Layout layout) const {
   MULTIRAMP_TRY(state->checkNotInherited());
-  MULTIRAMP_LET(span, Shape(layout).measure());
+  MULTIRAMP_LET(span, LayoutView(layout).measure());
   MULTIRAMP_LET(storage, state->allocate(span.size()));
   return Handles::make<Buffer>(
       BufferView{state, storage, -span.begin, std::move(layout), span});
@@ -85,14 +85,14 @@ Result<Buffer> Device::allocate(Layout layout) const {
 
 Result<Buffer> Device::wrap(uint64_t address, Layout layout) const {
   MULTIRAMP_TRY(state->checkNotInherited());
-  MULTIRAMP_LET(span, Shape(layout).measure());
+  MULTIRAMP_LET(span, LayoutView(layout).measure());
   if ((address == 0 && span.size() > 0) || address % byteSize(layout.type) != 0)
     return makeError("{:#x} cannot be the address of an array of {}", address,
                      toString(layout.type));
   MULTIRAMP_LET(memory,
                 state->backend->wrap(address + span.begin, span.size()));
-  auto storage = std::make_shared<Storage>(Allocation{std::move(memory)},
-                                           span.size(), nullptr);
+  auto storage = std::make_shared<DeviceStorage>(PoolBlock{std::move(memory)},
+                                                 span.size(), nullptr);
   return Handles::make<Buffer>(
       BufferView{state, storage, -span.begin, std::move(layout), span});
 }
@@ -136,7 +136,7 @@ static Result<void> checkSuits(const GridKernel &kernel,
 }
 
 static Result<void> loadHostProgram(LoadedKernel &kernel) {
-  MULTIRAMP_LET(program, host::Program::decode(kernel.artifact));
+  MULTIRAMP_LET(program, host::Bytecode::decode(kernel.artifact));
   for (const std::string &contents : program.globals) {
     MULTIRAMP_LET(storage, kernel.device->allocate(contents.size()));
     MULTIRAMP_TRY(

@@ -61,17 +61,17 @@ Result<Timeline *> DeviceState::getTransfers() {
 
 /// Tries the cheapest source first: the pool, the batches that have run, the
 /// back end, and the back end again once all that is parked has been freed.
-Result<Allocation> DeviceState::takeMemory(int64_t capacity, MemoryKind kind) {
-  if (std::optional<Allocation> pooled = pool.reuse(capacity, kind))
+Result<PoolBlock> DeviceState::takeMemory(int64_t capacity, MemoryKind kind) {
+  if (std::optional<PoolBlock> pooled = pool.reuse(capacity, kind))
     return *std::move(pooled);
   Lock held = lock();
   for (const std::shared_ptr<Timeline> &timeline : getTimelines(held))
     timeline->poll();
   held.unlock();
-  if (std::optional<Allocation> pooled = pool.reuse(capacity, kind))
+  if (std::optional<PoolBlock> pooled = pool.reuse(capacity, kind))
     return *std::move(pooled);
 
-  if (Result<Allocation> fresh = pool.allocate(capacity, kind))
+  if (Result<PoolBlock> fresh = pool.allocate(capacity, kind))
     return fresh;
   held.lock();
   for (const std::shared_ptr<Timeline> &timeline : getTimelines(held))
@@ -81,8 +81,8 @@ Result<Allocation> DeviceState::takeMemory(int64_t capacity, MemoryKind kind) {
   return pool.allocate(capacity, kind);
 }
 
-Result<std::shared_ptr<Storage>> DeviceState::allocate(int64_t bytes,
-                                                       MemoryKind kind) {
+Result<std::shared_ptr<DeviceStorage>> DeviceState::allocate(int64_t bytes,
+                                                             MemoryKind kind) {
   int64_t limit = info.limits.maxBufferBytes / 16 * 16;
   if (bytes < 0)
     return makeError("cannot allocate a negative or overflowing size");
@@ -90,15 +90,15 @@ Result<std::shared_ptr<Storage>> DeviceState::allocate(int64_t bytes,
     return makeError("cannot allocate {} bytes: the device's limit for one "
                      "buffer is {}",
                      bytes, limit);
-  Result<Allocation> allocation =
+  Result<PoolBlock> allocation =
       takeMemory(std::min(MemoryPool::getCapacityFor(bytes), limit), kind);
   if (!allocation)
     return makeError("cannot allocate {} bytes: {}", bytes,
                      allocation.error().message);
-  return std::make_shared<Storage>(*std::move(allocation), bytes, &pool);
+  return std::make_shared<DeviceStorage>(*std::move(allocation), bytes, &pool);
 }
 
-Result<std::shared_ptr<Storage>>
+Result<std::shared_ptr<DeviceStorage>>
 DeviceState::stage(std::span<const std::byte> bytes) {
   MULTIRAMP_LET(staging, allocate(bytes.size(), MemoryKind::Staging));
   std::memcpy(staging->hostPointer, bytes.data(), bytes.size());
@@ -109,7 +109,7 @@ DeviceState::stage(std::span<const std::byte> bytes) {
 // Host access
 //===----------------------------------------------------------------------===//
 
-Result<void> DeviceState::checkContents(Storage &storage) {
+Result<void> DeviceState::checkContents(DeviceStorage &storage) {
   if (!storage.hasFailure)
     return {};
   Lock held = lock();
@@ -118,13 +118,13 @@ Result<void> DeviceState::checkContents(Storage &storage) {
   return {};
 }
 
-void DeviceState::spoil(Storage &storage, const Error &cause) {
+void DeviceState::spoil(DeviceStorage &storage, const Error &cause) {
   Lock held = lock();
   awaitHostAccess(held, storage, Access::Write);
   storage.setFailure(cause);
 }
 
-Result<HostView> DeviceState::read(Storage &storage, Interval bytes) {
+Result<HostView> DeviceState::read(DeviceStorage &storage, ByteRange bytes) {
   if (storage.hostPointer) {
     Lock held = lock();
     awaitHostAccess(held, storage, Access::Read);
@@ -133,7 +133,7 @@ Result<HostView> DeviceState::read(Storage &storage, Interval bytes) {
     MULTIRAMP_TRY(backend->checkNotLost());
     return HostView{storage.hostPointer + bytes.begin};
   }
-  Interval all{0, bytes.size()};
+  ByteRange all{0, bytes.size()};
   MULTIRAMP_LET(staging, allocate(bytes.size(), MemoryKind::Staging));
   MULTIRAMP_LET(timeline, getTransfers());
   Lock held = lock();
@@ -144,23 +144,23 @@ Result<HostView> DeviceState::read(Storage &storage, Interval bytes) {
   return HostView{view.data, staging};
 }
 
-static void scatter(const Shape &shape, const std::byte *elements,
+static void scatter(const LayoutView &shape, const std::byte *elements,
                     std::byte *first) {
-  shape.forEachRun([&](Interval run, int64_t position) {
+  shape.forEachRun([&](ByteRange run, int64_t position) {
     std::memcpy(first + run.begin, elements + position, run.size());
   });
 }
 
-Result<void> DeviceState::writeStaged(Storage &storage, int64_t offset,
-                                      const Shape &shape,
+Result<void> DeviceState::writeStaged(DeviceStorage &storage, int64_t offset,
+                                      const LayoutView &shape,
                                       std::span<const std::byte> elements) {
   MULTIRAMP_LET(staging, stage(elements));
   MULTIRAMP_LET(timeline, getTransfers());
   Lock held = lock();
   Result<void> outcome;
   int64_t commandsBefore = timeline->getCommandCount();
-  shape.forEachRun([&](Interval run, int64_t position) {
-    Interval source{position, position + run.size()};
+  shape.forEachRun([&](ByteRange run, int64_t position) {
+    ByteRange source{position, position + run.size()};
     if (outcome)
       outcome = timeline->copy(held, {staging.get(), source, Access::Read},
                                {&storage, run.shift(offset), Access::Write});
@@ -172,8 +172,8 @@ Result<void> DeviceState::writeStaged(Storage &storage, int64_t offset,
   return outcome;
 }
 
-Result<void> DeviceState::write(Storage &storage, int64_t offset,
-                                const Shape &shape,
+Result<void> DeviceState::write(DeviceStorage &storage, int64_t offset,
+                                const LayoutView &shape,
                                 std::span<const std::byte> elements) {
   if (elements.empty())
     return {};
@@ -181,7 +181,7 @@ Result<void> DeviceState::write(Storage &storage, int64_t offset,
     return write(storage, offset, elements);
   if (shape.fillsItsSpan()) {
     // One transfer, of the elements in the order in which they lie.
-    Interval span = *shape.measure();
+    ByteRange span = *shape.measure();
     std::vector<std::byte> arranged(elements.size());
     scatter(shape, elements.data(), arranged.data() - span.begin);
     return write(storage, offset + span.begin, arranged);
@@ -195,7 +195,7 @@ Result<void> DeviceState::write(Storage &storage, int64_t offset,
   return {};
 }
 
-Result<void> DeviceState::write(Storage &storage, int64_t offset,
+Result<void> DeviceState::write(DeviceStorage &storage, int64_t offset,
                                 std::span<const std::byte> bytes) {
   int64_t size = std::ssize(bytes), stride = 1;
   if (size == 0)

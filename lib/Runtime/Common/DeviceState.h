@@ -12,7 +12,7 @@ namespace multiramp::runtime {
 /// Bytes of a storage that the host may read, where they are or as a copy.
 struct HostView {
   const std::byte *data = nullptr;
-  std::shared_ptr<Storage> staging;
+  std::shared_ptr<DeviceStorage> staging;
 };
 
 /// Any thread may use it. No member may be called with the mutex held.
@@ -33,25 +33,27 @@ public:
   Lock lock() { return Lock(mutex); }
   Result<std::shared_ptr<Timeline>> createTimeline(const QueueOptions &options);
 
-  Result<std::shared_ptr<Storage>>
+  Result<std::shared_ptr<DeviceStorage>>
   allocate(int64_t bytes,
            backend::MemoryKind kind = backend::MemoryKind::Device);
   /// Staging memory that holds a copy of `bytes`.
-  Result<std::shared_ptr<Storage>> stage(std::span<const std::byte> bytes);
+  Result<std::shared_ptr<DeviceStorage>>
+  stage(std::span<const std::byte> bytes);
 
   /// Waits for the work that writes `storage`, and fails if that failed.
-  Result<HostView> read(Storage &storage, Interval bytes);
+  Result<HostView> read(DeviceStorage &storage, ByteRange bytes);
   /// Writes an array whose first element is at `offset`, from its elements in
   /// row-major order, after the work that uses `storage`.
-  Result<void> write(Storage &storage, int64_t offset, const Shape &shape,
+  Result<void> write(DeviceStorage &storage, int64_t offset,
+                     const LayoutView &shape,
                      std::span<const std::byte> elements);
-  Result<void> write(Storage &storage, int64_t offset,
+  Result<void> write(DeviceStorage &storage, int64_t offset,
                      std::span<const std::byte> bytes);
 
   /// Fails if `storage` holds no data. No write to it may be pending.
-  Result<void> checkContents(Storage &storage);
+  Result<void> checkContents(DeviceStorage &storage);
   /// Marks `storage` as holding no data, once its pending work has run.
-  void spoil(Storage &storage, const Error &cause);
+  void spoil(DeviceStorage &storage, const Error &cause);
 
   const std::unique_ptr<backend::Backend> backend;
   const DeviceInfo info;
@@ -60,10 +62,11 @@ public:
 
 private:
   Error describeInherited() const;
-  Result<Allocation> takeMemory(int64_t capacity, backend::MemoryKind kind);
+  Result<PoolBlock> takeMemory(int64_t capacity, backend::MemoryKind kind);
   std::vector<std::shared_ptr<Timeline>> getTimelines(Lock &lock);
   Result<Timeline *> getTransfers();
-  Result<void> writeStaged(Storage &storage, int64_t offset, const Shape &shape,
+  Result<void> writeStaged(DeviceStorage &storage, int64_t offset,
+                           const LayoutView &shape,
                            std::span<const std::byte> elements);
 
   ProcessMark process;

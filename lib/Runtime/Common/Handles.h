@@ -11,17 +11,17 @@
 namespace multiramp::runtime {
 
 struct BufferView {
-  Region getRegion(Access access) const {
+  StorageRegion getRegion(Access access) const {
     return {storage.get(), span.shift(offset), access};
   }
 
   std::shared_ptr<DeviceState> device;
-  std::shared_ptr<Storage> storage;
+  std::shared_ptr<DeviceStorage> storage;
   /// Of the first element, in bytes.
   int64_t offset = 0;
   Layout layout;
-  /// As `Shape::measure` gives it.
-  Interval span;
+  /// As `LayoutView::measure` gives it.
+  ByteRange span;
 };
 
 struct LoadedKernel {
@@ -32,8 +32,8 @@ struct LoadedKernel {
   std::vector<int64_t> maxGroupItems;
   std::vector<host::WorkEstimate> workEstimates;
   CallPlan plan;
-  std::optional<host::Program> hostProgram;
-  std::vector<std::shared_ptr<Storage>> globals;
+  std::optional<host::Bytecode> hostProgram;
+  std::vector<std::shared_ptr<DeviceStorage>> globals;
 };
 
 struct EventState {

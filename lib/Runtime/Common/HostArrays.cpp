@@ -7,13 +7,13 @@
 
 namespace multiramp::runtime {
 
-static Interval getHostBytes(const BoundValue &value) {
+static ByteRange getHostBytes(const BoundValue &value) {
   return value.span.shift(reinterpret_cast<intptr_t>(value.host));
 }
 
 /// `bytes` is the union of the arrays' spans.
-static Result<std::shared_ptr<Storage>>
-copyIn(DeviceState &device, std::span<BoundValue *> arrays, Interval bytes) {
+static Result<std::shared_ptr<DeviceStorage>>
+copyIn(DeviceState &device, std::span<BoundValue *> arrays, ByteRange bytes) {
   int64_t alignment = 1;
   for (const BoundValue *array : arrays)
     alignment = std::max<int64_t>(alignment, byteSize(array->shape.type));
@@ -29,7 +29,7 @@ copyIn(DeviceState &device, std::span<BoundValue *> arrays, Interval bytes) {
   return storage;
 }
 
-Result<std::vector<std::shared_ptr<Storage>>>
+Result<std::vector<std::shared_ptr<DeviceStorage>>>
 copyHostArraysIn(DeviceState &device, std::span<BoundValue> values) {
   std::vector<BoundValue *> arrays;
   for (BoundValue &value : values)
@@ -39,10 +39,10 @@ copyHostArraysIn(DeviceState &device, std::span<BoundValue> values) {
     return getHostBytes(*array).begin;
   });
 
-  std::vector<std::shared_ptr<Storage>> storages;
+  std::vector<std::shared_ptr<DeviceStorage>> storages;
   for (auto first = arrays.begin(), end = first; first != arrays.end();
        first = end) {
-    Interval bytes = getHostBytes(**end++);
+    ByteRange bytes = getHostBytes(**end++);
     for (; end != arrays.end() && getHostBytes(**end).begin < bytes.end; ++end)
       bytes.end = std::max(bytes.end, getHostBytes(**end).end);
     MULTIRAMP_LET(storage, copyIn(device, {first, end}, bytes));
@@ -53,7 +53,7 @@ copyHostArraysIn(DeviceState &device, std::span<BoundValue> values) {
 
 /// Leaves the gaps between elements alone, since another thread may own them.
 static void copyElements(const BoundValue &array, const std::byte *span) {
-  auto copyRun = [&](Interval run, int64_t) {
+  auto copyRun = [&](ByteRange run, int64_t) {
     std::memcpy(array.host + run.begin, span + (run.begin - array.span.begin),
                 run.size());
   };

@@ -9,7 +9,7 @@ namespace multiramp::runtime {
 
 /// Gives a storage to each array of `values` that has none. Arrays that overlap
 /// on the host share one, and overlap in it the same way. Returns the storages.
-Result<std::vector<std::shared_ptr<Storage>>>
+Result<std::vector<std::shared_ptr<DeviceStorage>>>
 copyHostArraysIn(DeviceState &device, std::span<BoundValue> values);
 
 /// Waits for the written host arrays, and copies their elements back: those of

@@ -12,14 +12,14 @@ int64_t MemoryPool::getCapacityFor(int64_t bytes) {
                  std::clamp(quarter, finestStep, coarsestStep));
 }
 
-std::optional<Allocation> MemoryPool::reuse(int64_t capacity,
-                                            backend::MemoryKind kind) {
+std::optional<PoolBlock> MemoryPool::reuse(int64_t capacity,
+                                           backend::MemoryKind kind) {
   std::lock_guard lock(mutex);
   for (auto entry = entries.end(); entry != entries.begin();) {
     --entry;
     if (entry->capacity != capacity || entry->kind != kind)
       continue;
-    Allocation allocation = std::move(*entry);
+    PoolBlock allocation = std::move(*entry);
     entries.erase(entry);
     statistics.pooledBytes -= capacity;
     statistics.usedBytes += capacity;
@@ -28,16 +28,16 @@ std::optional<Allocation> MemoryPool::reuse(int64_t capacity,
   return {};
 }
 
-Result<Allocation> MemoryPool::allocate(int64_t capacity,
-                                        backend::MemoryKind kind) {
+Result<PoolBlock> MemoryPool::allocate(int64_t capacity,
+                                       backend::MemoryKind kind) {
   MULTIRAMP_LET(memory, backend.allocate(capacity, kind));
   std::lock_guard lock(mutex);
   statistics.usedBytes += capacity;
   ++statistics.allocations;
-  return Allocation{std::move(memory), kind, capacity};
+  return PoolBlock{std::move(memory), kind, capacity};
 }
 
-void MemoryPool::recycle(Allocation allocation) {
+void MemoryPool::recycle(PoolBlock allocation) {
   std::lock_guard lock(mutex);
   statistics.usedBytes -= allocation.capacity;
   if (allocation.capacity > maxPooledBytes)

@@ -11,7 +11,7 @@
 
 namespace multiramp::runtime {
 
-struct Allocation {
+struct PoolBlock {
   std::unique_ptr<backend::Memory> memory;
   backend::MemoryKind kind = backend::MemoryKind::Device;
   int64_t capacity = 0;
@@ -26,10 +26,10 @@ public:
   /// Rounds up by at most a quarter, so that near sizes share their memory.
   static int64_t getCapacityFor(int64_t bytes);
 
-  std::optional<Allocation> reuse(int64_t capacity, backend::MemoryKind kind);
-  Result<Allocation> allocate(int64_t capacity, backend::MemoryKind kind);
+  std::optional<PoolBlock> reuse(int64_t capacity, backend::MemoryKind kind);
+  Result<PoolBlock> allocate(int64_t capacity, backend::MemoryKind kind);
   /// No pending work may use `allocation`.
-  void recycle(Allocation allocation);
+  void recycle(PoolBlock allocation);
   void clear();
 
   MemoryStatistics getStatistics() const;
@@ -41,7 +41,7 @@ private:
   int64_t maxPooledBytes;
   mutable ForkSafeMutex mutex;
   /// Oldest first.
-  std::deque<Allocation> entries;
+  std::deque<PoolBlock> entries;
   MemoryStatistics statistics;
 };
 

@@ -32,21 +32,22 @@ Result<void> Queue::launch(const Kernel &kernel, const Grid &grid,
   return state->launch(kernel, grid, arguments, options);
 }
 
-static Result<Region> getCopyRegion(std::string_view role, const Buffer &buffer,
-                                    Access access, const DeviceState &device) {
+static Result<StorageRegion> getCopyRegion(std::string_view role,
+                                           const Buffer &buffer, Access access,
+                                           const DeviceState &device) {
   const BufferView *view = Handles::get(buffer).get();
   if (!view)
     return makeError("{} is empty or was released", role);
   if (view->device.get() != &device)
     return wrongDevice(role, *view->device, device);
-  if (!Shape(view->layout).fillsItsSpan())
+  if (!LayoutView(view->layout).fillsItsSpan())
     return makeError("{} is not dense", role);
   return view->getRegion(access);
 }
 
 /// Whether copying the bytes of dense arrays copies elements in their order.
 static bool areLaidOutAlike(const Layout &a, const Layout &b) {
-  return (Shape(a).isRowMajor() && Shape(b).isRowMajor()) ||
+  return (LayoutView(a).isRowMajor() && LayoutView(b).isRowMajor()) ||
          (a.sizes == b.sizes && a.strides == b.strides);
 }
 

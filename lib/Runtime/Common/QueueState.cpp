@@ -43,7 +43,8 @@ Result<void> QueueState::dispatchNow(const backend::Dispatch &dispatch) {
   return {};
 }
 
-Result<void> QueueState::dispatch(const Kernel &kernel, const Launch &launch) {
+Result<void> QueueState::dispatch(const Kernel &kernel,
+                                  const UncheckedDispatch &launch) {
   const std::shared_ptr<const LoadedKernel> &loaded = Handles::get(kernel);
   MULTIRAMP_LET(hasItems, checkGrid(loaded->artifact.kernels[launch.kernel],
                                     device->info.limits,
@@ -53,7 +54,7 @@ Result<void> QueueState::dispatch(const Kernel &kernel, const Launch &launch) {
     return {};
   ranges.clear();
   if (loaded->artifact.kind == EntryKind::External)
-    for (const Region &region : regions)
+    for (const StorageRegion &region : regions)
       ranges.push_back(region.getRange());
   backend::Dispatch dispatch{
       *loaded->module,  launch.kernel, launch.groupCount, launch.groupSize,
@@ -66,7 +67,7 @@ Result<void> QueueState::dispatch(const Kernel &kernel, const Launch &launch) {
   return timeline->dispatch(lock, dispatch, work, regions, loaded);
 }
 
-Result<void> QueueState::copy(Region source, Region destination) {
+Result<void> QueueState::copy(StorageRegion source, StorageRegion destination) {
   if (source.bytes.size() == 0)
     return {};
   if (timeline) {
@@ -127,7 +128,7 @@ void QueueState::spoilOutputs(const Error &cause) {
 /// after queueing a command, the outputs may be half written.
 template <typename Body>
 Result<void> QueueState::runOnDevice(const Body &body) {
-  std::vector<std::shared_ptr<Storage>> copies;
+  std::vector<std::shared_ptr<DeviceStorage>> copies;
   if (timeline) {
     MULTIRAMP_LET(storages, copyHostArraysIn(*device, bound.getValues()));
     copies = std::move(storages);

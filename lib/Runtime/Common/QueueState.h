@@ -11,7 +11,7 @@
 namespace multiramp::runtime {
 
 /// A dispatch whose sizes are not yet checked.
-struct Launch {
+struct UncheckedDispatch {
   size_t kernel;
   Size3 groupCount;
   Size3 groupSize;
@@ -35,9 +35,9 @@ public:
                       Arguments arguments, const BackendOptions &options);
 
   /// Checks `launch`, and runs or records it with `block` and `regions`.
-  Result<void> dispatch(const Kernel &kernel, const Launch &launch);
+  Result<void> dispatch(const Kernel &kernel, const UncheckedDispatch &launch);
   /// The regions are of one length, and do not overlap.
-  Result<void> copy(Region source, Region destination);
+  Result<void> copy(StorageRegion source, StorageRegion destination);
 
   const std::shared_ptr<DeviceState> device;
   /// Null on an immediate device, which has `stream` instead.
@@ -46,7 +46,7 @@ public:
 
   /// The next dispatch. These keep their memory between calls.
   ArgumentBlock block;
-  std::vector<Region> regions;
+  std::vector<StorageRegion> regions;
 
   int64_t immediateDispatches = 0;
 

@@ -3,8 +3,8 @@
 #ifndef MULTIRAMP_LIB_RUNTIME_COMMON_STORAGE_H
 #define MULTIRAMP_LIB_RUNTIME_COMMON_STORAGE_H
 
+#include "lib/Runtime/Common/LayoutView.h"
 #include "lib/Runtime/Common/MemoryPool.h"
-#include "lib/Runtime/Common/Shape.h"
 
 #include <atomic>
 
@@ -13,7 +13,7 @@ namespace multiramp::runtime {
 class Timeline;
 
 /// What the unsettled batches of one queue do to a storage.
-struct Use {
+struct PendingUse {
   /// The epoch of the last batch that conflicts with `access`, or 0.
   uint64_t getLastConflict(Access access) const {
     return isWritten(access) ? lastUse : lastWrite;
@@ -24,19 +24,19 @@ struct Use {
   uint64_t lastWrite = 0;
   /// The bytes touched in the stretch between barriers that `phase` numbers.
   uint64_t phase = 0;
-  std::vector<Interval> reads;
-  std::vector<Interval> writes;
+  std::vector<ByteRange> reads;
+  std::vector<ByteRange> writes;
 };
 
 /// Batches share ownership of it, which parks it until they have run. The
 /// device's mutex guards `uses` and `failure`.
-struct Storage : std::enable_shared_from_this<Storage> {
+struct DeviceStorage : std::enable_shared_from_this<DeviceStorage> {
   /// Memory without a pool belongs to the embedder.
-  Storage(Allocation allocation, int64_t bytes, MemoryPool *pool)
+  DeviceStorage(PoolBlock allocation, int64_t bytes, MemoryPool *pool)
       : allocation(std::move(allocation)), bytes(bytes), pool(pool),
         address(this->allocation.memory->getAddress()),
         hostPointer(this->allocation.memory->getHostPointer()) {}
-  ~Storage() {
+  ~DeviceStorage() {
     if (pool)
       pool->recycle(std::move(allocation));
   }
@@ -46,13 +46,13 @@ struct Storage : std::enable_shared_from_this<Storage> {
     hasFailure = failure.has_value();
   }
 
-  Allocation allocation;
+  PoolBlock allocation;
   int64_t bytes;
   MemoryPool *pool;
   uint64_t address;
   std::byte *hostPointer;
 
-  std::vector<Use> uses;
+  std::vector<PendingUse> uses;
   /// Why the contents are not data. Overwriting all of them clears it.
   std::optional<Error> failure;
   /// Lets a call on the CPU skip the mutex.
@@ -65,10 +65,10 @@ inline Error describeSpoiled(const Error &cause) {
 }
 
 /// Some bytes of a storage, and what a command does to them.
-struct Region {
+struct StorageRegion {
   bool isWhole() const { return bytes.contains({0, storage->bytes}); }
   /// By address, since wrapped memory may be wrapped twice.
-  bool overlaps(const Region &other) const {
+  bool overlaps(const StorageRegion &other) const {
     auto distance =
         static_cast<int64_t>(other.storage->address - storage->address);
     return bytes.overlaps(other.bytes.shift(distance));
@@ -77,8 +77,8 @@ struct Region {
     return {storage->allocation.memory.get(), bytes.begin, bytes.size()};
   }
 
-  Storage *storage = nullptr;
-  Interval bytes;
+  DeviceStorage *storage = nullptr;
+  ByteRange bytes;
   Access access = Access::None;
 };
 

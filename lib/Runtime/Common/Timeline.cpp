@@ -16,15 +16,15 @@ Timeline::Timeline(std::unique_ptr<backend::Stream> stream,
 // Recording
 //===----------------------------------------------------------------------===//
 
-static bool isIdle(const Region &region) {
+static bool isIdle(const StorageRegion &region) {
   return region.access == Access::None || region.bytes.size() == 0;
 }
 
 /// Refuses an input that is known to hold no data, on which a kernel might
 /// crash. A pending write may yet heal it, and only settling that will tell.
-Result<void> Timeline::checkInput(const Storage &storage) {
+Result<void> Timeline::checkInput(const DeviceStorage &storage) {
   bool hasPendingWrite = false;
-  for (const Use &use : storage.uses) {
+  for (const PendingUse &use : storage.uses) {
     if (use.lastWrite == 0)
       continue;
     hasPendingWrite = true;
@@ -40,8 +40,8 @@ const std::shared_ptr<Batch> &Timeline::getBatch(uint64_t epoch) const {
   return epoch == open->epoch ? open : inFlight[epoch - inFlight[0]->epoch];
 }
 
-Use *Timeline::findUse(Storage &storage) {
-  for (Use &use : storage.uses)
+PendingUse *Timeline::findUse(DeviceStorage &storage) {
+  for (PendingUse &use : storage.uses)
     if (use.timeline == this)
       return &use;
   return nullptr;
@@ -61,8 +61,8 @@ Result<void> Timeline::dependOn(const std::shared_ptr<Batch> &batch) {
   return {};
 }
 
-Result<void> Timeline::orderAfterOtherQueues(const Region &region) {
-  for (const Use &use : region.storage->uses) {
+Result<void> Timeline::orderAfterOtherQueues(const StorageRegion &region) {
+  for (const PendingUse &use : region.storage->uses) {
     Timeline &other = *use.timeline;
     uint64_t epoch = use.getLastConflict(region.access);
     if (&other == this || epoch == 0)
@@ -74,19 +74,20 @@ Result<void> Timeline::orderAfterOtherQueues(const Region &region) {
   return {};
 }
 
-bool Timeline::needsBarrier(const Region &region) {
-  const Use *use = findUse(*region.storage);
+bool Timeline::needsBarrier(const StorageRegion &region) {
+  const PendingUse *use = findUse(*region.storage);
   if (!use || use->phase != phase)
     return false;
-  auto overlaps = [&](Interval bytes) { return bytes.overlaps(region.bytes); };
+  auto overlaps = [&](ByteRange bytes) { return bytes.overlaps(region.bytes); };
   return std::ranges::any_of(use->writes, overlaps) ||
          (isWritten(region.access) &&
           std::ranges::any_of(use->reads, overlaps));
 }
 
-Result<bool> Timeline::orderAfterConflicts(std::span<const Region> regions) {
+Result<bool>
+Timeline::orderAfterConflicts(std::span<const StorageRegion> regions) {
   bool hasConflict = false;
-  for (const Region &region : regions) {
+  for (const StorageRegion &region : regions) {
     if (isIdle(region))
       continue;
     MULTIRAMP_TRY(orderAfterOtherQueues(region));
@@ -101,13 +102,13 @@ Result<bool> Timeline::orderAfterConflicts(std::span<const Region> regions) {
   return hasConflict;
 }
 
-void Timeline::touch(const Region &region, bool overwritesAll) {
+void Timeline::touch(const StorageRegion &region, bool overwritesAll) {
   if (isIdle(region))
     return;
-  Storage &storage = *region.storage;
-  Use *use = findUse(storage);
+  DeviceStorage &storage = *region.storage;
+  PendingUse *use = findUse(storage);
   if (!use)
-    use = &storage.uses.emplace_back(Use{this});
+    use = &storage.uses.emplace_back(PendingUse{this});
   if (std::exchange(use->lastUse, open->epoch) != open->epoch)
     open->parked.push_back(storage.shared_from_this());
   if (std::exchange(use->phase, phase) != phase) {
@@ -116,7 +117,7 @@ void Timeline::touch(const Region &region, bool overwritesAll) {
   }
   if (isWritten(region.access))
     use->lastWrite = open->epoch;
-  std::vector<Interval> &touched =
+  std::vector<ByteRange> &touched =
       isWritten(region.access) ? use->writes : use->reads;
   if (touched.empty() || !touched.back().contains(region.bytes))
     touched.push_back(region.bytes);
@@ -141,15 +142,16 @@ Result<void> Timeline::endCommand(Lock &lock, int64_t work) {
 
 /// A copy, or a kernel from another compiler, has no estimate of its own. The
 /// size of its arrays is all that shows how long it runs.
-static int64_t raiseToTraffic(int64_t work, std::span<const Region> regions) {
-  for (const Region &region : regions)
+static int64_t raiseToTraffic(int64_t work,
+                              std::span<const StorageRegion> regions) {
+  for (const StorageRegion &region : regions)
     work = std::max(work, region.bytes.size() / 16);
   return work;
 }
 
 Result<void>
 Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch, int64_t work,
-                   std::span<const Region> regions,
+                   std::span<const StorageRegion> regions,
                    const std::shared_ptr<const LoadedKernel> &owner) {
   if (!stream->hasRoomFor(dispatch))
     MULTIRAMP_TRY(flush());
@@ -157,7 +159,7 @@ Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch, int64_t work,
   statistics.barriers += tookBarrier;
   MULTIRAMP_TRY(stream->dispatch(dispatch));
 
-  for (const Region &region : regions)
+  for (const StorageRegion &region : regions)
     touch(region, /*overwritesAll=*/false);
   if (open->parked.empty() || open->parked.back() != owner)
     open->parked.push_back(owner);
@@ -166,8 +168,9 @@ Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch, int64_t work,
   return endCommand(lock, raiseToTraffic(work, regions));
 }
 
-Result<void> Timeline::copy(Lock &lock, Region source, Region destination) {
-  Region regions[] = {source, destination};
+Result<void> Timeline::copy(Lock &lock, StorageRegion source,
+                            StorageRegion destination) {
+  StorageRegion regions[] = {source, destination};
   MULTIRAMP_TRY(orderAfterConflicts(regions));
   MULTIRAMP_TRY(stream->copy(source.getRange(), destination.getRange()));
   touch(source, /*overwritesAll=*/false);
@@ -239,7 +242,7 @@ void Timeline::settleOldest(const Result<void> &outcome) {
   batch->failure = firstFailure;
 
   for (const Batch::Touch &touch : batch->touches) {
-    Use *use = findUse(*touch.storage);
+    PendingUse *use = findUse(*touch.storage);
     if (use && use->lastWrite == batch->epoch)
       use->lastWrite = 0;
     if (use && use->lastUse == batch->epoch)
@@ -304,10 +307,10 @@ void awaitBatch(Lock &lock, const Batch &batch) {
     batch.timeline->settleThrough(lock, batch.epoch);
 }
 
-void awaitHostAccess(Lock &lock, Storage &storage, Access access) {
+void awaitHostAccess(Lock &lock, DeviceStorage &storage, Access access) {
   // Waiting changes `storage.uses`.
   std::vector<std::pair<std::shared_ptr<Timeline>, uint64_t>> conflicts;
-  for (const Use &use : storage.uses)
+  for (const PendingUse &use : storage.uses)
     if (uint64_t epoch = use.getLastConflict(access))
       conflicts.emplace_back(use.timeline->shared_from_this(), epoch);
   for (const auto &[timeline, epoch] : conflicts)

@@ -26,7 +26,7 @@ struct LoadedKernel;
 struct Batch {
   /// The touches of one command are adjacent.
   struct Touch {
-    Storage *storage;
+    DeviceStorage *storage;
     int64_t command;
     Access access;
     bool overwritesAll;
@@ -57,9 +57,10 @@ public:
 
   /// `work` is the dispatch's estimate, and `owner` keeps its module alive.
   Result<void> dispatch(Lock &lock, const backend::Dispatch &dispatch,
-                        int64_t work, std::span<const Region> regions,
+                        int64_t work, std::span<const StorageRegion> regions,
                         const std::shared_ptr<const LoadedKernel> &owner);
-  Result<void> copy(Lock &lock, Region source, Region destination);
+  Result<void> copy(Lock &lock, StorageRegion source,
+                    StorageRegion destination);
   /// Orders later commands after `batch`, which is not open.
   Result<void> dependOn(const std::shared_ptr<Batch> &batch);
 
@@ -87,16 +88,16 @@ private:
 
   /// `epoch` is that of an unsettled batch.
   const std::shared_ptr<Batch> &getBatch(uint64_t epoch) const;
-  static Result<void> checkInput(const Storage &storage);
-  Result<void> orderAfterOtherQueues(const Region &region);
+  static Result<void> checkInput(const DeviceStorage &storage);
+  Result<void> orderAfterOtherQueues(const StorageRegion &region);
   /// Returns whether it took a barrier.
-  Result<bool> orderAfterConflicts(std::span<const Region> regions);
-  bool needsBarrier(const Region &region);
-  void touch(const Region &region, bool overwritesAll);
+  Result<bool> orderAfterConflicts(std::span<const StorageRegion> regions);
+  bool needsBarrier(const StorageRegion &region);
+  void touch(const StorageRegion &region, bool overwritesAll);
   Result<void> endCommand(Lock &lock, int64_t work);
   void pollThrough(uint64_t epoch);
   void settleOldest(const Result<void> &outcome);
-  Use *findUse(Storage &storage);
+  PendingUse *findUse(DeviceStorage &storage);
 
   std::unique_ptr<backend::Stream> stream;
   QueueOptions options;
@@ -110,7 +111,7 @@ private:
 };
 
 /// Waits for the work of all queues that conflicts with the host's `access`.
-void awaitHostAccess(Lock &lock, Storage &storage, Access access);
+void awaitHostAccess(Lock &lock, DeviceStorage &storage, Access access);
 
 /// Waits until `batch` is settled.
 void awaitBatch(Lock &lock, const Batch &batch);

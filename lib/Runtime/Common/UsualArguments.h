@@ -44,7 +44,7 @@ BoundArguments::bindUsualScalar(const Argument &argument,
 
 /// Binds a row-major array, and adds its fields as `addBuffer` would. `shape`
 /// has as many strides as sizes.
-[[gnu::always_inline]] inline bool bindDense(Shape shape,
+[[gnu::always_inline]] inline bool bindDense(LayoutView shape,
                                              const PlannedParameter &parameter,
                                              BoundValue &value,
                                              FieldWriter &fields) {

@@ -6,7 +6,7 @@
 
 namespace multiramp::runtime {
 
-Result<std::shared_ptr<Storage>> Workspace::take(int64_t bytes) {
+Result<std::shared_ptr<DeviceStorage>> Workspace::take(int64_t bytes) {
   std::erase_if(idle, [](const auto &s) { return s->hasFailure.load(); });
   // Small requests share a size, and a large storage waits for a large one.
   constexpr int64_t slack = 64 << 10;
@@ -18,26 +18,26 @@ Result<std::shared_ptr<Storage>> Workspace::take(int64_t bytes) {
       best = storage;
   }
   if (best != idle.end()) {
-    std::shared_ptr<Storage> storage = std::move(*best);
+    std::shared_ptr<DeviceStorage> storage = std::move(*best);
     idle.erase(best);
     storage->bytes = std::max(storage->bytes, bytes);
     return storage;
   }
-  if (Result<std::shared_ptr<Storage>> fresh = device.allocate(bytes);
+  if (Result<std::shared_ptr<DeviceStorage>> fresh = device.allocate(bytes);
       fresh || idle.empty())
     return fresh;
   idle.clear();
   return device.allocate(bytes);
 }
 
-Result<std::shared_ptr<Storage>> Workspace::lease(int64_t bytes) {
+Result<std::shared_ptr<DeviceStorage>> Workspace::lease(int64_t bytes) {
   MULTIRAMP_LET(storage, take(bytes));
   auto giveBack = [this, storage](const void *) {
     idle.push_back(storage);
     shrink(INT64_MAX);
   };
-  return std::shared_ptr<Storage>(std::shared_ptr<void>(nullptr, giveBack),
-                                  storage.get());
+  return std::shared_ptr<DeviceStorage>(
+      std::shared_ptr<void>(nullptr, giveBack), storage.get());
 }
 
 void Workspace::shrink(int64_t maxBytes) {

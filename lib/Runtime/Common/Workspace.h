@@ -14,7 +14,7 @@ public:
   explicit Workspace(DeviceState &device) : device(device) {}
 
   /// The storage comes back when the last copy of the result is dropped.
-  Result<std::shared_ptr<Storage>> lease(int64_t bytes);
+  Result<std::shared_ptr<DeviceStorage>> lease(int64_t bytes);
   /// Drops what is too much to keep between calls.
   void trim() { shrink(kMaxIdleBytes); }
 
@@ -22,12 +22,12 @@ private:
   static constexpr size_t kMaxIdleStorages = 16;
   static constexpr int64_t kMaxIdleBytes = int64_t{64} << 20;
 
-  Result<std::shared_ptr<Storage>> take(int64_t bytes);
+  Result<std::shared_ptr<DeviceStorage>> take(int64_t bytes);
   void shrink(int64_t maxBytes);
 
   DeviceState &device;
   /// Oldest first.
-  std::vector<std::shared_ptr<Storage>> idle;
+  std::vector<std::shared_ptr<DeviceStorage>> idle;
 };
 
 } // namespace multiramp::runtime

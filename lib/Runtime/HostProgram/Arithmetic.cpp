@@ -71,7 +71,7 @@ bool evaluate(BinaryOp op, ElementType type, uint64_t lhs, uint64_t rhs,
 }
 
 template <typename T>
-static Relation relate(T a, T b) {
+static CompareRelation relate(T a, T b) {
   return a < b ? Less : a > b ? Greater : a == b ? Equal : Unordered;
 }
 

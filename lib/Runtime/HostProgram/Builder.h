@@ -23,89 +23,96 @@
 
 namespace multiramp::host {
 
-struct Scalar {
+struct ScalarRegister {
   uint32_t id = 0;
 };
-struct Pointer {
+struct PointerRegister {
   uint32_t id = 0;
 };
 
-inline Field scalarField(Scalar value, ElementType type) {
+inline Field scalarField(ScalarRegister value, ElementType type) {
   return {false, value.id, type, Access::None};
 }
 /// The address alone. Barriers and flushes follow from `access`.
-inline Field bufferField(Pointer buffer, Access access) {
+inline Field bufferField(PointerRegister buffer, Access access) {
   return {true, buffer.id, ElementType::I64, access};
 }
 
-class Builder {
+class BytecodeWriter {
 public:
   /// The low bits of `bits` that `type` has.
-  Scalar constant(ElementType type, uint64_t bits);
-  Scalar index(int64_t value);
-  Scalar variable();
-  void assign(Scalar target, Scalar value);
+  ScalarRegister constant(ElementType type, uint64_t bits);
+  ScalarRegister index(int64_t value);
+  ScalarRegister variable();
+  void assign(ScalarRegister target, ScalarRegister value);
 
-  Scalar binary(BinaryOp op, ElementType type, Scalar lhs, Scalar rhs);
-  /// `relations` is a set of `Relation`s, as in `Less | Equal`. Gives an i1.
-  Scalar compare(unsigned relations, ElementType type, Scalar lhs, Scalar rhs);
-  Scalar select(Scalar condition, Scalar ifTrue, Scalar ifFalse);
+  ScalarRegister binary(BinaryOp op, ElementType type, ScalarRegister lhs,
+                        ScalarRegister rhs);
+  /// `relations` is a set of `CompareRelation`s, as in `Less | Equal`. Gives an
+  /// i1.
+  ScalarRegister compare(unsigned relations, ElementType type,
+                         ScalarRegister lhs, ScalarRegister rhs);
+  ScalarRegister select(ScalarRegister condition, ScalarRegister ifTrue,
+                        ScalarRegister ifFalse);
   /// Any `arith` cast between two types; `isSigned` says how the integers in
   /// it are read. A bit cast needs no instruction.
-  Scalar convert(Scalar value, ElementType from, ElementType to, bool isSigned);
+  ScalarRegister convert(ScalarRegister value, ElementType from, ElementType to,
+                         bool isSigned);
 
-  Scalar scalarParameter(unsigned parameter);
+  ScalarRegister scalarParameter(unsigned parameter);
   /// Of a buffer parameter, whether static or dynamic; strides in elements.
-  Scalar size(unsigned parameter, unsigned dimension);
-  Scalar stride(unsigned parameter, unsigned dimension);
-  Scalar limit(Limit limit);
+  ScalarRegister size(unsigned parameter, unsigned dimension);
+  ScalarRegister stride(unsigned parameter, unsigned dimension);
+  ScalarRegister limit(Limit limit);
 
-  void beginIf(Scalar condition);
+  void beginIf(ScalarRegister condition);
   void beginElse();
   void endIf();
   /// Repeats until a `breakUnless` of the innermost loop finds 0.
   void beginLoop();
-  void breakUnless(Scalar condition);
+  void breakUnless(ScalarRegister condition);
   void endLoop();
 
   /// Refuses the call if `condition` is 0. Each `{}` in `message` stands for
   /// the next of `values`, which are indices, and `{{` for a brace.
-  void check(Scalar condition, std::string message,
-             const std::vector<Scalar> &values = {});
+  void check(ScalarRegister condition, std::string message,
+             const std::vector<ScalarRegister> &values = {});
 
   /// The first element of a buffer argument.
-  Pointer bufferParameter(unsigned parameter);
+  PointerRegister bufferParameter(unsigned parameter);
   /// The caller's place for a result, which overlaps no argument. A dispatch, a
   /// `store` or a `copy` fills it.
-  Pointer result(unsigned number);
+  PointerRegister result(unsigned number);
   /// A buffer that gets `contents` when the kernel is loaded.
-  Pointer global(std::string contents);
-  Pointer pointerVariable();
-  void assign(Pointer target, Pointer value);
+  PointerRegister global(std::string contents);
+  PointerRegister pointerVariable();
+  void assign(PointerRegister target, PointerRegister value);
   /// Uninitialized memory from the queue's workspace, aligned to 16 at least.
   /// It returns there when no register points into it.
-  Pointer allocate(Scalar bytes);
+  PointerRegister allocate(ScalarRegister bytes);
   /// Empties the register. Safe while work that uses the memory is pending.
-  void free(Pointer buffer);
+  void free(PointerRegister buffer);
   /// `byteOffset` may be negative.
-  Pointer view(Pointer buffer, Scalar byteOffset);
+  PointerRegister view(PointerRegister buffer, ScalarRegister byteOffset);
   /// The device address, for tests of alignment and overlap.
-  Scalar address(Pointer buffer);
+  ScalarRegister address(PointerRegister buffer);
 
   /// Waits for the work that writes the element, and reads it.
-  Scalar load(Pointer buffer, ElementType type);
+  ScalarRegister load(PointerRegister buffer, ElementType type);
   /// Writes one element in queue order, without waiting.
-  void store(Scalar value, Pointer buffer, ElementType type);
+  void store(ScalarRegister value, PointerRegister buffer, ElementType type);
   /// Copies between ranges that do not overlap, in queue order.
-  void copy(Pointer source, Pointer destination, Scalar bytes);
+  void copy(PointerRegister source, PointerRegister destination,
+            ScalarRegister bytes);
 
   /// Launches `Artifact::kernels[kernel]`, or nothing if any size is 0. The
   /// runtime checks the sizes, and packs `fields` like a C struct.
-  void dispatch(unsigned kernel, std::array<Scalar, 3> groupCount,
-                std::array<Scalar, 3> groupSize, std::vector<Field> fields);
+  void dispatch(unsigned kernel, std::array<ScalarRegister, 3> groupCount,
+                std::array<ScalarRegister, 3> groupSize,
+                std::vector<Field> fields);
 
   /// Every `begin` must have had its `end`.
-  Program finish();
+  Bytecode finish();
 
 private:
   struct OpenLoop {
@@ -113,14 +120,15 @@ private:
     std::vector<size_t> breaks;
   };
 
-  size_t emit(Instruction instruction);
-  Scalar emitScalar(Opcode opcode, ElementType type,
-                    std::array<uint32_t, 3> inputs, uint64_t immediate = 0);
-  Pointer emitPointer(Opcode opcode, std::array<uint32_t, 2> inputs,
-                      uint64_t immediate = 0);
+  size_t emit(HostInstruction instruction);
+  ScalarRegister emitScalar(Opcode opcode, ElementType type,
+                            std::array<uint32_t, 3> inputs,
+                            uint64_t immediate = 0);
+  PointerRegister emitPointer(Opcode opcode, std::array<uint32_t, 2> inputs,
+                              uint64_t immediate = 0);
   void jumpHere(size_t jump);
 
-  Program program;
+  Bytecode program;
   /// For each open `if`, the jump that skips its current branch.
   std::vector<size_t> openIfs;
   std::vector<OpenLoop> openLoops;

@@ -21,24 +21,24 @@ int64_t getLimit(const DeviceLimits &limits, Limit limit) {
 }
 
 uint64_t getAddress(const BufferRegister &buffer) {
-  const Storage *storage = buffer.region.storage;
+  const DeviceStorage *storage = buffer.region.storage;
   return storage ? storage->address + buffer.offset : 0;
 }
 
 /// All that `buffer` may reach, for `access`.
-Result<Region> getRegion(const BufferRegister &buffer, Access access) {
+Result<StorageRegion> getRegion(const BufferRegister &buffer, Access access) {
   if (!buffer.region.storage)
     return makeError("the function uses a buffer that it has freed");
   if (isWritten(access) && !isWritten(buffer.region.access))
     return makeError("the host program writes a read-only argument");
-  return Region{buffer.region.storage, buffer.region.bytes, access};
+  return StorageRegion{buffer.region.storage, buffer.region.bytes, access};
 }
 
 /// The `bytes` at which `buffer` points, for `access`.
-Result<Region> getRegion(const BufferRegister &buffer, Access access,
-                         int64_t bytes) {
+Result<StorageRegion> getRegion(const BufferRegister &buffer, Access access,
+                                int64_t bytes) {
   MULTIRAMP_LET(region, getRegion(buffer, access));
-  Interval all = region.bytes;
+  ByteRange all = region.bytes;
   if (bytes < 0 || buffer.offset < all.begin || buffer.offset > all.end ||
       bytes > all.end - buffer.offset)
     return makeError("the function accesses {} bytes outside a buffer of {}",
@@ -62,9 +62,9 @@ public:
   ~Interpreter() { buffers.clear(); }
 
   Result<void> run() {
-    std::span<const Instruction> code = program.instructions;
+    std::span<const HostInstruction> code = program.instructions;
     for (size_t next = 0; next < code.size();) {
-      const Instruction &instruction = code[next++];
+      const HostInstruction &instruction = code[next++];
       if (!tryPure(instruction, next))
         MULTIRAMP_TRY(execute(instruction));
     }
@@ -73,7 +73,7 @@ public:
 
 private:
   /// Executes an instruction that does not fail, or returns false.
-  [[gnu::always_inline]] bool tryPure(const Instruction &instruction,
+  [[gnu::always_inline]] bool tryPure(const HostInstruction &instruction,
                                       size_t &next) {
     const auto &[a, b, c, d] = instruction.operands;
     uint64_t n = instruction.immediate;
@@ -105,7 +105,7 @@ private:
       return true;
     case Opcode::Size:
     case Opcode::Stride:
-      scalars[a] = getExtent(instruction.opcode, Dimension::unpack(n));
+      scalars[a] = getExtent(instruction.opcode, ParameterDimension::unpack(n));
       return true;
     case Opcode::Limit:
       scalars[a] = getLimit(queue.device->info.limits, static_cast<Limit>(n));
@@ -120,7 +120,7 @@ private:
     }
   }
 
-  bool tryPointer(const Instruction &instruction) {
+  bool tryPointer(const HostInstruction &instruction) {
     auto [a, b, c, d] = instruction.operands;
     uint64_t n = instruction.immediate;
     switch (instruction.opcode) {
@@ -131,7 +131,7 @@ private:
       buffers[a] = {values[n].getRegion(), values[n].getOffset()};
       return true;
     case Opcode::Global: {
-      Storage &storage = *loaded.globals[n];
+      DeviceStorage &storage = *loaded.globals[n];
       buffers[a] = {{&storage, {0, storage.bytes}, Access::ReadWrite}};
       return true;
     }
@@ -153,7 +153,7 @@ private:
     }
   }
 
-  [[gnu::noinline]] Result<void> execute(const Instruction &instruction) {
+  [[gnu::noinline]] Result<void> execute(const HostInstruction &instruction) {
     auto [a, b, c, d] = instruction.operands;
     uint64_t n = instruction.immediate;
     switch (instruction.opcode) {
@@ -187,15 +187,16 @@ private:
 
   /// The checks let any stride pass where it moves nothing, so the signature's
   /// own comes first.
-  int64_t getExtent(Opcode opcode, Dimension where) const {
-    const Shape &shape = values[where.parameter].shape;
+  int64_t getExtent(Opcode opcode, ParameterDimension where) const {
+    const LayoutView &shape = values[where.parameter].shape;
     size_t k = where.dimension;
     if (opcode == Opcode::Size)
       return shape.sizes[k];
     const std::vector<int64_t> &declared =
         loaded.artifact.signature.parameters[where.parameter].strides;
     if (declared.empty())
-      return Shape(shape.type, shape.sizes.subspan(k + 1), {}).countElements();
+      return LayoutView(shape.type, shape.sizes.subspan(k + 1), {})
+          .countElements();
     return declared[k] == kDynamic ? shape.strides[k] : declared[k];
   }
 
@@ -269,7 +270,7 @@ private:
 
   const Kernel &kernel;
   const LoadedKernel &loaded;
-  const Program &program;
+  const Bytecode &program;
   std::span<const BoundValue> values;
   QueueState &queue;
   uint64_t *scalars;

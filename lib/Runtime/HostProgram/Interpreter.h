@@ -13,10 +13,10 @@ namespace multiramp::host {
 
 struct BufferRegister {
   /// All that the register may reach, and what may be done to it.
-  runtime::Region region;
+  runtime::StorageRegion region;
   int64_t offset = 0;
   /// Of a temporary.
-  std::shared_ptr<runtime::Storage> lease;
+  std::shared_ptr<runtime::DeviceStorage> lease;
 };
 
 /// Kept between runs for its memory alone.

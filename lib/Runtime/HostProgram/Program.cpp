@@ -12,7 +12,7 @@
 namespace multiramp {
 
 template <>
-struct Fields<host::Instruction> {
+struct Fields<host::HostInstruction> {
   static void visit(auto &archive, auto &i) {
     archive(i.opcode, i.type, i.operands, i.immediate);
   }
@@ -38,7 +38,7 @@ struct Fields<host::CheckSite> {
 };
 
 template <>
-struct Fields<host::Program> {
+struct Fields<host::Bytecode> {
   static void visit(auto &archive, auto &p) {
     archive(p.scalarRegisters, p.bufferRegisters, p.instructions, p.dispatches,
             p.checks, p.globals);
@@ -103,7 +103,7 @@ struct Verifier {
         ids, [&](uint32_t id) { return isRegister(false, id); });
   }
 
-  bool hasValidImmediate(const Instruction &instruction) const {
+  bool hasValidImmediate(const HostInstruction &instruction) const {
     uint64_t n = instruction.immediate;
     const std::vector<Parameter> &parameters = artifact.signature.parameters;
     switch (instruction.opcode) {
@@ -124,7 +124,7 @@ struct Verifier {
       return n < parameters.size() && parameters[n].isBuffer;
     case Opcode::Size:
     case Opcode::Stride: {
-      auto [parameter, dimension] = Dimension::unpack(n);
+      auto [parameter, dimension] = ParameterDimension::unpack(n);
       return parameter < parameters.size() &&
              dimension < parameters[parameter].sizes.size();
     }
@@ -146,7 +146,7 @@ struct Verifier {
     }
   }
 
-  bool isWellFormed(const Instruction &instruction) const {
+  bool isWellFormed(const HostInstruction &instruction) const {
     if (instruction.opcode > Opcode::Dispatch || !isValid(instruction.type))
       return false;
     std::string_view kinds = getInfo(instruction.opcode).operands;
@@ -191,7 +191,7 @@ struct Verifier {
     return {};
   }
 
-  const Program &program;
+  const Bytecode &program;
   const Artifact &artifact;
 };
 
@@ -209,8 +209,8 @@ std::string printDispatch(const DispatchSite &site) {
   return text;
 }
 
-std::string printImmediate(const Program &program,
-                           const Instruction &instruction) {
+std::string printImmediate(const Bytecode &program,
+                           const HostInstruction &instruction) {
   uint64_t n = instruction.immediate;
   switch (instruction.opcode) {
   case Opcode::Dispatch:
@@ -219,8 +219,8 @@ std::string printImmediate(const Program &program,
     return fmt::format(" \"{}\"", program.checks[n].message);
   case Opcode::Size:
   case Opcode::Stride:
-    return fmt::format(" #{}[{}]", Dimension::unpack(n).parameter,
-                       Dimension::unpack(n).dimension);
+    return fmt::format(" #{}[{}]", ParameterDimension::unpack(n).parameter,
+                       ParameterDimension::unpack(n).dimension);
   default:
     return fmt::format(" #{}", static_cast<int64_t>(n));
   }
@@ -228,14 +228,14 @@ std::string printImmediate(const Program &program,
 
 } // namespace
 
-std::string Program::encode() const {
+std::string Bytecode::encode() const {
   ArchiveWriter writer;
   writer(*this);
   return writer.take();
 }
 
-Result<Program> Program::decode(const Artifact &artifact) {
-  Program program;
+Result<Bytecode> Bytecode::decode(const Artifact &artifact) {
+  Bytecode program;
   ArchiveReader reader(artifact.hostProgram);
   reader(program);
   if (!reader.isComplete())
@@ -244,10 +244,10 @@ Result<Program> Program::decode(const Artifact &artifact) {
   return program;
 }
 
-std::string Program::print() const {
+std::string Bytecode::print() const {
   std::string text;
   for (size_t n = 0; n < instructions.size(); ++n) {
-    const Instruction &instruction = instructions[n];
+    const HostInstruction &instruction = instructions[n];
     const OpcodeInfo &info = getInfo(instruction.opcode);
     text += fmt::format("{:4}: {}", n, info.name);
     if (info.isTyped)

@@ -56,7 +56,7 @@ enum class BinaryOp : uint8_t {
 };
 
 /// The operands' relations for which a comparison is true, as a bit set.
-enum Relation : uint8_t {
+enum CompareRelation : uint8_t {
   Less = 1,
   Equal = 2,
   Greater = 4,
@@ -79,7 +79,8 @@ enum class Limit : uint8_t {
   MaxLoopIterations,
 };
 
-/// `Builder` documents each, and Program.cpp has the table of their operands.
+/// `BytecodeWriter` documents each, and Program.cpp has the table of their
+/// operands.
 enum class Opcode : uint8_t {
   Constant,
   Move,
@@ -109,23 +110,23 @@ enum class Opcode : uint8_t {
   Dispatch,
 };
 
-struct Instruction {
+struct HostInstruction {
   Opcode opcode = Opcode::Constant;
   ElementType type = ElementType::I64;
   /// The register that is written, if any, comes first.
   std::array<uint32_t, 4> operands = {};
   uint64_t immediate = 0;
 
-  bool operator==(const Instruction &) const = default;
+  bool operator==(const HostInstruction &) const = default;
 };
 
 /// The immediate of `Size` and `Stride`.
-struct Dimension {
+struct ParameterDimension {
   uint32_t parameter = 0;
   uint32_t dimension = 0;
 
   uint64_t pack() const { return uint64_t{parameter} << 32 | dimension; }
-  static Dimension unpack(uint64_t bits) {
+  static ParameterDimension unpack(uint64_t bits) {
     return {static_cast<uint32_t>(bits >> 32), static_cast<uint32_t>(bits)};
   }
 };
@@ -158,10 +159,10 @@ struct CheckSite {
   bool operator==(const CheckSite &) const = default;
 };
 
-struct Program {
+struct Bytecode {
   uint32_t scalarRegisters = 0;
   uint32_t bufferRegisters = 0;
-  std::vector<Instruction> instructions;
+  std::vector<HostInstruction> instructions;
   std::vector<DispatchSite> dispatches;
   std::vector<CheckSite> checks;
   /// The first contents of buffers that live as long as the loaded kernel.
@@ -170,11 +171,11 @@ struct Program {
   /// The bytes of `Artifact::hostProgram`.
   std::string encode() const;
   /// Reads and verifies the host program of `artifact`.
-  static Result<Program> decode(const Artifact &artifact);
+  static Result<Bytecode> decode(const Artifact &artifact);
   /// One line for each instruction.
   std::string print() const;
 
-  bool operator==(const Program &) const = default;
+  bool operator==(const Bytecode &) const = default;
 };
 
 } // namespace multiramp::host

@@ -9,11 +9,11 @@
 using namespace multiramp;
 using host::Opcode;
 
-static host::Instruction takeInstruction(FuzzedDataProvider &bytes) {
+static host::HostInstruction takeInstruction(FuzzedDataProvider &bytes) {
   auto take = [&](uint8_t last) {
     return bytes.ConsumeIntegralInRange<uint8_t>(0, last);
   };
-  host::Instruction instruction = {
+  host::HostInstruction instruction = {
       static_cast<Opcode>(take(static_cast<uint8_t>(Opcode::Dispatch))),
       static_cast<ElementType>(take(9))};
   uint32_t registers = take(255);
@@ -23,14 +23,14 @@ static host::Instruction takeInstruction(FuzzedDataProvider &bytes) {
     instruction.immediate = bytes.ConsumeIntegral<uint64_t>();
   else if (instruction.opcode == Opcode::Size ||
            instruction.opcode == Opcode::Stride)
-    instruction.immediate = host::Dimension{take(3), take(2)}.pack();
+    instruction.immediate = host::ParameterDimension{take(3), take(2)}.pack();
   else if (take(1))
     instruction.immediate = take(63);
   return instruction;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  host::Program program = {
+  host::Bytecode program = {
       .scalarRegisters = 4,
       .bufferRegisters = 4,
       .dispatches = {{.groupCount = {0, 1, 1},

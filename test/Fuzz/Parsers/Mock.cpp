@@ -106,11 +106,11 @@ struct Mock : backend::Backend, backend::Driver {
 
 /// Sends each backward jump through code that ends the program, once there have
 /// been too many.
-void boundLoops(host::Program &program) {
+void boundLoops(host::Bytecode &program) {
   using enum host::Opcode;
   constexpr ElementType i64 = ElementType::I64;
   uint32_t count = program.scalarRegisters++, spare = program.scalarRegisters++;
-  std::vector<host::Instruction> &code = program.instructions;
+  std::vector<host::HostInstruction> &code = program.instructions;
   size_t end = code.size();
   code.push_back({Jump});
   for (size_t at = 0; at < end; ++at) {
@@ -169,7 +169,7 @@ void call(const Device &device, const Kernel &kernel) {
 
 void runOnMock(Artifact artifact) {
   if (!artifact.hostProgram.empty()) {
-    host::Program program = *host::Program::decode(artifact);
+    host::Bytecode program = *host::Bytecode::decode(artifact);
     require(program.print().empty() == program.instructions.empty(),
             "a program can be printed");
     boundLoops(program);

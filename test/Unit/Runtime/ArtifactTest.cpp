@@ -14,8 +14,8 @@ namespace {
 
 /// Uses every field.
 Artifact makeArtifact() {
-  host::Builder b;
-  host::Scalar n = b.size(0, 1), one = b.index(1);
+  host::BytecodeWriter b;
+  host::ScalarRegister n = b.size(0, 1), one = b.index(1);
   b.check(n, "{} is empty", {n});
   b.dispatch(0, {n, one, one}, {one, one, one},
              {host::bufferField(b.global("table"), Access::Read),
@@ -87,7 +87,7 @@ TEST(Artifact, WhatPassesTheLoaderAfterDamageIsWellFormed) {
     Result<Artifact> artifact = Artifact::deserialize(damaged);
     ++(artifact ? accepted : refused);
     if (artifact)
-      EXPECT_NE(must(host::Program::decode(*artifact)).print(), "");
+      EXPECT_NE(must(host::Bytecode::decode(*artifact)).print(), "");
   }
   EXPECT_GT(refused, 1000);
   EXPECT_GT(accepted, 100);

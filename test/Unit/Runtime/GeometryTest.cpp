@@ -1,7 +1,7 @@
 // Shapes of arrays and of groups, as plain functions.
 
 #include "lib/Runtime/Common/Grid.h"
-#include "lib/Runtime/Common/Shape.h"
+#include "lib/Runtime/Common/LayoutView.h"
 #include "test/Unit/Results.h"
 
 #include <random>
@@ -41,7 +41,7 @@ Layout makeRandomLayout(std::mt19937 &random) {
   return layout;
 }
 
-TEST(Shape, AgreesWithListingTheBytes) {
+TEST(LayoutView, AgreesWithListingTheBytes) {
   std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 3000; ++round) {
     SCOPED_TRACE(round);
@@ -53,14 +53,14 @@ TEST(Shape, AgreesWithListingTheBytes) {
       sharesAByte |= bytes.contains(byte);
     ASSERT_EQ(runtime::certainlyOverlap(a, b, distance), sharesAByte);
 
-    runtime::Shape shape(a);
-    runtime::Interval span = must(shape.measure());
+    runtime::LayoutView shape(a);
+    runtime::ByteRange span = must(shape.measure());
     ASSERT_EQ(span.size(),
               bytes.empty() ? 0 : *bytes.rbegin() + 1 - span.begin);
     ASSERT_EQ(shape.fillsItsSpan(), std::ssize(bytes) == span.size() &&
                                         shape.countBytes() == span.size());
     std::vector<int64_t> visited;
-    shape.forEachRun([&](runtime::Interval run, int64_t) {
+    shape.forEachRun([&](runtime::ByteRange run, int64_t) {
       for (int64_t at = run.begin; at < run.end; at += byteSize(a.type))
         visited.push_back(at);
     });

@@ -14,17 +14,17 @@ using enum ElementType;
 /// Functions of (in, out, count), made of the kernel that adds.
 class HostProgram : public LazyFixture {
 protected:
-  void dispatchAdd(Pointer from, Pointer to, int32_t addend) {
+  void dispatchAdd(PointerRegister from, PointerRegister to, int32_t addend) {
     b.dispatch(0, {n, one, one}, {one, one, one},
                {bufferField(from, Access::Read), scalarField(n, I64),
                 bufferField(to, Access::Write), scalarField(n, I64),
                 scalarField(b.constant(I32, addend), I32)});
   }
-  Pointer temporary() {
+  PointerRegister temporary() {
     return b.allocate(b.binary(BinaryOp::MulSaturated, Index, n, b.index(4)));
   }
   void beginRepeat() {
-    Scalar left = b.variable();
+    ScalarRegister left = b.variable();
     b.assign(left, count);
     b.beginLoop();
     b.breakUnless(left);
@@ -38,15 +38,16 @@ protected:
     return must(device.load(artifact, linkTo(addKernel)));
   }
 
-  Builder b;
-  Pointer in = b.bufferParameter(0), out = b.bufferParameter(1);
-  Scalar count = b.scalarParameter(2), n = b.size(1, 0), one = b.index(1);
+  BytecodeWriter b;
+  PointerRegister in = b.bufferParameter(0), out = b.bufferParameter(1);
+  ScalarRegister count = b.scalarParameter(2), n = b.size(1, 0),
+                 one = b.index(1);
 };
 
 TEST_F(HostProgram, ALoopOfLaunchesIsOneBatchWithOneTemporary) {
   dispatchAdd(in, out, 0);
   beginRepeat();
-  Pointer between = temporary();
+  PointerRegister between = temporary();
   dispatchAdd(out, between, 1);
   dispatchAdd(between, out, 2);
   b.endLoop();
@@ -60,7 +61,8 @@ TEST_F(HostProgram, ALoopOfLaunchesIsOneBatchWithOneTemporary) {
 }
 
 TEST_F(HostProgram, ALoopMaySwapItsBuffers) {
-  Pointer front = temporary(), back = temporary(), spare = b.pointerVariable();
+  PointerRegister front = temporary(), back = temporary(),
+                  spare = b.pointerVariable();
   dispatchAdd(in, front, 0);
   beginRepeat();
   dispatchAdd(front, back, 1);
@@ -80,7 +82,7 @@ TEST_F(HostProgram, ALoopMaySwapItsBuffers) {
 TEST_F(HostProgram, WaitsOnlyForAValueThatItLoads) {
   b.beginLoop();
   dispatchAdd(out, out, 3);
-  Scalar last = b.load(b.view(out, b.index(12)), I32);
+  ScalarRegister last = b.load(b.view(out, b.index(12)), I32);
   b.breakUnless(b.compare(Less, I32, last, count));
   b.endLoop();
   b.store(last, b.result(0), I32);
@@ -91,7 +93,7 @@ TEST_F(HostProgram, WaitsOnlyForAValueThatItLoads) {
 }
 
 TEST_F(HostProgram, BranchesAndReadsGlobals) {
-  Pointer table = b.global(std::string("\7\0\0\0\11\0\0\0", 8));
+  PointerRegister table = b.global(std::string("\7\0\0\0\11\0\0\0", 8));
   b.beginIf(count);
   b.copy(table, b.result(0), b.index(4));
   b.beginElse();

@@ -1,4 +1,4 @@
-#include "lib/Runtime/Common/Shape.h"
+#include "lib/Runtime/Common/LayoutView.h"
 
 #include "lib/Support/Errors.h"
 #include "lib/Support/Numbers.h"
@@ -11,7 +11,7 @@
 
 namespace multiramp {
 
-/// The product wraps, since `Shape::measure` refuses such sizes anyway.
+/// The product wraps, since `LayoutView::measure` refuses such sizes anyway.
 static int64_t nextStride(int64_t stride, int64_t size) {
   return static_cast<int64_t>(static_cast<uint64_t>(stride) * size);
 }
@@ -42,13 +42,13 @@ Layout Layout::columnMajor(ElementType type, std::vector<int64_t> sizes,
 
 namespace runtime {
 
-static Error tooLarge(const Shape &shape) {
+static Error tooLarge(const LayoutView &shape) {
   return makeError("an array of sizes {} and strides {} overflows the address "
                    "space",
                    formatList(shape.sizes), formatList(shape.strides));
 }
 
-Result<Interval> Shape::measure() const {
+Result<ByteRange> LayoutView::measure() const {
   if (!isValid(type))
     return makeError("unknown element type {}", static_cast<int>(type));
   if (!isValid(type, sign))
@@ -62,11 +62,11 @@ Result<Interval> Shape::measure() const {
     isEmpty |= size == 0;
   }
   if (isEmpty)
-    return Interval{};
+    return ByteRange{};
 
   auto element = static_cast<int64_t>(byteSize(type));
   int64_t total = element;
-  Interval span{0, element};
+  ByteRange span{0, element};
   for (size_t k = 0; k < sizes.size(); ++k) {
     int64_t reach = sizes[k] - 1;
     if (!multiplyWithinLimit(total, sizes[k]) ||
@@ -80,7 +80,7 @@ Result<Interval> Shape::measure() const {
   return span;
 }
 
-int64_t Shape::countElements() const {
+int64_t LayoutView::countElements() const {
   int64_t count = 1;
   for (int64_t size : sizes)
     count = nextStride(count, size);
@@ -89,7 +89,8 @@ int64_t Shape::countElements() const {
 
 /// How many leading dimensions lie outside the innermost contiguous run, whose
 /// length is left in `runElements`.
-static size_t countOuterDimensions(const Shape &shape, int64_t &runElements) {
+static size_t countOuterDimensions(const LayoutView &shape,
+                                   int64_t &runElements) {
   size_t outer = shape.sizes.size();
   for (runElements = 1; outer > 0; --outer) {
     if (shape.sizes[outer - 1] != 1 && shape.strides[outer - 1] != runElements)
@@ -99,12 +100,12 @@ static size_t countOuterDimensions(const Shape &shape, int64_t &runElements) {
   return outer;
 }
 
-bool Shape::isRowMajor() const {
+bool LayoutView::isRowMajor() const {
   int64_t runElements;
   return countOuterDimensions(*this, runElements) == 0 || countElements() == 0;
 }
 
-bool Shape::fillsItsSpan() const {
+bool LayoutView::fillsItsSpan() const {
   int64_t count = countElements();
   for (int64_t filled = 1; filled < count;) {
     size_t k = 0;
@@ -118,7 +119,7 @@ bool Shape::fillsItsSpan() const {
   return true;
 }
 
-void Shape::forEachRun(const RunVisitor &visit) const {
+void LayoutView::forEachRun(const RunVisitor &visit) const {
   int64_t total = countBytes(), runElements;
   std::vector<int64_t> index(countOuterDimensions(*this, runElements));
   auto element = static_cast<int64_t>(byteSize(type));
@@ -139,7 +140,7 @@ namespace {
 class SumSearch {
 public:
   /// `sign` is that of the array's side of the equation.
-  void addArray(const Shape &shape, int64_t sign) {
+  void addArray(const LayoutView &shape, int64_t sign) {
     auto element = static_cast<int64_t>(byteSize(shape.type));
     addTerm(sign, element - 1);
     for (size_t k = 0; k < shape.sizes.size(); ++k)
@@ -150,7 +151,7 @@ public:
   bool reaches(int64_t target) { return search(terms.begin(), target + bias); }
 
 private:
-  using Terms = std::map<int64_t, int64_t, std::greater<>>;
+  using StrideTerms = std::map<int64_t, int64_t, std::greater<>>;
 
   /// A negative step counts down from its far end instead.
   void addTerm(int64_t step, int64_t most) {
@@ -160,7 +161,7 @@ private:
       terms[std::abs(step)] += most;
   }
 
-  bool search(Terms::const_iterator term, int64_t target) {
+  bool search(StrideTerms::const_iterator term, int64_t target) {
     if (term == terms.end() || target <= 0)
       return target == 0;
     auto [step, most] = *term++;
@@ -174,13 +175,14 @@ private:
     return false;
   }
 
-  Terms terms;
+  StrideTerms terms;
   int64_t bias = 0;
   int budget = 1000;
 };
 } // namespace
 
-bool certainlyOverlap(const Shape &a, const Shape &b, int64_t distance) {
+bool certainlyOverlap(const LayoutView &a, const LayoutView &b,
+                      int64_t distance) {
   if (a.countElements() == 0 || b.countElements() == 0)
     return false;
   SumSearch search;

@@ -1,7 +1,7 @@
 // Where the bytes of a strided array lie.
 
-#ifndef MULTIRAMP_LIB_RUNTIME_COMMON_SHAPE_H
-#define MULTIRAMP_LIB_RUNTIME_COMMON_SHAPE_H
+#ifndef MULTIRAMP_LIB_RUNTIME_COMMON_LAYOUTVIEW_H
+#define MULTIRAMP_LIB_RUNTIME_COMMON_LAYOUTVIEW_H
 
 #include "multiramp/Layout.h"
 #include "multiramp/Result.h"
@@ -14,16 +14,16 @@
 namespace multiramp::runtime {
 
 /// The bytes from `begin` up to, and not including, `end`.
-struct Interval {
+struct ByteRange {
   int64_t begin = 0;
   int64_t end = 0;
 
   int64_t size() const { return end - begin; }
-  Interval shift(int64_t by) const { return {begin + by, end + by}; }
-  bool overlaps(Interval other) const {
+  ByteRange shift(int64_t by) const { return {begin + by, end + by}; }
+  bool overlaps(ByteRange other) const {
     return std::max(begin, other.begin) < std::min(end, other.end);
   }
-  bool contains(Interval other) const {
+  bool contains(ByteRange other) const {
     return begin <= other.begin && other.end <= end;
   }
 };
@@ -38,17 +38,17 @@ inline bool multiplyWithinLimit(int64_t &value, int64_t factor) {
 }
 
 /// A `Layout` that does not own its lists.
-struct Shape {
-  Shape() = default;
-  Shape(ElementType type, std::span<const int64_t> sizes,
-        std::span<const int64_t> strides, Sign sign = Sign::Unstated)
+struct LayoutView {
+  LayoutView() = default;
+  LayoutView(ElementType type, std::span<const int64_t> sizes,
+             std::span<const int64_t> strides, Sign sign = Sign::Unstated)
       : type(type), sign(sign), sizes(sizes), strides(strides) {}
-  Shape(const Layout &layout)
-      : Shape(layout.type, layout.sizes, layout.strides, layout.sign) {}
+  LayoutView(const Layout &layout)
+      : LayoutView(layout.type, layout.sizes, layout.strides, layout.sign) {}
 
   /// The least interval, relative to the first element, that holds them all; or
   /// why the shape is invalid. The other members need a valid shape.
-  Result<Interval> measure() const;
+  Result<ByteRange> measure() const;
 
   int64_t countElements() const;
   int64_t countBytes() const { return countElements() * byteSize(type); }
@@ -58,7 +58,7 @@ struct Shape {
 
   /// Visits the contiguous runs of elements in row-major order. `run` is
   /// relative to the first element, and `position` counts the bytes before it.
-  using RunVisitor = std::function<void(Interval run, int64_t position)>;
+  using RunVisitor = std::function<void(ByteRange run, int64_t position)>;
   void forEachRun(const RunVisitor &visit) const;
 
   ElementType type = ElementType::F32;
@@ -72,7 +72,8 @@ void fillRowMajorStrides(std::span<const int64_t> sizes,
 
 /// Whether some byte certainly belongs to both arrays, where `b` starts
 /// `distance` bytes after `a`. It gives up, with false, after a bounded search.
-bool certainlyOverlap(const Shape &a, const Shape &b, int64_t distance);
+bool certainlyOverlap(const LayoutView &a, const LayoutView &b,
+                      int64_t distance);
 
 /// As in "[4, ?]".
 std::string formatList(std::span<const int64_t> values);
@@ -87,4 +88,4 @@ inline bool areInterchangeable(ElementType a, ElementType b) {
 
 } // namespace multiramp::runtime
 
-#endif // MULTIRAMP_LIB_RUNTIME_COMMON_SHAPE_H
+#endif // MULTIRAMP_LIB_RUNTIME_COMMON_LAYOUTVIEW_H
