@@ -120,7 +120,7 @@ Real fma(Real a, Real b, Real c) {
   Real result = scaleWide(twoSum(upper.high, lower), exponent);
 
   Mask isAddendAlone =
-      !isFinite(c) | (hasAddend & lessSigned(precision + 3, distance));
+      (!isFinite(c)) | (hasAddend & lessSigned(precision + 3, distance));
   Mask isProductOrdinary =
       isFinite(a) & isFinite(b) & !(equal(a, 0.0) | equal(b, 0.0));
   return select(isProductOrdinary, select(isAddendAlone, c, result), a * b + c);
@@ -129,7 +129,7 @@ Real fma(Real a, Real b, Real c) {
 Real narrowFma(Real a, Real b, Real c) {
   // The product is exact in f32, but that of two bf16 can leave its range.
   Real product = a * b;
-  Mask overflows = !isFinite(product) & isFinite(a) & isFinite(b);
+  Mask overflows = isFinite(a) & isFinite(b) & !isFinite(product);
   Real factor = select(overflows, 0.5, 1.0);
   Real sum = roundToOdd(twoSum(a * factor * b, c * factor));
   sum = select(overflows, select(isFinite(c), sum * 2.0, c), sum);

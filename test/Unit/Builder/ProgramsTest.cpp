@@ -288,8 +288,9 @@ TEST_P(Programs, HandScheduledGroups) {
   Value item = b.query(Query::LocalId), global = b.query(Query::GlobalId);
   shared(item) = x(global);
   b.barrier();
-  Value tag = b.query(Query::GroupId) * 100 +
-              b.query(Query::GlobalSize) * 1000 * b.query(Query::GroupCount, 2);
+  Value group = b.query(Query::GroupId);
+  Value items = b.query(Query::GlobalSize);
+  Value tag = group * 100 + items * 1000 * b.query(Query::GroupCount, 2);
   x(global) = shared(b.query(Query::GroupSize) - 1 - item) + cast<int>(tag);
   Ints values = iota(8);
   Kernel kernel = compile(b);

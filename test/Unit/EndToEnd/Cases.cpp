@@ -33,10 +33,10 @@ static void adjust(Array &array, const std::string &word,
       set(static_cast<double>(random() % std::stoul(word.substr(6))));
     else if (word.starts_with("negative:"))
       set(-1 - static_cast<double>(random() % 32) / 8);
-    else if (word.starts_with("wide:"))
-      set(std::ldexp(std::normal_distribution()(random),
-                     static_cast<int>(random() % 24) - 12));
-    else if (element == array.count() / 2)
+    else if (word.starts_with("wide:")) {
+      double significand = std::normal_distribution()(random);
+      set(std::ldexp(significand, static_cast<int>(random() % 24) - 12));
+    } else if (element == array.count() / 2)
       set(NAN);
   }
 }

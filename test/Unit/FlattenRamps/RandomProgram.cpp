@@ -132,8 +132,10 @@ Generator::Name Generator::broadcast(const Tile &tile) {
 Generator::Name Generator::sliced(const Tile &tile) {
   Tile from = tile;
   Numbers offsets;
-  for (int64_t &size : from.shape)
-    size += offsets.emplace_back(below(3)) + below(2);
+  for (int64_t &size : from.shape) {
+    size += offsets.emplace_back(below(3));
+    size += below(2);
+  }
   return define(
       "vector.extract_strided_slice {0} {{offsets = {1}, sizes = {2}, "
       "strides = {3}} : {4} to {5}",

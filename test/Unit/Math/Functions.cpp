@@ -208,7 +208,7 @@ private:
     case 3:
       return std::exp2(between(-precision - 4, precision + 4));
     case 4:
-      return 1 + sign() * std::exp2(between(-precision, 0));
+      return 1 + withSign(std::exp2(between(-precision, 0)));
     case 5:
       return std::floor(std::exp2(between(0, 22))) *
              (std::numbers::pi_v<Exact> / 2);
@@ -216,7 +216,8 @@ private:
       return decodeFloat(type, truncateBits(type, random()));
     }
   }
-  double number() { return roundTo(type, sign() * magnitude()); }
+  double withSign(double size) { return sign() * size; }
+  double number() { return roundTo(type, withSign(magnitude())); }
 
   /// Short factors give ties. The addend cancels the product or breaks the tie,
   /// anywhere from the denormals to overflow.
@@ -224,8 +225,8 @@ private:
     auto [precision, maxExponent] = formatOf(type);
     auto factor = [&](int exponent) {
       int bits = static_cast<int>(between(1, precision));
-      return sign() * std::ldexp(std::floor(std::ldexp(between(1, 2), bits)),
-                                 exponent - bits);
+      return withSign(std::ldexp(std::floor(std::ldexp(between(1, 2), bits)),
+                                 exponent - bits));
     };
     int edge = random() % 2 == 0 ? maxExponent : -maxExponent;
     int exponent = static_cast<int>(

@@ -76,14 +76,19 @@ private:
   }
 
   Value byConstant(Value a) {
-    if (random.percent(25))
-      return binary(random.oneOf({"arith.shli", "arith.shrsi", "arith.shrui"}),
-                    a, constant(a.getType(), random.oneOf({0, 1, 2, 7})));
-    return binary(
+    if (random.percent(25)) {
+      const char *shift =
+          random.oneOf({"arith.shli", "arith.shrsi", "arith.shrui"});
+      return binary(shift, a,
+                    constant(a.getType(), random.oneOf({0, 1, 2, 7})));
+    }
+    const char *name =
         random.oneOf({"arith.floordivsi", "arith.floordivsi", "arith.divsi",
                       "arith.divui", "arith.remsi", "arith.remui",
-                      "arith.ceildivsi", "arith.ceildivui", "arith.andi"}),
-        a, constant(a.getType(), random.oneOf({1, 2, 3, 3, 4, 4, 7, -2, -4})));
+                      "arith.ceildivsi", "arith.ceildivui", "arith.andi"});
+    return binary(
+        name, a,
+        constant(a.getType(), random.oneOf({1, 2, 3, 3, 4, 4, 7, -2, -4})));
   }
 
   Value cast(Value a) {
@@ -204,7 +209,8 @@ private:
   void useAsSubscripts(ValueRange values) {
     Value zero = arith::ConstantIndexOp::create(b, 0);
     for (Value value : values) {
-      Value cleared = arith::AndIOp::create(b, flatten(value), flatten(zero));
+      Value flat = flatten(value);
+      Value cleared = arith::AndIOp::create(b, flat, flatten(zero));
       LoadOp::create(b, cleared.getType(), function.getArgument(3),
                      ValueRange{zero, zero, cleared}, Value());
     }

@@ -97,8 +97,9 @@ TEST(Polynomial, FactsAreTrue) {
   forAllWorlds([](World &world) {
     for (int depth : {1, 2, 3}) {
       Polynomial a = world.polynomial(depth);
-      for (const Polynomial &p : {a, a.floorDiv(world.divisor()),
-                                  a.mod(world.divisor()) + world.variable()}) {
+      Polynomial quotient = a.floorDiv(world.divisor());
+      Polynomial remainder = a.mod(world.divisor());
+      for (const Polynomial &p : {a, quotient, remainder + world.variable()}) {
         EXPECT_TRUE(isIn(world.valueOf(p), p.range())) << p;
         EXPECT_TRUE(isIn(world.valueOf(p), p.residue())) << p;
       }

@@ -23,11 +23,11 @@ protected:
     return queue.call(must(device.load(artifact, linkTo(rememberBlock))),
                       arguments);
   }
-  uint64_t pass(ElementType type, Argument value) {
+  uint64_t pass(ElementType type, const Argument &value) {
     must(call({Parameter::scalar("x", type)}, {value}));
     return *static_cast<const uint64_t *>(lastBlock);
   }
-  Result<void> tryToPass(ElementType type, Argument value) {
+  Result<void> tryToPass(ElementType type, const Argument &value) {
     return call({Parameter::scalar("x", type)}, {value});
   }
 
@@ -161,6 +161,7 @@ TEST_F(Arguments, NoaliasHoldsBetweenTheLastOfManyArrays) {
   array.noalias = true;
   std::vector<Parameter> parameters(data.size(), array);
   std::vector<Argument> arguments;
+  arguments.reserve(data.size());
   for (float &element : data)
     arguments.emplace_back(std::span(&element, 1));
   must(call(parameters, arguments));

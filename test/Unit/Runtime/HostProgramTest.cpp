@@ -94,10 +94,11 @@ TEST_F(HostProgram, WaitsOnlyForAValueThatItLoads) {
 
 TEST_F(HostProgram, BranchesAndReadsGlobals) {
   PointerRegister table = b.global(std::string("\7\0\0\0\11\0\0\0", 8));
+  PointerRegister first = b.result(0);
   b.beginIf(count);
-  b.copy(table, b.result(0), b.index(4));
+  b.copy(table, first, b.index(4));
   b.beginElse();
-  b.store(b.load(b.view(table, b.index(4)), I32), b.result(0), I32);
+  b.store(b.load(b.view(table, b.index(4)), I32), first, I32);
   b.endIf();
   controls.isStaged = true;
   Kernel function = finish({I32});
@@ -119,15 +120,17 @@ TEST_F(HostProgram, HostArraysOverlapOnTheDeviceAsOnTheHost) {
 }
 
 TEST_F(HostProgram, AnOverlappingCopyMoves) {
-  b.copy(out, b.view(out, b.index(4)), b.index(12));
+  PointerRegister shifted = b.view(out, b.index(4));
+  b.copy(out, shifted, b.index(12));
   Ints values = iota(4);
   must(queue.call(finish(), {values, values, 0}));
   EXPECT_EQ(values, (Ints{0, 0, 1, 2}));
 }
 
 TEST_F(HostProgram, ARefusalLosesNothingButAFailureHalfwaySpoilsOutputs) {
-  b.check(b.compare(Less | Equal, Index, n, b.size(0, 0)),
-          "'{{}' has size {}, not {}", {b.size(0, 0), n});
+  auto size = b.size(0, 0);
+  b.check(b.compare(Less | Equal, Index, n, size), "'{{}' has size {}, not {}",
+          {size, n});
   dispatchAdd(in, out, 1);
   b.binary(BinaryOp::DivS, I32, count, count);
   Kernel function = finish();
