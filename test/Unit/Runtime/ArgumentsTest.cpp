@@ -162,6 +162,7 @@ TEST_F(Arguments, NoaliasHoldsBetweenTheLastOfManyArrays) {
   std::vector<Parameter> parameters(data.size(), array);
   std::vector<Argument> arguments;
   arguments.reserve(data.size());
+  arguments.reserve(data.size());
   for (float &element : data)
     arguments.emplace_back(std::span(&element, 1));
   must(call(parameters, arguments));
