@@ -1,63 +1,92 @@
+// The index analysis takes each subscript apart, and `Residue` does the
+// arithmetic. This adds what only a kernel knows: the host has tested that an
+// argument with `mr.alignment` has an aligned first element and aligned rows.
+
 #include "codegen/GPU/Alignment.h"
 
+#include "lib/Analysis/IndexAnalysis.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Loops.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace multiramp;
 
-/// No access gains from more.
-static constexpr int64_t maxFactor = 16;
+/// No access gains from more. As a power of two, it survives wrapping.
+static constexpr int64_t kMaxAlignment = 16;
+/// A longer chain of definitions is cut, to bound the stack.
+static constexpr unsigned kMaxDepth = 128;
 
-static int64_t factorOf(int64_t number) {
-  int64_t bits = number | maxFactor;
-  return bits & -bits;
+static Residue multipleOf(Residue value) { return value * Residue(); }
+
+static Residue difference(Residue a, Residue b) {
+  return a + b * Residue::exactly(-1);
+}
+
+static Residue either(Residue a, Residue b) {
+  return a + multipleOf(difference(b, a));
 }
 
 namespace {
-/// Finds a power of two that divides an index. That survives wrapping.
-class Factors {
+/// Addresses count elements here.
+class AddressResidues {
 public:
-  explicit Factors(gpu::GPUFuncOp kernel) : kernel(kernel) {}
+  explicit AddressResidues(gpu::GPUFuncOp kernel) : kernel(kernel) {}
 
-  /// In elements, of the address `buffer[indices]`.
-  int64_t ofElement(Value buffer, ValueRange indices) {
-    int64_t factor = ofFirstElement(buffer);
-    auto strides =
-        cast<MemRefType>(buffer.getType()).getStridesAndOffset().first;
-    for (auto [index, stride] : llvm::zip_equal(indices, strides))
-      factor = std::min(factor, of(index) * (ShapedType::isStatic(stride)
-                                                 ? factorOf(stride)
-                                                 : promisedOf(buffer)));
-    return factor;
+  /// The greatest power of two that divides the address of `buffer[indices]`.
+  int64_t getAlignment(Value buffer, ValueRange indices) {
+    Residue address = ofFirstElement(buffer);
+    for (auto [dimension, index] : llvm::enumerate(indices))
+      address = address + of(index) * ofStride(buffer, dimension);
+    address = address.modulo(kMaxAlignment);
+    return std::gcd(address.modulus, address.remainder);
   }
 
 private:
-  /// In elements, of an argument's first element and of its dynamic strides.
-  int64_t promisedOf(Value buffer) {
+  /// Of an argument's first element, and of its dynamic offset and strides.
+  Residue promisedOf(Value buffer) {
     auto argument = dyn_cast<BlockArgument>(buffer);
     if (!argument || argument.getOwner() != &kernel.front() ||
         argument.getArgNumber() >= kernel.getNumArguments())
-      return 1;
+      return {};
     auto bytes = kernel.getArgAttrOfType<IntegerAttr>(argument.getArgNumber(),
                                                       alignmentAttrName);
-    return bytes ? std::max<int64_t>(factorOf(bytes.getInt()) /
-                                         elementByteSize(buffer.getType()),
-                                     1)
-                 : 1;
+    if (!bytes)
+      return {};
+    int64_t elements = std::gcd(bytes.getInt(), kMaxAlignment) /
+                       elementByteSize(buffer.getType());
+    return {std::max<int64_t>(elements, 1), 0};
   }
 
-  int64_t ofFirstElement(Value buffer) {
+  Residue statedOrPromised(int64_t stated, Value buffer) {
+    return ShapedType::isStatic(stated) ? Residue::exactly(stated)
+                                        : promisedOf(buffer);
+  }
+
+  Residue ofOffset(Value buffer) {
+    return statedOrPromised(
+        cast<MemRefType>(buffer.getType()).getStridesAndOffset().second,
+        buffer);
+  }
+
+  Residue ofStride(Value buffer, size_t dimension) {
     if (auto view = buffer.getDefiningOp<memref::ReinterpretCastOp>())
-      return std::min(ofBase(view.getSource()),
-                      of(view.getMixedOffsets().front()));
+      return of(view.getConstifiedMixedStrides()[dimension]);
+    auto type = cast<MemRefType>(buffer.getType());
+    return statedOrPromised(type.getStridesAndOffset().first[dimension],
+                            buffer);
+  }
+
+  Residue ofFirstElement(Value buffer) {
+    if (auto view = buffer.getDefiningOp<memref::ReinterpretCastOp>())
+      return ofBase(view.getSource()) + of(view.getMixedOffsets().front());
     // Booleans are accessed as the bytes that they are.
     if (auto view = buffer.getDefiningOp<UnrealizedConversionCastOp>())
       return ofFirstElement(view.getOperand(0));
@@ -65,98 +94,90 @@ private:
   }
 
   /// Of the address from which the offset of `buffer` counts.
-  int64_t ofBase(Value buffer) {
+  Residue ofBase(Value buffer) {
     Operation *op = buffer.getDefiningOp();
     if (isa_and_present<memref::ExtractStridedMetadataOp,
-                        memref::ReinterpretCastOp, memref::SubViewOp,
-                        memref::CastOp, UnrealizedConversionCastOp>(op))
+                        memref::ReinterpretCastOp, memref::CastOp,
+                        UnrealizedConversionCastOp>(op))
       return ofBase(op->getOperand(0));
-    return std::min(promisedOf(buffer), ofOffset(buffer));
+    return difference(promisedOf(buffer), ofOffset(buffer));
   }
 
-  int64_t ofOffset(Value buffer) {
-    int64_t offset =
-        cast<MemRefType>(buffer.getType()).getStridesAndOffset().second;
-    if (ShapedType::isStatic(offset))
-      return factorOf(offset);
-    // The dynamic offset of an argument is 0.
-    return promisedOf(buffer);
-  }
-
-  /// The length of a dense row is the stride of the dimension before it.
-  int64_t ofSize(Value buffer, std::optional<int64_t> dimension) {
-    auto type = cast<MemRefType>(buffer.getType());
-    bool isRow = type.getLayout().isIdentity() && type.getRank() > 1 &&
-                 dimension == type.getRank() - 1 &&
-                 type.isDynamicDim(*dimension);
-    return isRow ? promisedOf(buffer) : 1;
-  }
-
-  int64_t ofMetadata(memref::ExtractStridedMetadataOp op, Value result) {
-    Value buffer = op.getSource();
-    if (result == op.getOffset())
-      return ofOffset(buffer);
-    auto strides = op.getSource().getType().getStridesAndOffset().first;
-    for (auto [k, stride] : llvm::enumerate(strides)) {
-      if (result == op.getSizes()[k])
-        return ofSize(buffer, k);
-      if (result == op.getStrides()[k])
-        return ShapedType::isStatic(stride) ? factorOf(stride)
-                                            : promisedOf(buffer);
-    }
-    return 1;
-  }
-
-  int64_t of(OpFoldResult index) {
+  Residue of(OpFoldResult index) {
     if (std::optional<int64_t> constant = getConstantIntValue(index))
-      return factorOf(*constant);
-    auto value = cast<Value>(index);
-    if (auto found = known.find(value); found != known.end())
+      return Residue::exactly(*constant).modulo(kMaxAlignment);
+    return of(analysis.polynomial(cast<Value>(index)));
+  }
+
+  Residue of(const Polynomial &polynomial) {
+    auto withResidue = [&](const Symbol &variable) -> Polynomial {
+      return Symbol::variable(variable.id(), variable.range(),
+                              ofVariable(variable));
+    };
+    return polynomial.substitute(withResidue).residue().modulo(kMaxAlignment);
+  }
+
+  Residue ofVariable(const Symbol &variable) {
+    if (auto found = known.find(variable.id()); found != known.end())
       return found->second;
     llvm::SaveAndRestore deeper(depth, depth + 1);
-    int64_t factor = depth < maxDepth ? std::min(derive(value), maxFactor) : 1;
-    return known[value] = factor;
+    Residue residue = depth < kMaxDepth ? derive(variable) : Residue();
+    return known[variable.id()] = residue.modulo(kMaxAlignment);
   }
 
-  int64_t derive(Value value) {
-    if (scf::ForOp loop = findLoopCountedBy(value))
-      return std::min(of(loop.getLowerBound()), of(loop.getStep()));
-    Operation *op = value.getDefiningOp();
+  Residue derive(const Symbol &variable) {
+    Value source = analysis.sourceOf(variable);
+    if (auto type = dyn_cast<MemRefType>(source.getType())) {
+      // The length of a dense row is the stride of the dimension before it.
+      bool isRow = type.getLayout().isIdentity() && type.getRank() > 1 &&
+                   analysis.size(source, type.getRank() - 1) == variable;
+      return isRow ? promisedOf(source) : Residue();
+    }
+    if (scf::ForOp loop = findLoopCountedBy(source))
+      return of(loop.getLowerBound()) + multipleOf(of(loop.getStep()));
+    Operation *op = source.getDefiningOp();
     if (!op)
-      return 1;
+      return {};
     auto operand = [&](unsigned k) { return of(op->getOperand(k)); };
-    return llvm::TypeSwitch<Operation *, int64_t>(op)
-        .Case<arith::AddIOp, arith::SubIOp, arith::OrIOp, arith::MinSIOp,
-              arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp, arith::RemSIOp,
-              arith::RemUIOp>(
-            [&](auto) { return std::min(operand(0), operand(1)); })
-        .Case([&](arith::SelectOp) { return std::min(operand(1), operand(2)); })
-        .Case([&](arith::MulIOp) { return operand(0) * operand(1); })
-        .Case([&](arith::AndIOp) { return std::max(operand(0), operand(1)); })
-        .Case([&](arith::ShLIOp shift) {
-          int64_t bits = getConstantIntValue(shift.getRhs()).value_or(0);
-          return operand(0) << std::clamp<int64_t>(bits, 0, 4);
-        })
-        .Case([&](memref::DimOp dim) {
-          return ofSize(dim.getSource(), dim.getConstantIndex());
+    return llvm::TypeSwitch<Operation *, Residue>(op)
+        .Case<arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp>(
+            [&](auto) { return either(operand(0), operand(1)); })
+        .Case([&](arith::SelectOp) { return either(operand(1), operand(2)); })
+        .Case<arith::RemSIOp, arith::RemUIOp>(
+            [&](auto) { return operand(0) + multipleOf(operand(1)); })
+        .Case([&](arith::OrIOp) {
+          return multipleOf(operand(0)) + multipleOf(operand(1));
         })
         .Case([&](memref::ExtractStridedMetadataOp metadata) {
-          return ofMetadata(metadata, value);
+          return ofMetadata(metadata, source);
         })
-        .Default([](Operation *) { return 1; });
+        .Default([](Operation *) { return Residue(); });
   }
 
-  static constexpr unsigned maxDepth = 128;
+  Residue ofMetadata(memref::ExtractStridedMetadataOp op, Value result) {
+    for (auto [k, size, stride] :
+         llvm::enumerate(op.getSizes(), op.getStrides())) {
+      if (result == size)
+        return of(analysis.size(op.getSource(), k));
+      if (result == stride)
+        return ofStride(op.getSource(), k);
+    }
+    return result == op.getOffset() ? ofOffset(op.getSource()) : Residue();
+  }
+
   gpu::GPUFuncOp kernel;
+  IndexAnalysis analysis{IndexAnalysis::Overflow::Wraps};
   unsigned depth = 0;
-  DenseMap<Value, int64_t> known;
+  /// By the id of the variable.
+  DenseMap<unsigned, Residue> known;
 };
 } // namespace
 
 void multiramp::markAlignedAccesses(gpu::GPUFuncOp kernel) {
-  Factors factors(kernel);
+  AddressResidues residues(kernel);
   auto mark = [&](auto access) {
-    int64_t elements = factors.ofElement(access.getBase(), access.getIndices());
+    int64_t elements =
+        residues.getAlignment(access.getBase(), access.getIndices());
     uint64_t bytes = elements * elementByteSize(access.getVectorType());
     if (elements > 1 && bytes > access.getAlignment().value_or(0))
       access.setAlignment(bytes);

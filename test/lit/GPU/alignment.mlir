@@ -3,13 +3,13 @@
 // The host has tested the rows, so x is aligned; x + 2 is only half so, and
 // x + 1 not at all. Rows of 6 floats are not tested.
 
-// CHECK-LABEL: @taps_launch(
+// CHECK-LABEL: taps_launch(
 // CHECK: udiv i32
 // CHECK-DAG: load <4 x float>, {{.*}} align 16
 // CHECK-DAG: load <4 x float>, {{.*}} align 4
 // CHECK-DAG: store <4 x float> {{.*}} align 8
 // CHECK-DAG: store <4 x float> {{.*}} align 4
-// CHECK-LABEL: @taps_unaligned(
+// CHECK-LABEL: taps_unaligned(
 // CHECK-NOT: {{(load|store) .* align (8|16)}}
 // CHECK: ret void
 func.func @taps(%w: index, %a: memref<?x?xf32> {llvm.noalias}, %b: memref<?x?xf32> {llvm.noalias},
