@@ -5,35 +5,15 @@ using namespace multiramp;
 using namespace multiramp::plan;
 using arith::CmpIPredicate;
 
-/// `value` in the item whose lane differs by `mask`. Hardware shuffles words.
+/// `value` in the work-item whose lane differs by `mask`.
 static Value exchange(ImplicitLocOpBuilder &b, Value value, int64_t mask,
                       int64_t width) {
-  Type type = value.getType(), i32 = b.getI32Type(), i64 = b.getI64Type();
-  if (type.isIndex()) {
-    Value bits = arith::IndexCastOp::create(b, i64, value);
-    return arith::IndexCastOp::create(b, type, exchange(b, bits, mask, width));
-  }
-  unsigned size = type.getIntOrFloatBitWidth();
-  if (isa<FloatType>(type)) {
-    Value bits = arith::BitcastOp::create(b, b.getIntegerType(size), value);
-    return arith::BitcastOp::create(b, type, exchange(b, bits, mask, width));
-  }
-  if (size < 32) {
-    Value word = arith::ExtUIOp::create(b, i32, value);
-    return arith::TruncIOp::create(b, type, exchange(b, word, mask, width));
-  }
-  if (size == 32)
+  if (!value.getType().isIndex())
     return gpu::ShuffleOp::create(b, value, mask, width, gpu::ShuffleMode::XOR)
         .getShuffleResult();
-
-  auto exchangeLowWord = [&](Value bits) -> Value {
-    Value word = arith::TruncIOp::create(b, i32, bits);
-    return arith::ExtUIOp::create(b, i64, exchange(b, word, mask, width));
-  };
-  Value shift = arith::ConstantIntOp::create(b, i64, 32);
-  Value low = exchangeLowWord(value);
-  Value high = exchangeLowWord(arith::ShRUIOp::create(b, value, shift));
-  return arith::OrIOp::create(b, low, arith::ShLIOp::create(b, high, shift));
+  Value bits = arith::IndexCastOp::create(b, b.getI64Type(), value);
+  return arith::IndexCastOp::create(b, value.getType(),
+                                    exchange(b, bits, mask, width));
 }
 
 /// Leaves each warp's total in its first lane.
