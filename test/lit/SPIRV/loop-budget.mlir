@@ -1,5 +1,5 @@
-// lavapipe ends a work-item's loops after 65,535 trips in all. The call must
-// then fail, and not return what was computed until then.
+// lavapipe 22.3 ends a work-item's loops after 65,535 iterations in all. The call
+// must then fail, and not return what was computed until then.
 
 // RUN: ir-run %s --device=vulkan --check -- 200 200 zeros:1
 // RUN: not ir-run %s --device=vulkan -- 300 300 zeros:1 2>&1 | FileCheck %s
