@@ -1,5 +1,6 @@
 multiramp_library(MultiRampCodegenCommon MLIR
   ArgumentLayout.cpp
+  DescribeKernel.cpp
   Program.cpp
   RunPasses.cpp
   LINK MultiRampFrontend MultiRampPasses)

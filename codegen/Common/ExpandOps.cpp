@@ -1,9 +1,9 @@
 #include "codegen/Common/ExpandOps.h"
 
+#include "lib/Transforms/ExpandViews.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -30,36 +30,6 @@ LogicalResult expandCopy(memref::CopyOp copy, PatternRewriter &rewriter) {
       });
   rewriter.eraseOp(copy);
   return success();
-}
-
-/// Upstream's expansion crashes on a group with several dynamic sizes.
-void expandShape(memref::ExpandShapeOp expand) {
-  ImplicitLocOpBuilder b(expand.getLoc(), expand);
-  MemRefType type = expand.getResultType();
-  auto source = memref::ExtractStridedMetadataOp::create(b, expand.getSrc());
-  auto [staticStrides, staticOffset] = type.getStridesAndOffset();
-  auto prefer = [&](int64_t known, Value computed) -> OpFoldResult {
-    if (ShapedType::isDynamic(known))
-      return computed;
-    return b.getIndexAttr(known);
-  };
-  SmallVector<OpFoldResult> sizes = expand.getMixedOutputShape();
-  SmallVector<OpFoldResult> strides(type.getRank(), b.getIndexAttr(1));
-  for (auto [dim, group] : llvm::enumerate(expand.getReassociationIndices())) {
-    Value stride = source.getStrides()[dim];
-    for (int64_t part : llvm::reverse(group)) {
-      strides[part] = prefer(staticStrides[part], stride);
-      stride = arith::MulIOp::create(
-          b, stride,
-          getValueOrCreateConstantIndexOp(b, b.getLoc(), sizes[part]));
-    }
-  }
-  expand.replaceAllUsesWith(memref::ReinterpretCastOp::create(
-                                b, type, source.getBaseBuffer(),
-                                prefer(staticOffset, source.getOffset()), sizes,
-                                strides)
-                                .getResult());
-  expand.erase();
 }
 
 /// Upstream's lowering compares only 32 bits, so the cases become 0, 1, 2...
@@ -116,18 +86,16 @@ LogicalResult expandAtomic(memref::AtomicRMWOp update,
 } // namespace
 
 LogicalResult multiramp::expandOpsForLLVM(ModuleOp module) {
+  expandViews(module);
   module.walk([](Operation *op) {
-    if (auto expand = dyn_cast<memref::ExpandShapeOp>(op))
-      expandShape(expand);
-    else if (auto choice = dyn_cast<scf::IndexSwitchOp>(op))
+    if (auto choice = dyn_cast<scf::IndexSwitchOp>(op))
       renumberCases(choice);
     else if (auto add = dyn_cast<arith::AddUIExtendedOp>(op))
       expandCarry(add);
   });
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
-    if (isa<memref::CopyOp, memref::AtomicRMWOp, memref::SubViewOp,
-            memref::CollapseShapeOp>(op))
+    if (isa<memref::CopyOp, memref::AtomicRMWOp>(op))
       ops.push_back(op);
   });
   if (ops.empty())
@@ -135,7 +103,6 @@ LogicalResult multiramp::expandOpsForLLVM(ModuleOp module) {
 
   RewritePatternSet patterns(module.getContext());
   patterns.add(expandCopy).add(expandAtomic);
-  memref::populateExpandStridedMetadataPatterns(patterns);
   GreedyRewriteConfig config;
   config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps);
   config.enableFolding(false);

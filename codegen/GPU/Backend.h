@@ -28,8 +28,9 @@ public:
   /// The module has been through all passes. It holds only kernels, whose
   /// arguments lie as `layOutArguments` says. Their loops are `scf.for` and
   /// `scf.while`; they have no calls, and allocate only by static
-  /// `memref.alloca` in the entry block. A vector access carries `alignment`
-  /// where more than its element's is proved.
+  /// `memref.alloca` in the entry block. Views have been through `expandViews`.
+  /// A vector access carries `alignment` where more than its element's is
+  /// proved.
   ///
   /// `kernels` describes them, in order. The target adds the `features` and the
   /// `subgroupWidth` that its code needs.

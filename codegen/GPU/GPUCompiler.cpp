@@ -35,7 +35,7 @@ static FailureOr<Artifact> compile(Program &program, const Target &target,
   for (gpu::GPUFuncOp kernel : collectKernels(*program.module)) {
     if (failed(legalizeKernel(kernel)))
       return failure();
-    artifact.kernels.push_back(describeKernel(kernel));
+    artifact.kernels.push_back(describeGPUKernel(kernel));
   }
   FailureOr<std::string> code = backend.emit(kernels, artifact.kernels, form);
   if (failed(code))

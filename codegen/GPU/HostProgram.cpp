@@ -4,6 +4,7 @@
 #include "codegen/GPU/HostArithmetic.h"
 #include "codegen/GPU/HostValues.h"
 #include "lib/Frontend/Signature.h"
+#include "lib/Transforms/ExpandViews.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -300,5 +301,6 @@ private:
 FailureOr<host::Bytecode>
 multiramp::emitHostProgram(func::FuncOp function,
                            ArrayRef<gpu::GPUFuncOp> kernels) {
+  expandViews(function);
   return HostEmitter(kernels).run(function);
 }

@@ -9,7 +9,8 @@
 namespace multiramp {
 
 /// Translates the host code that plan-launches leaves in `function`. A dispatch
-/// names its kernel by its position in `kernels`.
+/// names its kernel by its position in `kernels`. The views in `function` are
+/// expanded in place.
 mlir::FailureOr<host::Bytecode>
 emitHostProgram(mlir::func::FuncOp function,
                 llvm::ArrayRef<mlir::gpu::GPUFuncOp> kernels);

@@ -178,55 +178,6 @@ HostBuffer HostValues::makeGlobal(memref::GetGlobalOp op) {
              makeDense(builder.global(std::move(contents)), sizesOf(type, {}));
 }
 
-HostBuffer HostValues::makeSubView(memref::SubViewOp op) {
-  HostBuffer source = buffer(op.getSource());
-  HostBuffer view = {source.base, source.offset};
-  llvm::SmallBitVector dropped = op.getDroppedDims();
-  for (auto [k, offset, size, step] : llvm::enumerate(
-           scalars(op.getMixedOffsets()), scalars(op.getMixedSizes()),
-           scalars(op.getMixedStrides()))) {
-    view.offset = add(view.offset, multiply(offset, source.strides[k]));
-    if (dropped[k])
-      continue;
-    view.sizes.push_back(size);
-    view.strides.push_back(multiply(step, source.strides[k]));
-  }
-  return view;
-}
-
-HostBuffer HostValues::makeExpanded(memref::ExpandShapeOp op) {
-  HostBuffer source = buffer(op.getSrc());
-  HostBuffer view = makeDense(source.base, scalars(op.getMixedOutputShape()));
-  view.offset = source.offset;
-  for (auto [group, outer] :
-       llvm::zip(op.getReassociationIndices(), source.strides)) {
-    ScalarRegister stride = outer;
-    for (int64_t k : llvm::reverse(group)) {
-      view.strides[k] = stride;
-      stride = multiply(stride, view.sizes[k]);
-    }
-  }
-  return view;
-}
-
-HostBuffer HostValues::makeCollapsed(memref::CollapseShapeOp op) {
-  HostBuffer source = buffer(op.getSrc());
-  HostBuffer view = {source.base, source.offset};
-  for (const ReassociationIndices &group : op.getReassociationIndices()) {
-    ScalarRegister size = builder.index(1),
-                   stride = source.strides[group.back()];
-    for (int64_t k : group) {
-      size = multiply(size, source.sizes[k]);
-      // The stride of a dimension of size 1 can be anything.
-      stride =
-          builder.select(equals(source.sizes[k], 1), stride, source.strides[k]);
-    }
-    view.sizes.push_back(size);
-    view.strides.push_back(stride);
-  }
-  return view;
-}
-
 HostBuffer HostValues::makeSelected(arith::SelectOp op) {
   HostBuffer chosen = declareBuffer(typeOf(op).getRank());
   builder.beginIf(scalar(op.getCondition()));
@@ -245,9 +196,6 @@ std::optional<HostBuffer> HostValues::makeBuffer(Operation *op) {
       .Case<memref::CastOp, memref::AssumeAlignmentOp,
             memref::MemorySpaceCastOp>(
           [&](auto) { return buffer(op->getOperand(0)); })
-      .Case([&](memref::SubViewOp view) { return makeSubView(view); })
-      .Case([&](memref::ExpandShapeOp view) { return makeExpanded(view); })
-      .Case([&](memref::CollapseShapeOp view) { return makeCollapsed(view); })
       .Case([&](arith::SelectOp select) { return makeSelected(select); })
       .Case([&](memref::ReinterpretCastOp view) {
         return HostBuffer{buffer(view.getSource()).base,
@@ -258,15 +206,6 @@ std::optional<HostBuffer> HostValues::makeBuffer(Operation *op) {
       .Case([&](memref::ViewOp view) {
         PointerRegister base = pointTo(view.getSource(), view.getByteShift());
         return makeDense(base, sizesOf(view.getType(), view.getSizes()));
-      })
-      .Case([&](memref::TransposeOp transpose) {
-        HostBuffer source = buffer(transpose.getIn()), view = source;
-        for (unsigned k = 0; k < view.sizes.size(); ++k) {
-          unsigned from = transpose.getPermutation().getDimPosition(k);
-          view.sizes[k] = source.sizes[from];
-          view.strides[k] = source.strides[from];
-        }
-        return view;
       })
       .Default(std::nullopt);
 }

@@ -42,7 +42,8 @@ public:
   /// Makes `names` stand for the very registers of `values`.
   void alias(mlir::ValueRange names, mlir::ValueRange values);
 
-  /// Emits an op that allocates, views or measures a buffer. False for others.
+  /// Emits an op that allocates, views or measures a buffer. False for others,
+  /// and for the views that `expandViews` removes.
   bool emitBufferOp(mlir::Operation *op);
 
   /// A new register that points at `buffer[indices]`, or without indices at the
@@ -63,9 +64,6 @@ private:
   std::optional<HostBuffer> makeBuffer(mlir::Operation *op);
   std::optional<HostBuffer> allocate(mlir::Operation *op);
   HostBuffer makeGlobal(mlir::memref::GetGlobalOp op);
-  HostBuffer makeSubView(mlir::memref::SubViewOp op);
-  HostBuffer makeExpanded(mlir::memref::ExpandShapeOp op);
-  HostBuffer makeCollapsed(mlir::memref::CollapseShapeOp op);
   HostBuffer makeSelected(mlir::arith::SelectOp op);
   void bindMetadata(mlir::memref::ExtractStridedMetadataOp op);
   host::ScalarRegister sizeOf(mlir::memref::DimOp op);

@@ -1,10 +1,10 @@
 #include "codegen/GPU/Kernels.h"
 
-#include "codegen/Common/ArgumentLayout.h"
+#include "codegen/Common/DescribeKernel.h"
 #include "codegen/GPU/Alignment.h"
 #include "codegen/GPU/Divisions.h"
 #include "codegen/GPU/EstimateWork.h"
-#include "lib/IR/Elements.h"
+#include "lib/Transforms/ExpandViews.h"
 #include "passes/PlanLaunches/Scratch.h"
 #include "passes/PlanLaunches/SerialLoops.h"
 
@@ -101,32 +101,14 @@ LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
   for (Operation *allocation : allocations)
     if (failed(placeAllocation(allocation, kernel)))
       return failure();
+  expandViews(kernel);
   markAlignedAccesses(kernel);
   narrowDivisions(kernel);
   return success();
 }
 
-static uint32_t localBytesOf(gpu::GPUFuncOp kernel) {
-  uint64_t bytes = 0;
-  for (Value local : kernel.getWorkgroupAttributions()) {
-    auto type = cast<MemRefType>(local.getType());
-    uint64_t size = elementByteSize(type);
-    uint64_t offset = llvm::alignTo(bytes, size);
-    for (uint64_t extent : type.getShape())
-      size = llvm::SaturatingMultiply(size, extent);
-    bytes = std::min<uint64_t>(llvm::SaturatingAdd(offset, size), UINT32_MAX);
-  }
-  return bytes;
-}
-
-GridKernel multiramp::describeKernel(gpu::GPUFuncOp kernel) {
-  GridKernel description;
-  description.name = kernel.getName();
-  if (std::optional<ArrayRef<int32_t>> size = kernel.getKnownBlockSize())
-    description.groupSize = Size3{(*size)[0], (*size)[1], (*size)[2]};
-  description.argumentBytes = layOutArguments(kernel.getArgumentTypes()).bytes;
-  description.localBytes = localBytesOf(kernel);
-  kernel.walk([&](gpu::BarrierOp) { description.hasBarriers = true; });
+GridKernel multiramp::describeGPUKernel(gpu::GPUFuncOp kernel) {
+  GridKernel description = describeKernel(kernel, layOutLocalMemory(kernel));
   description.workEstimate = estimateWork(kernel).encode();
   return description;
 }

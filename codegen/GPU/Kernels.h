@@ -20,8 +20,8 @@ mlir::gpu::GPUModuleOp mergeKernels(mlir::ModuleOp module);
 /// `GPUBackend::emit` promises.
 mlir::LogicalResult legalizeKernel(mlir::gpu::GPUFuncOp kernel);
 
-/// All that does not depend on the target.
-GridKernel describeKernel(mlir::gpu::GPUFuncOp kernel);
+/// All that does not depend on which GPU runs it.
+GridKernel describeGPUKernel(mlir::gpu::GPUFuncOp kernel);
 
 } // namespace multiramp
 

@@ -1,4 +1,5 @@
-// The ops that make one memref from another, or ask about its shape.
+// The ops that make one memref from another, or ask about its shape. Most
+// views arrive as a `reinterpret_cast`: see `expandViews`.
 
 #include "codegen/SPIRV/KernelLowering.h"
 
@@ -20,75 +21,11 @@ ScalarList denseStrides(SpirvBuilder &b, const ScalarList &sizes) {
   return strides;
 }
 
-static MemRefFields lowerView(KernelLowering &kernel, memref::SubViewOp op,
-                              MemRefFields view) {
-  SpirvBuilder &b = kernel.b;
-  ScalarList offsets = kernel.indices(op.getMixedOffsets());
-  ScalarList sizes = kernel.indices(op.getMixedSizes());
-  ScalarList steps = kernel.indices(op.getMixedStrides());
-  ScalarList strides = std::exchange(view.strides, {});
-  view.sizes.clear();
-  llvm::SmallBitVector dropped = op.getDroppedDims();
-  for (size_t k : llvm::seq(strides.size())) {
-    view.offset = b.add(view.offset, b.mul(offsets[k], strides[k]));
-    if (dropped[k])
-      continue;
-    view.sizes.push_back(sizes[k]);
-    view.strides.push_back(b.mul(strides[k], steps[k]));
-  }
-  return view;
-}
-
 static MemRefFields lowerView(KernelLowering &kernel,
                               memref::ReinterpretCastOp op, MemRefFields view) {
   view.offset = kernel.index(op.getMixedOffsets().front());
   view.sizes = kernel.indices(op.getMixedSizes());
   view.strides = kernel.indices(op.getMixedStrides());
-  return view;
-}
-
-static MemRefFields lowerView(KernelLowering &kernel, memref::ExpandShapeOp op,
-                              MemRefFields view) {
-  SpirvBuilder &b = kernel.b;
-  view.sizes = kernel.indices(op.getMixedOutputShape());
-  ScalarList strides(view.sizes.size(), b.int64(1));
-  for (auto [group, outer] :
-       llvm::zip_equal(op.getReassociationIndices(), view.strides)) {
-    Value stride = outer;
-    for (int64_t k : llvm::reverse(group)) {
-      strides[k] = stride;
-      stride = b.mul(stride, view.sizes[k]);
-    }
-  }
-  view.strides = strides;
-  return view;
-}
-
-static MemRefFields lowerView(KernelLowering &kernel,
-                              memref::CollapseShapeOp op, MemRefFields view) {
-  SpirvBuilder &b = kernel.b;
-  ScalarList sizes, strides;
-  for (const ReassociationIndices &group : op.getReassociationIndices()) {
-    Value size = view.sizes[group.front()],
-          stride = view.strides[group.front()];
-    for (int64_t k : llvm::drop_begin(group)) {
-      size = b.mul(size, view.sizes[k]);
-      // The stride of a dimension with one element means nothing.
-      stride = b.select(b.test<spirv::IEqualOp>(view.sizes[k], b.int64(1)),
-                        stride, view.strides[k]);
-    }
-    sizes.push_back(size);
-    strides.push_back(stride);
-  }
-  view.sizes = sizes;
-  view.strides = strides;
-  return view;
-}
-
-static MemRefFields lowerView(KernelLowering &, memref::TransposeOp op,
-                              MemRefFields view) {
-  view.sizes = applyPermutationMap<Value>(op.getPermutation(), view.sizes);
-  view.strides = applyPermutationMap<Value>(op.getPermutation(), view.strides);
   return view;
 }
 
@@ -164,8 +101,7 @@ bool lowerViewOp(KernelLowering &kernel, Operation *op) {
   auto source = [&] { return kernel.view(op->getOperand(0)); };
   return llvm::TypeSwitch<Operation *, bool>(op)
       .Case([](memref::AllocaOp) { return true; })
-      .Case<memref::SubViewOp, memref::ReinterpretCastOp, memref::ExpandShapeOp,
-            memref::CollapseShapeOp, memref::TransposeOp, memref::ViewOp>(
+      .Case<memref::ReinterpretCastOp, memref::ViewOp>(
           [&](auto op) { return derive(lowerView(kernel, op, source())); })
       .Case<memref::CastOp, memref::MemorySpaceCastOp,
             memref::AssumeAlignmentOp>(

@@ -1,5 +1,6 @@
 multiramp_library(MultiRampTransforms MLIR
   ControlFlow.cpp
+  ExpandViews.cpp
   Index.cpp
   Rules/BranchRules.cpp
   Rules/ReductionRules.cpp

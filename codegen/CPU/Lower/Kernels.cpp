@@ -1,8 +1,6 @@
 #include "codegen/CPU/Lower/Lower.h"
 
-#include "codegen/Common/ArgumentLayout.h"
-#include "lib/IR/Elements.h"
-#include "lib/IR/Walks.h"
+#include "codegen/Common/DescribeKernel.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -30,41 +28,25 @@ LogicalResult refuseSubgroups(gpu::GPUFuncOp kernel) {
   return failure(result.wasInterrupted());
 }
 
-LogicalResult placeLocalArrays(gpu::GPUFuncOp kernel, KernelFunction &lowered) {
-  uint64_t end = 0;
-  for (BlockArgument array : kernel.getWorkgroupAttributions()) {
-    auto type = cast<MemRefType>(array.getType());
-    if (!type.hasStaticShape() || !type.getLayout().isIdentity())
-      return emitError(array.getLoc())
-             << "local memory must have static sizes and the identity layout";
-    uint64_t offset = llvm::alignTo(end, localAlignment);
-    uint64_t bytes = elementByteSize(type);
-    for (int64_t size : type.getShape())
-      bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
-    end = llvm::SaturatingAdd(offset, bytes);
-    if (end > INT32_MAX)
-      return emitError(array.getLoc())
-             << "local memory is larger than any device's";
-    lowered.localArrays.push_back({type, static_cast<uint32_t>(offset)});
-  }
-  lowered.description.localBytes = end;
-  return success();
-}
-
 FailureOr<KernelFunction> describe(gpu::GPUFuncOp kernel) {
   KernelFunction lowered;
   lowered.name = kernel.getName().str() + ".items";
   lowered.launcher = kernel.getName().str() + ".launch";
   llvm::append_range(lowered.parameters, kernel.getArgumentTypes());
 
-  GridKernel &description = lowered.description;
-  description.name = kernel.getName();
-  description.argumentBytes = layOutArguments(lowered.parameters).bytes;
-  if (std::optional<ArrayRef<int32_t>> size = kernel.getKnownBlockSize())
-    description.groupSize = Size3{(*size)[0], (*size)[1], (*size)[2]};
-  description.hasBarriers = containsOp<gpu::BarrierOp>(kernel);
-  if (failed(placeLocalArrays(kernel, lowered)))
-    return failure();
+  LocalMemoryLayout layout = layOutLocalMemory(kernel, localAlignment);
+  for (auto [array, offset] :
+       llvm::zip_equal(kernel.getWorkgroupAttributions(), layout.offsets)) {
+    auto type = cast<MemRefType>(array.getType());
+    if (!type.hasStaticShape() || !type.getLayout().isIdentity())
+      return emitError(array.getLoc())
+             << "local memory must have static sizes and the identity layout";
+    lowered.localArrays.push_back({type, offset});
+  }
+  if (layout.bytes > INT32_MAX)
+    return emitError(kernel.getLoc())
+           << "local memory is larger than any device's";
+  lowered.description = describeKernel(kernel, layout);
   return lowered;
 }
 
