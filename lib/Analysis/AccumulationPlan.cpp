@@ -95,43 +95,47 @@ std::optional<size_t> RampAccess::findUnitStrideCandidate() const {
   return candidate;
 }
 
-static MultiRamp linearRampOver(const RampAccess &access, Shape dims) {
-  sort(dims);
+/// The address of each lane, in elements from that of the first.
+static MultiRamp linearRampOf(const RampAccess &access) {
   Dimensions linear;
-  for (int64_t dim : dims)
-    linear.push_back({access.strideAlong(dim), access.shape[dim]});
+  for (auto [dim, lanes] : enumerate(access.shape))
+    linear.push_back({access.strideAlong(dim), lanes});
   return MultiRamp(0, linear);
 }
 
-/// Whether lanes that differ only along `dims` have different addresses.
-static bool areDistinct(const RampAccess &access, Shape dims) {
-  auto isProved = [](const MultiRamp &ramp) {
-    return aliasFree(ramp).verdict == AliasFreedom::Proved;
-  };
-  if (isProved(linearRampOver(access, dims)))
-    return true;
+static bool isProvedAliasFree(const MultiRamp &ramp) {
+  return aliasFree(ramp).verdict == AliasFreedom::Proved;
+}
+
+/// Whether the subscripts alone show that lanes which differ only along `dims`
+/// have different addresses, whatever the memref's strides are.
+static bool haveDistinctSubscripts(const RampAccess &access,
+                                   ArrayRef<int64_t> dims) {
   if (!access.hasDistinctElements)
     return false;
-  // Each subscript in turn must settle the coordinates that it depends on.
-  sort(dims);
+  // Each subscript in turn must determine the coordinates that it depends on.
+  Shape undetermined(dims);
   for (const MultiRamp &subscript : access.subscripts) {
-    Dimensions moved;
-    erase_if(dims, [&](int64_t dim) {
-      bool moves = subscript.dims()[dim].stride != 0;
-      if (moves)
-        moved.push_back(subscript.dims()[dim]);
-      return moves;
+    Dimensions varying;
+    erase_if(undetermined, [&](int64_t dim) {
+      bool varies = subscript.dims()[dim].stride != 0;
+      if (varies)
+        varying.push_back(subscript.dims()[dim]);
+      return varies;
     });
-    if (!isProved(MultiRamp(0, moved)))
+    if (!isProvedAliasFree(MultiRamp(0, varying)))
       return false;
   }
-  return dims.empty();
+  return undetermined.empty();
 }
 
 bool RampAccess::hasDistinctLanes() const {
-  return areDistinct(*this, to_vector<4>(seq<int64_t>(std::ssize(shape))));
+  return isProvedAliasFree(linearRampOf(*this)) ||
+         haveDistinctSubscripts(*this,
+                                to_vector(seq<int64_t>(std::ssize(shape))));
 }
 
+/// The dimensions whose stride is not 0, in the order in which to keep them.
 /// Dense dimensions make the best vectors, the longest first. Then come those
 /// with other constant strides. Among equals, inner ones go first.
 static Shape inOrderOfPreference(const RampAccess &access) {
@@ -141,6 +145,7 @@ static Shape inOrderOfPreference(const RampAccess &access) {
     return std::tuple(isDense ? access.shape[dim] : 0, stride.has_value(), dim);
   };
   Shape dims = to_vector<4>(seq<int64_t>(access.shape.size()));
+  erase_if(dims, [&](int64_t dim) { return access.strideAlong(dim) == 0; });
   sort(dims, [&](int64_t a, int64_t b) { return merit(a) > merit(b); });
   return dims;
 }
@@ -154,10 +159,11 @@ static bool hasConstantDistances(const RampAccess &access, size_t dim) {
 }
 
 /// Unrolling an outer dimension costs nothing, as the access is cut into rows
-/// anyway, and neither does any other if the order is free. So a test is made
-/// only where order ties up dimensions further out.
+/// anyway, and neither does unrolling any other if the lanes may be reordered.
+/// So overlap is tested only where an unrolled dimension lies inside a kept
+/// one, which the order of the lanes would then force to be unrolled too.
 static void addAliasTest(const RampAccess &access, AccumulationPlan &plan) {
-  auto isUnrolled = [](AccumulationPlan::Dim dim) {
+  auto isUnrolled = [](AccumulationPlan::PlannedDim dim) {
     return dim.treatment == Treatment::Unrolled;
   };
   if (std::ranges::is_partitioned(plan.dims, isUnrolled) ||
@@ -167,16 +173,18 @@ static void addAliasTest(const RampAccess &access, AccumulationPlan &plan) {
   for (auto [position, dim] : enumerate(plan.dims))
     if (dim.treatment != Treatment::Reduced)
       moving.push_back(position);
-  AliasFreedom freedom = aliasFree(linearRampOver(access, moving));
+  AliasFreedom freedom = aliasFree(linearRampOf(access).reorder(moving));
   if (freedom.verdict != AliasFreedom::IfTestHolds)
     return;
   plan.aliasTest = freedom;
-  for (AccumulationPlan::Dim &dim : make_filter_range(plan.dims, isUnrolled))
+  for (AccumulationPlan::PlannedDim &dim :
+       make_filter_range(plan.dims, isUnrolled))
     dim.treatment = Treatment::Tested;
 }
 
 bool AccumulationPlan::has(Treatment treatment) const {
-  return any_of(dims, [&](Dim dim) { return dim.treatment == treatment; });
+  return any_of(dims,
+                [&](PlannedDim dim) { return dim.treatment == treatment; });
 }
 
 AccumulationPlan multiramp::planAccumulation(const RampAccess &access,
@@ -184,19 +192,17 @@ AccumulationPlan multiramp::planAccumulation(const RampAccess &access,
   AccumulationPlan plan;
   for (int64_t lanes : access.shape)
     plan.dims.push_back({lanes, Treatment::Reduced});
-  Shape kept;
-  for (int64_t dim : inOrderOfPreference(access)) {
-    if (access.strideAlong(dim) == 0)
-      continue;
-    kept.push_back(dim);
+  auto [kept, leftOut] =
+      aliasFreeSlice(linearRampOf(access), inOrderOfPreference(access),
+                     [&](ArrayRef<int64_t> dims) {
+                       return haveDistinctSubscripts(access, dims);
+                     });
+  for (int64_t dim : kept)
     plan.dims[dim].treatment = Treatment::Kept;
-    if (areDistinct(access, kept))
-      continue;
-    kept.pop_back();
+  for (int64_t dim : leftOut)
     plan.dims[dim].treatment = hasConstantDistances(access, dim)
                                    ? Treatment::Sheared
                                    : Treatment::Unrolled;
-  }
   if (keepsOrder)
     addAliasTest(access, plan);
   std::optional<size_t> candidate = access.findUnitStrideCandidate();
@@ -215,7 +221,7 @@ raw_ostream &multiramp::operator<<(raw_ostream &os,
                                    const AccumulationPlan &plan) {
   interleave(
       plan.dims, os,
-      [&](AccumulationPlan::Dim dim) {
+      [&](AccumulationPlan::PlannedDim dim) {
         os << dim.lanes << ' ' << nameOf(dim.treatment);
       },
       " x ");

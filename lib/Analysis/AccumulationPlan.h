@@ -1,4 +1,5 @@
-// What becomes of each dimension of an accumulation.
+// Decides, for each dimension of an `mr.accumulate` or `mr.store`, how to
+// handle lanes that may have the same address.
 
 #ifndef MULTIRAMP_LIB_ANALYSIS_ACCUMULATIONPLAN_H
 #define MULTIRAMP_LIB_ANALYSIS_ACCUMULATIONPLAN_H
@@ -62,18 +63,18 @@ struct AccumulationPlan {
     Unrolled,
   };
 
-  struct Dim {
+  struct PlannedDim {
     int64_t lanes;
     Treatment treatment;
 
-    bool operator==(const Dim &) const = default;
+    bool operator==(const PlannedDim &) const = default;
   };
 
   /// The dimensions of the access, outermost first.
-  llvm::SmallVector<Dim, 4> dims;
+  llvm::SmallVector<PlannedDim, 4> dims;
 
-  /// If this holds, the tested dimensions can be kept. Without it, the one that
-  /// is tested is tested for a stride of 1.
+  /// A run-time test under which the `Tested` dimensions can be kept. If there
+  /// is none, the test is that the one `Tested` dimension has a stride of 1.
   std::optional<AliasFreedom> aliasTest;
 
   bool has(Treatment treatment) const;

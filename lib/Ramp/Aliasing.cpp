@@ -1,6 +1,7 @@
 #include "lib/Ramp/Aliasing.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace multiramp;
 
@@ -47,13 +48,26 @@ AliasFreedom multiramp::aliasFree(const MultiRamp &ramp) {
 }
 
 AliasFreeSlice multiramp::aliasFreeSlice(const MultiRamp &ramp) {
-  AliasFreeSlice slice;
-  for (int64_t dim = std::ssize(ramp.dims()) - 1; dim >= 0; --dim) {
-    slice.kept.insert(slice.kept.begin(), dim);
-    if (aliasFree(ramp.reorder(slice.kept)).verdict == AliasFreedom::Proved)
+  auto dims = llvm::seq<int64_t>(std::ssize(ramp.dims()));
+  return aliasFreeSlice(ramp, llvm::to_vector(llvm::reverse(dims)));
+}
+
+AliasFreeSlice multiramp::aliasFreeSlice(
+    const MultiRamp &ramp, llvm::ArrayRef<int64_t> preference,
+    llvm::function_ref<bool(llvm::ArrayRef<int64_t>)> areKnownDistinct) {
+  AliasFreeSlice result;
+  llvm::SmallVector<std::optional<int64_t>> fixed(ramp.dims().size(), 0);
+  for (int64_t dim : preference) {
+    auto *added = result.kept.insert(llvm::upper_bound(result.kept, dim), dim);
+    fixed[dim].reset();
+    llvm::FailureOr<MultiRamp> slice = ramp.slice(fixed);
+    if ((succeeded(slice) &&
+         aliasFree(*slice).verdict == AliasFreedom::Proved) ||
+        (areKnownDistinct && areKnownDistinct(result.kept)))
       continue;
-    slice.kept.erase(slice.kept.begin());
-    slice.leftOut.insert(slice.leftOut.begin(), dim);
+    fixed[dim] = 0;
+    result.kept.erase(added);
+    result.leftOut.insert(llvm::upper_bound(result.leftOut, dim), dim);
   }
-  return slice;
+  return result;
 }

@@ -29,6 +29,13 @@ struct AliasFreeSlice {
 /// Keeps as much as it can, inner dimensions first.
 AliasFreeSlice aliasFreeSlice(const MultiRamp &ramp);
 
+/// Partitions only the dimensions in `preference`, trying them in that order.
+/// `areKnownDistinct`, if given, is a second way to prove that the lanes along
+/// some dimensions are distinct.
+AliasFreeSlice aliasFreeSlice(
+    const MultiRamp &ramp, llvm::ArrayRef<int64_t> preference,
+    llvm::function_ref<bool(llvm::ArrayRef<int64_t>)> areKnownDistinct = {});
+
 } // namespace multiramp
 
 #endif // MULTIRAMP_LIB_RAMP_ALIASING_H

@@ -47,7 +47,7 @@ private:
   llvm::FailureOr<Division> divideLanes(int64_t divisor) const;
 
   using Regroup = llvm::function_ref<Dimensions(llvm::ArrayRef<Dimensions>)>;
-  using Shuffle = llvm::function_ref<llvm::SmallVector<int64_t>()>;
+  using Shuffle = llvm::function_ref<LaneList()>;
   llvm::FailureOr<LaneIndex> rearrange(llvm::ArrayRef<int64_t> shape,
                                        Regroup regroup, Shuffle shuffle) const;
 

@@ -6,7 +6,6 @@
 
 using namespace multiramp;
 using llvm::ArrayRef;
-using llvm::SmallVector;
 
 int64_t multiramp::countLanes(ArrayRef<int64_t> shape) {
   return std::accumulate(shape.begin(), shape.end(), int64_t{1},
@@ -43,51 +42,60 @@ Shape multiramp::inversePermutation(ArrayRef<int64_t> permutation) {
   return inverse;
 }
 
-static int64_t distanceAlong(ArrayRef<int64_t> shape, size_t dim) {
-  return countLanes(shape.drop_front(dim + 1));
+LaneList multiramp::laneSteps(ArrayRef<int64_t> shape) {
+  LaneList steps(shape.size(), 1);
+  for (size_t dim = shape.size(); dim > 1; --dim)
+    steps[dim - 2] = steps[dim - 1] * shape[dim - 1];
+  return steps;
 }
 
-/// Gives `indices` a new innermost dimension.
-static void extend(SmallVector<int64_t> &indices, int64_t lanes,
-                   int64_t distance) {
-  SmallVector<int64_t> extended;
-  extended.reserve(indices.size() * lanes);
-  for (int64_t index : indices)
-    for (int64_t lane = 0; lane < lanes; ++lane)
-      extended.push_back(index + lane * distance);
-  indices = std::move(extended);
-}
-
-SmallVector<int64_t> multiramp::shuffleToReorder(ArrayRef<int64_t> shape,
-                                                 ArrayRef<int64_t> order) {
-  SmallVector<int64_t> indices{0};
-  for (int64_t dim : order)
-    extend(indices, shape[dim], distanceAlong(shape, dim));
-  return indices;
-}
-
-SmallVector<int64_t> multiramp::shuffleToRestore(ArrayRef<int64_t> shape,
-                                                 ArrayRef<int64_t> order) {
-  return inversePermutation(shuffleToReorder(shape, order));
-}
-
-SmallVector<int64_t> multiramp::shuffleToSlice(ArrayRef<int64_t> shape,
-                                               FixedCoordinates fixed) {
-  SmallVector<int64_t> indices{0};
-  for (auto [dim, coordinate] : llvm::enumerate(fixed)) {
-    int64_t distance = distanceAlong(shape, dim);
-    for (int64_t &index : indices)
-      index += coordinate.value_or(0) * distance;
-    if (!coordinate)
-      extend(indices, shape[dim], distance);
+LaneList multiramp::enumerateLanes(ArrayRef<int64_t> shape,
+                                   ArrayRef<LaneId> steps, LaneId first) {
+  LaneList lanes{first};
+  for (auto [size, step] : llvm::reverse(llvm::zip_equal(shape, steps))) {
+    size_t inner = lanes.size();
+    lanes.resize(inner * size);
+    for (size_t at = inner; at < lanes.size(); ++at)
+      lanes[at] = lanes[at - inner] + step;
   }
-  return indices;
+  return lanes;
 }
 
-SmallVector<int64_t> multiramp::shuffleToBroadcast(ArrayRef<int64_t> from,
-                                                   ArrayRef<int64_t> to) {
-  SmallVector<int64_t> indices{0};
-  for (auto [dim, lanes] : llvm::enumerate(to))
-    extend(indices, lanes, from[dim] == 1 ? 0 : distanceAlong(from, dim));
-  return indices;
+LaneList multiramp::shuffleToReorder(ArrayRef<int64_t> shape,
+                                     ArrayRef<int64_t> order) {
+  LaneList sourceSteps = laneSteps(shape), steps;
+  Shape sizes;
+  for (int64_t dim : order) {
+    sizes.push_back(shape[dim]);
+    steps.push_back(sourceSteps[dim]);
+  }
+  return enumerateLanes(sizes, steps);
+}
+
+LaneList multiramp::shuffleToRestore(ArrayRef<int64_t> shape,
+                                     ArrayRef<int64_t> order) {
+  Shape reordered;
+  for (int64_t dim : order)
+    reordered.push_back(shape[dim]);
+  return shuffleToReorder(reordered, inversePermutation(order));
+}
+
+LaneList multiramp::shuffleToSlice(ArrayRef<int64_t> shape,
+                                   FixedCoordinates fixed) {
+  LaneList steps = laneSteps(shape);
+  Shape sizes(shape);
+  LaneId first = 0;
+  for (auto [size, step, coordinate] : llvm::zip_equal(sizes, steps, fixed)) {
+    first += coordinate.value_or(0) * step;
+    size = coordinate ? 1 : size;
+  }
+  return enumerateLanes(sizes, steps, first);
+}
+
+LaneList multiramp::shuffleToBroadcast(ArrayRef<int64_t> from,
+                                       ArrayRef<int64_t> to) {
+  LaneList steps = laneSteps(from);
+  for (auto [size, step] : llvm::zip_equal(from, steps))
+    step = size == 1 ? 0 : step;
+  return enumerateLanes(to, steps);
 }

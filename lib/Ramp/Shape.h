@@ -13,6 +13,10 @@ namespace multiramp {
 
 using Shape = llvm::SmallVector<int64_t, 4>;
 
+/// A row-major position in a vector. A scalar has the one lane 0.
+using LaneId = int;
+using LaneList = llvm::SmallVector<LaneId, 16>;
+
 /// For each dimension, the coordinate that a slice fixes, or nothing if the
 /// slice keeps the dimension.
 using FixedCoordinates = llvm::ArrayRef<std::optional<int64_t>>;
@@ -26,24 +30,30 @@ llvm::FailureOr<Shape> commonRefinement(llvm::ArrayRef<int64_t> lhs,
 
 Shape inversePermutation(llvm::ArrayRef<int64_t> permutation);
 
+/// How far the lane moves with one step along each dimension.
+LaneList laneSteps(llvm::ArrayRef<int64_t> shape);
+
+/// `first + Σ c[k] * steps[k]` for each coordinate `c`, in row-major order.
+LaneList enumerateLanes(llvm::ArrayRef<int64_t> shape,
+                        llvm::ArrayRef<LaneId> steps, LaneId first = 0);
+
 /// The shuffle that takes a value of `shape` to the one whose dimension k is
 /// dimension `order[k]`: lane i of the result is lane `indices[i]` of the
 /// source.
-llvm::SmallVector<int64_t> shuffleToReorder(llvm::ArrayRef<int64_t> shape,
-                                            llvm::ArrayRef<int64_t> order);
+LaneList shuffleToReorder(llvm::ArrayRef<int64_t> shape,
+                          llvm::ArrayRef<int64_t> order);
 
 /// The shuffle that takes that reordered value back to `shape`.
-llvm::SmallVector<int64_t> shuffleToRestore(llvm::ArrayRef<int64_t> shape,
-                                            llvm::ArrayRef<int64_t> order);
+LaneList shuffleToRestore(llvm::ArrayRef<int64_t> shape,
+                          llvm::ArrayRef<int64_t> order);
 
 /// The shuffle that takes a value of `shape` to a slice of it.
-llvm::SmallVector<int64_t> shuffleToSlice(llvm::ArrayRef<int64_t> shape,
-                                          FixedCoordinates fixed);
+LaneList shuffleToSlice(llvm::ArrayRef<int64_t> shape, FixedCoordinates fixed);
 
 /// The shuffle that stretches the dimensions of size 1 in `from` to `to`. Both
 /// have the same rank.
-llvm::SmallVector<int64_t> shuffleToBroadcast(llvm::ArrayRef<int64_t> from,
-                                              llvm::ArrayRef<int64_t> to);
+LaneList shuffleToBroadcast(llvm::ArrayRef<int64_t> from,
+                            llvm::ArrayRef<int64_t> to);
 
 } // namespace multiramp
 

@@ -1,28 +1,31 @@
 multiramp_pass(FlattenRamps
-  AccessGroups.cpp
-  Addresses.cpp
-  Context.cpp
-  Directions.cpp
-  Elementwise.cpp
-  Emitter.cpp
+  Analyze/AccessGroups.cpp
+  Analyze/Addresses.cpp
+  Analyze/Directions.cpp
+  Analyze/OpKinds.cpp
+  Analyze/Rows.cpp
+  Analyze/ShapeOps.cpp
+  Analyze/TouchedMemory.cpp
+  Emit/Elementwise.cpp
+  Emit/FlattenContext.cpp
+  Emit/Masks.cpp
+  Emit/Memory/DenseAccesses.cpp
+  Emit/Memory/Loads.cpp
+  Emit/Memory/MemoryOrder.cpp
+  Emit/Memory/Stores.cpp
+  Emit/Memory/WriteSpans.cpp
+  Emit/PieceEmitter.cpp
+  Emit/PieceRewriter.cpp
+  Emit/Ramps.cpp
+  Emit/Reducer.cpp
+  Emit/Reductions.cpp
+  Emit/Shuffles.cpp
   FlattenRamps.cpp
   Lanes.cpp
-  Loads.cpp
-  Masks.cpp
-  Memory.cpp
-  MemoryOrder.cpp
-  Prepare.cpp
-  PrepareElements.cpp
-  PrepareVectorOps.cpp
-  Ramps.cpp
-  Reducer.cpp
-  Reductions.cpp
-  Rewriter.cpp
-  Rolling.cpp
-  Rows.cpp
-  ShapeOps.cpp
-  Shuffles.cpp
-  Spans.cpp
-  Stores.cpp
-  Versioning.cpp
+  Prepare/Dots.cpp
+  Prepare/Elements.cpp
+  Prepare/Prepare.cpp
+  Prepare/Rolling.cpp
+  Prepare/VectorOps.cpp
+  Prepare/Versioning.cpp
   LINK MultiRampMachine MultiRampTransforms)

@@ -1,12 +1,46 @@
+// Replaces n-D vectors and `mr` ops with upstream ops on pieces: 1-D vectors
+// of about one register. With 128-bit registers, this negating transpose
+//
+//   %from = mr.ramp %i [100, 1] : vector<2x4xindex>
+//   %to = mr.ramp %i [1, 2] : vector<2x4xindex>
+//   %x = mr.load %a[%from] : ..., vector<2x4xf32>
+//   %y = arith.negf %x : vector<2x4xf32>
+//   mr.store %y, %b[%to] : ..., vector<2x4xf32>
+//
+// becomes, on vector<4xf32> and with the subscripts written in place,
+//
+//   %x0 = vector.load %a[%i]
+//   %y0 = arith.negf %x0
+//   %x1 = vector.load %a[%i + 100]
+//   %y1 = arith.negf %x1
+//   %low = vector.shuffle %y0, %y1 [0, 4, 1, 5]
+//   vector.store %low, %b[%i]
+//   %high = vector.shuffle %y0, %y1 [2, 6, 3, 7]
+//   vector.store %high, %b[%i + 4]
+//
+// Each phase has a folder.
+//
+//   Prepare  Rewrites the n-D IR so that fewer cases are left, rerolls very
+//            large statements, and versions code on run-time strides. The
+//            example needs none of that.
+//   Analyze  Finds the address of each lane, and the dimension along which each
+//            value is cheapest to hold. Here the store's lanes cover %b[%i] to
+//            %b[%i + 7], and %x and %y are cheapest in rows.
+//   Emit     Walks the IR. The store sorts its lanes by address and requests
+//   one
+//            register of them at a time. The first request, for lanes 0, 4, 1
+//            and 5 of %y, emits both rows of %y and of %x, and a shuffle. The
+//            second finds those rows, and needs only its shuffle.
+
 #include "multiramp/Passes/FlattenRamps.h"
 
 #include "lib/Analysis/Expansion.h"
-#include "multiramp/IR/Ops.h"
-#include "passes/FlattenRamps/Prepare.h"
-#include "passes/FlattenRamps/Rewriter.h"
-#include "passes/FlattenRamps/Rolling.h"
-#include "passes/FlattenRamps/Versioning.h"
 #include "lib/Machine/PassTarget.h"
+#include "multiramp/IR/Ops.h"
+#include "passes/FlattenRamps/Emit/PieceRewriter.h"
+#include "passes/FlattenRamps/Prepare/Prepare.h"
+#include "passes/FlattenRamps/Prepare/Rolling.h"
+#include "passes/FlattenRamps/Prepare/Versioning.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

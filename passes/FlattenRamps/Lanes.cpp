@@ -28,7 +28,7 @@ int laneBits(Type type) {
   Type element = getElementTypeOrSelf(type);
   if (element.isIndex())
     return 64;
-  // A mask is as wide as what it selects, which is most often this.
+  // A mask is as wide as the values that it selects, most often 32 bits.
   if (element.isInteger(1))
     return 32;
   return std::bit_ceil(std::max(8U, element.getIntOrFloatBitWidth()));
@@ -41,10 +41,10 @@ Type pieceType(Type type, size_t count) {
   return VectorType::get({static_cast<int64_t>(count)}, element);
 }
 
-LaneRefs refsTo(Value value, ArrayRef<Lane> lanes) {
+LaneRefs refsTo(Value value, ArrayRef<LaneId> lanes) {
   LaneRefs refs;
   refs.reserve(lanes.size());
-  for (Lane lane : lanes)
+  for (LaneId lane : lanes)
     refs.push_back(lane == hole ? LaneRef{} : LaneRef{value, lane});
   return refs;
 }
@@ -53,8 +53,8 @@ LaneRefs refsTo(Value value) {
   return refsTo(value, enumerateLanes(laneCount(value.getType()), 1));
 }
 
-Lanes lanesOfOneValue(ArrayRef<LaneRef> refs) {
-  Lanes lanes;
+LaneList lanesOfOneValue(ArrayRef<LaneRef> refs) {
+  LaneList lanes;
   for (LaneRef ref : refs) {
     if (ref.value != refs.front().value)
       return {};
@@ -63,10 +63,11 @@ Lanes lanesOfOneValue(ArrayRef<LaneRef> refs) {
   return lanes;
 }
 
-Lanes fillHoles(ArrayRef<Lane> lanes) {
-  Lanes filled(lanes);
-  Lane nearest = *llvm::find_if(lanes, [](Lane lane) { return lane != hole; });
-  for (Lane &lane : filled) {
+LaneList fillHoles(ArrayRef<LaneId> lanes) {
+  LaneList filled(lanes);
+  LaneId nearest =
+      *llvm::find_if(lanes, [](LaneId lane) { return lane != hole; });
+  for (LaneId &lane : filled) {
     if (lane == hole)
       lane = nearest;
     nearest = lane;
@@ -74,49 +75,28 @@ Lanes fillHoles(ArrayRef<Lane> lanes) {
   return filled;
 }
 
-Lanes laneSteps(ArrayRef<int64_t> shape) {
-  Lanes steps(shape.size(), 1);
-  for (size_t dim = shape.size(); dim > 1; --dim)
-    steps[dim - 2] = steps[dim - 1] * shape[dim - 1];
-  return steps;
+/// The dimensions of `shape`, with `dense` moved to the end.
+static Shape orderAlong(ArrayRef<int64_t> shape, int dense) {
+  Shape order = llvm::to_vector<4>(llvm::seq<int64_t>(std::ssize(shape)));
+  if (dense < std::ssize(order))
+    std::rotate(order.begin() + dense, order.begin() + dense + 1, order.end());
+  return order;
 }
 
-Lanes enumerateLanes(ArrayRef<int64_t> shape, ArrayRef<Lane> steps,
-                     Lane first) {
-  Lanes lanes{first};
-  for (auto [size, step] : llvm::reverse(llvm::zip_equal(shape, steps))) {
-    size_t inner = lanes.size();
-    lanes.resize(inner * size);
-    for (size_t at = inner; at < lanes.size(); ++at)
-      lanes[at] = lanes[at - inner] + step;
-  }
-  return lanes;
+LaneList lanesAlong(ArrayRef<int64_t> shape, int dense) {
+  return shuffleToReorder(shape, orderAlong(shape, dense));
 }
 
-template <typename T>
-static SmallVector<T> movedLast(ArrayRef<T> items, size_t position) {
-  SmallVector<T> moved(items);
-  if (position < moved.size())
-    std::rotate(moved.begin() + position, moved.begin() + position + 1,
-                moved.end());
-  return moved;
-}
-
-Lanes lanesAlong(ArrayRef<int64_t> shape, int dense) {
-  return enumerateLanes(movedLast(shape, dense),
-                        movedLast<Lane>(laneSteps(shape), dense));
-}
-
-SmallVector<Lanes> cutIntoPieces(ArrayRef<int64_t> shape, int dense,
-                                 int width) {
-  SmallVector<int64_t> sizes = movedLast(shape, dense);
+SmallVector<LaneList> cutIntoPieces(ArrayRef<int64_t> shape, int dense,
+                                    int width) {
+  Shape dims = orderAlong(shape, dense);
   int64_t rowLength = 1;
-  while (!sizes.empty() && 2 * rowLength <= width)
-    rowLength *= sizes.pop_back_val();
-  Lanes order = lanesAlong(shape, dense);
-  SmallVector<Lanes> pieces;
-  for (ArrayRef<Lane> row : chunksOf<Lane>(order, rowLength))
-    for (ArrayRef<Lane> piece : chunksOf(row, width))
+  while (!dims.empty() && 2 * rowLength <= width)
+    rowLength *= shape[dims.pop_back_val()];
+  LaneList order = lanesAlong(shape, dense);
+  SmallVector<LaneList> pieces;
+  for (ArrayRef<LaneId> row : chunksOf<LaneId>(order, rowLength))
+    for (ArrayRef<LaneId> piece : chunksOf(row, width))
       pieces.emplace_back(piece);
   return pieces;
 }

@@ -1,26 +1,24 @@
-// Lanes of n-D vectors, and how they are cut into registers.
+// Lanes of n-D vectors, and how they are cut into pieces. A piece is a 1-D
+// vector, usually of one register, or a scalar if it has one lane.
 
 #ifndef MULTIRAMP_PASSES_FLATTENRAMPS_LANES_H
 #define MULTIRAMP_PASSES_FLATTENRAMPS_LANES_H
 
 #include "lib/Machine/Machine.h"
+#include "lib/Ramp/Shape.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Value.h"
 
 namespace multiramp::flatten {
 
-/// A row-major position in a vector. A scalar has the one lane 0.
-using Lane = int;
-using Lanes = llvm::SmallVector<Lane, 16>;
-
-/// Marks a position that no lane fills.
-constexpr Lane hole = -1;
+/// Marks a position of a shuffle or a piece whose value does not matter.
+constexpr LaneId hole = -1;
 
 /// One lane of one value. Without a value, it is a hole.
 struct LaneRef {
   mlir::Value value;
-  Lane lane = 0;
+  LaneId lane = 0;
 
   bool operator==(const LaneRef &) const = default;
 };
@@ -37,29 +35,22 @@ int laneBits(mlir::Type type);
 /// The type of `count` lanes of the elements of `type`: a scalar for one.
 mlir::Type pieceType(mlir::Type type, size_t count);
 
-LaneRefs refsTo(mlir::Value value, llvm::ArrayRef<Lane> lanes);
+LaneRefs refsTo(mlir::Value value, llvm::ArrayRef<LaneId> lanes);
 LaneRefs refsTo(mlir::Value value);
 
 /// The lanes of `refs` if all are of one value, and otherwise none.
-Lanes lanesOfOneValue(llvm::ArrayRef<LaneRef> refs);
+LaneList lanesOfOneValue(llvm::ArrayRef<LaneRef> refs);
 
 /// Fills each hole with a neighbouring lane, of which there must be one.
-Lanes fillHoles(llvm::ArrayRef<Lane> lanes);
-
-/// How far the lane moves with one step along each dimension.
-Lanes laneSteps(llvm::ArrayRef<int64_t> shape);
-
-/// `first + Σ c[k] * steps[k]` for each coordinate `c`, in row-major order.
-Lanes enumerateLanes(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<Lane> steps,
-                     Lane first = 0);
+LaneList fillHoles(llvm::ArrayRef<LaneId> lanes);
 
 /// All lanes, with dimension `dense` moved innermost.
-Lanes lanesAlong(llvm::ArrayRef<int64_t> shape, int dense);
+LaneList lanesAlong(llvm::ArrayRef<int64_t> shape, int dense);
 
 /// Cuts `lanesAlong(shape, dense)` into pieces of at most `width` lanes. A row
 /// that fills more than half a piece shares none with other rows.
-llvm::SmallVector<Lanes> cutIntoPieces(llvm::ArrayRef<int64_t> shape, int dense,
-                                       int width);
+llvm::SmallVector<LaneList> cutIntoPieces(llvm::ArrayRef<int64_t> shape,
+                                          int dense, int width);
 
 /// Consecutive parts of `items`, each of `width` but perhaps the last.
 template <typename T>

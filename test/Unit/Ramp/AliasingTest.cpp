@@ -77,7 +77,7 @@ TEST(Aliasing, Verdicts) {
 }
 
 TEST(Aliasing, StridesThatOverflowAreNotProved) {
-  // The last lane, 4 * 2^62, wraps round to the first.
+  // The last lane, 4 * 2^62, wraps around to the first.
   Dimensions dims = {{INT64_MAX, 2}, {int64_t{1} << 62, 5}};
   EXPECT_NE(aliasFree(MultiRamp(0, dims)).verdict, AliasFreedom::Proved);
 }
@@ -106,6 +106,19 @@ TEST(Aliasing, ASlicePrefersInnerDimensions) {
       aliasFreeSlice(MultiRamp(0, {{100, 2}, {1, 4}, {0, 3}, {1, 8}}));
   EXPECT_THAT(kept, ElementsAre(0, 3));
   EXPECT_THAT(leftOut, ElementsAre(1, 2));
+}
+
+TEST(Aliasing, ASliceFollowsAGivenOrderAndASecondProof) {
+  MultiRamp ramp(0, {{100, 2}, {1, 4}, {0, 3}, {1, 8}});
+  AliasFreeSlice slice = aliasFreeSlice(ramp, {1, 3, 0});
+  EXPECT_THAT(slice.kept, ElementsAre(0, 1));
+  EXPECT_THAT(slice.leftOut, ElementsAre(3));
+
+  slice = aliasFreeSlice(ramp, {3, 1, 2}, [](llvm::ArrayRef<int64_t> dims) {
+    return dims.equals({1, 3});
+  });
+  EXPECT_THAT(slice.kept, ElementsAre(1, 3));
+  EXPECT_THAT(slice.leftOut, ElementsAre(2));
 }
 
 } // namespace

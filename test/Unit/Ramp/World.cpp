@@ -34,8 +34,9 @@ std::vector<Shape> coordinatesOf(llvm::ArrayRef<int64_t> shape) {
   return all;
 }
 
-Lanes pick(const Lanes &lanes, llvm::ArrayRef<int64_t> indices) {
-  return mapped(indices, [&](int64_t index) { return lanes.at(index); });
+Lanes pick(const Lanes &lanes, llvm::ArrayRef<LaneId> indices) {
+  return mapped(Lanes(indices.begin(), indices.end()),
+                [&](int64_t index) { return lanes.at(index); });
 }
 
 Lanes transposed(const Lanes &lanes, llvm::ArrayRef<int64_t> shape,
@@ -43,7 +44,8 @@ Lanes transposed(const Lanes &lanes, llvm::ArrayRef<int64_t> shape,
   // A map lists its keys in row-major order.
   std::map<Lanes, int64_t> moved;
   for (auto [coordinate, lane] : llvm::zip_equal(coordinatesOf(shape), lanes))
-    moved[pick(Lanes(coordinate.begin(), coordinate.end()), order)] = lane;
+    moved[pick(Lanes(coordinate.begin(), coordinate.end()), LaneList(order))] =
+        lane;
   auto values = llvm::make_second_range(moved);
   return {values.begin(), values.end()};
 }

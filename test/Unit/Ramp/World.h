@@ -22,7 +22,7 @@ bool isIn(int64_t value, Residue residue);
 std::vector<Shape> coordinatesOf(llvm::ArrayRef<int64_t> shape);
 
 /// Lane i of the result is lane `indices[i]`.
-Lanes pick(const Lanes &lanes, llvm::ArrayRef<int64_t> indices);
+Lanes pick(const Lanes &lanes, llvm::ArrayRef<LaneId> indices);
 
 /// As `vector.transpose`.
 Lanes transposed(const Lanes &lanes, llvm::ArrayRef<int64_t> shape,
