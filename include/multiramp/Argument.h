@@ -181,11 +181,14 @@ private:
   /// A temporary, or the `Layout` of an array whose extents are not inline.
   std::shared_ptr<const void> kept;
   // Beyond the rank these are never read. They are left unset there, because
-  // clearing them would slow every call.
+  // clearing them would slow every call. Setting one byte keeps GCC from
+  // warning in the user's code when an argument is copied.
   union {
+    char noSizes = 0;
     int64_t inlineSizes[kInlineRank];
   };
   union {
+    char noStrides = 0;
     int64_t inlineStrides[kInlineRank];
   };
 };
