@@ -237,9 +237,10 @@ private:
     if (results.empty())
       values.bind(load, builder.load(element, type));
     for (unsigned result : results)
-      if (filledResults.insert(result).second)
-        builder.copy(element, builder.result(result),
-                     builder.index(byteSize(type)));
+      if (filledResults.insert(result).second) {
+        auto destination = builder.result(result);
+        builder.copy(element, destination, builder.index(byteSize(type)));
+      }
     builder.free(element);
   }
 

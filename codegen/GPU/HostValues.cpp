@@ -72,7 +72,8 @@ void HostValues::assign(ValueRange targets, ValueRange sources) {
       bufferCopies.emplace_back(buffer(target), declareBuffer(type.getRank()));
       assign(bufferCopies.back().second, buffer(source));
     } else {
-      scalarCopies.emplace_back(scalar(target), builder.variable());
+      auto destination = scalar(target);
+      scalarCopies.emplace_back(destination, builder.variable());
       builder.assign(scalarCopies.back().second, scalar(source));
     }
   }

@@ -106,8 +106,8 @@ Value ElementRun::pointerTo(Value distance, size_t lanes) {
   Type holder = spirv::StructType::get(
       pointee, {0}, {{0, spirv::Decoration::Coherent, b.getUnitAttr()}},
       {{spirv::Decoration::Block, b.getUnitAttr()}});
-  return spirv::AccessChainOp::create(b, bufferPointer(b, place, holder),
-                                      b.int32(0));
+  Value pointer = bufferPointer(b, place, holder);
+  return spirv::AccessChainOp::create(b, pointer, b.int32(0));
 }
 
 ScalarList ElementRun::loadRun(Value distance, size_t count,

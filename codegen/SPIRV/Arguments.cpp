@@ -21,7 +21,10 @@ class BlockReader {
 public:
   BlockReader(KernelLowering &kernel, uint32_t blockBytes);
 
-  Value faultAddress() { return join(pushed(0), pushed(4)); }
+  Value faultAddress() {
+    Value low = pushed(0);
+    return join(low, pushed(4));
+  }
   /// An integer as wide as the field.
   Value read(const ArgumentField &field);
 
@@ -48,8 +51,10 @@ BlockReader::BlockReader(KernelLowering &kernel, uint32_t blockBytes)
       b,
       kernel.module.addVariable("arguments", spirv::StructType::get(words, {0}),
                                 spirv::StorageClass::PushConstant));
-  if (!isPushed)
-    blockAddress = join(pushed(kAddressBytes), pushed(kAddressBytes + 4));
+  if (!isPushed) {
+    Value low = pushed(kAddressBytes);
+    blockAddress = join(low, pushed(kAddressBytes + 4));
+  }
 }
 
 Value BlockReader::pushed(uint32_t offset) {
@@ -171,7 +176,8 @@ void checkLoopBudget(KernelLowering &kernel, Value faultAddress) {
   SpirvBuilder &b = kernel.b;
   b.ifThen(b.test<spirv::INotEqualOp>(faultAddress, b.int64(0)), [&] {
     // With a known trip count, the driver would unroll the loop.
-    Value trips = b.select(b.never, b.int32(3), b.int32(2));
+    Value three = b.int32(3);
+    Value trips = b.select(b.never, three, b.int32(2));
     ScalarList done = b.loop(
         {b.int32(0)},
         [&](const ScalarList &count) {
@@ -181,8 +187,8 @@ void checkLoopBudget(KernelLowering &kernel, Value faultAddress) {
           return ScalarList{b.add(count[0], b.int32(1))};
         });
     b.ifThen(b.test<spirv::ULessThanOp>(done[0], b.int32(2)), [&] {
-      storeAligned(b, bufferPointer(b, faultAddress, b.getI32Type()),
-                   b.int32(1), 4);
+      Value fault = bufferPointer(b, faultAddress, b.getI32Type());
+      storeAligned(b, fault, b.int32(1), 4);
     });
   });
 }

@@ -132,8 +132,10 @@ Value AtomicWord::update(function_ref<Value(Value)> compute) {
 }
 
 Value AtomicWord::compareAndSwap(Value expected, Value desired) {
-  if (isShared())
-    return elementOf(swapWord(b.bitsOf(expected), b.bitsOf(desired)));
+  if (isShared()) {
+    Value expectedBits = b.bitsOf(expected);
+    return elementOf(swapWord(expectedBits, b.bitsOf(desired)));
+  }
   return update([&](Value old) {
     Value oldBits = b.bitsOf(old);
     return b.select(b.test<spirv::IEqualOp>(oldBits, b.bitsOf(expected)),

@@ -149,8 +149,9 @@ static Value integerToOdd(SpirvBuilder &b, Value x, bool isSigned) {
   // The sum carries into the last bit that is kept if any dropped bit is set.
   Value sticky =
       b.add(b.apply<spirv::BitwiseAndOp>(magnitude, dropped), dropped);
-  Value kept = b.apply<spirv::BitwiseAndOp>(b.bitOr(magnitude, sticky),
-                                            b.apply<spirv::NotOp>(dropped));
+  Value marked = b.bitOr(magnitude, sticky);
+  Value kept =
+      b.apply<spirv::BitwiseAndOp>(marked, b.apply<spirv::NotOp>(dropped));
   Value real = b.emit<spirv::ConvertUToFOp>(b.getF32Type(), kept);
   return b.select(isNegative, b.exactly<spirv::FNegateOp>(real), real);
 }

@@ -60,8 +60,10 @@ static Value subgroupQuery(KernelLowering &kernel, BuiltIn which) {
 static Value subgroupCount(KernelLowering &kernel) {
   SpirvBuilder &b = kernel.b;
   Value width = subgroupQuery(kernel, BuiltIn::SubgroupSize);
-  Value lastItem = b.sub(itemsAlong(kernel, 0, 3), b.int32(1));
-  return b.add(b.apply<spirv::UDivOp>(lastItem, width), b.int32(1));
+  Value items = itemsAlong(kernel, 0, 3);
+  Value lastItem = b.sub(items, b.int32(1));
+  Value lastSubgroup = b.apply<spirv::UDivOp>(lastItem, width);
+  return b.add(lastSubgroup, b.int32(1));
 }
 
 static Value subgroupItems(KernelLowering &kernel) {
@@ -139,8 +141,8 @@ static void lowerShuffle(KernelLowering &kernel, gpu::ShuffleOp op) {
   kernel.define(op.getValid(), ScalarList{b.test<spirv::ULessThanOp>(
                                    lane, kernel.scalar(op.getWidth()))});
   // Some drivers index memory with the lane, so it must exist.
-  lane = b.apply<spirv::BitwiseAndOp>(
-      lane, b.sub(subgroupQuery(kernel, BuiltIn::SubgroupSize), b.int32(1)));
+  Value subgroupSize = subgroupQuery(kernel, BuiltIn::SubgroupSize);
+  lane = b.apply<spirv::BitwiseAndOp>(lane, b.sub(subgroupSize, b.int32(1)));
   ScalarList values = kernel.lanes(op.getValue());
   for (Value &value : values)
     value = shuffle(b, value, lane);

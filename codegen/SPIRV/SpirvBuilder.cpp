@@ -64,10 +64,14 @@ Value SpirvBuilder::resize(Value x, Type type, bool isSigned) {
   if (APInt value; matchPattern(x, m_ConstantInt(&value)))
     return constant(getIntegerAttr(type, isSigned ? value.sextOrTrunc(width)
                                                   : value.zextOrTrunc(width)));
-  if (widthOf(x) == 1)
-    return select(x, integer(type, isSigned ? -1 : 1), integer(type, 0));
-  if (width == 1)
-    return test<spirv::INotEqualOp>(mask(x, 1), like(x, 0));
+  if (widthOf(x) == 1) {
+    Value ifSet = integer(type, isSigned ? -1 : 1);
+    return select(x, ifSet, integer(type, 0));
+  }
+  if (width == 1) {
+    Value lowest = mask(x, 1);
+    return test<spirv::INotEqualOp>(lowest, like(x, 0));
+  }
   if (isa_and_present<spirv::UConvertOp, spirv::SConvertOp>(
           x.getDefiningOp())) {
     Value source = x.getDefiningOp()->getOperand(0);

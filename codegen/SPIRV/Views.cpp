@@ -73,8 +73,8 @@ static Value addressOf(KernelLowering &kernel, const MemRefFields &view) {
   Operation *variable = view.storage.variable.getDefiningOp();
   int64_t ordinal =
       std::distance(variable->getBlock()->begin(), variable->getIterator());
-  return b.add(b.int64((int64_t{1} << 62) + (ordinal << 32)),
-               b.mul(view.base, b.int64(elementByteSize(view.element))));
+  Value start = b.int64((int64_t{1} << 62) + (ordinal << 32));
+  return b.add(start, b.mul(view.base, b.int64(elementByteSize(view.element))));
 }
 
 /// Whether `op` gives a memref another element type that is stored alike.
