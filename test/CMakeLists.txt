@@ -14,9 +14,20 @@ include(Toolkits.cmake)
 add_library(MultiRampExpectedSkips OBJECT ExpectedSkips.cpp)
 target_link_libraries(MultiRampExpectedSkips PRIVATE MultiRampToolkits GTest::gtest)
 
+multiramp_precompiled_header(MultiRampTestPrecompiled
+  <filesystem> <gmock/gmock.h> <random> <span> <thread>
+  LINK GTest::gmock)
+multiramp_precompiled_header(MultiRampMLIRTestPrecompiled ${MULTIRAMP_MLIR_HEADERS}
+  <gmock/gmock.h>
+  LINK GTest::gmock MultiRampUpstream)
+
 # multiramp_unit_test(NAME [MLIR] SOURCES... [LINK libraries...])
 function(multiramp_unit_test name)
-  multiramp_executable(${name} ${ARGN})
+  set(header MultiRampTestPrecompiled)
+  if(MLIR IN_LIST ARGN)
+    set(header MultiRampMLIRTestPrecompiled)
+  endif()
+  multiramp_executable(${name} ${ARGN} PRECOMPILED ${header})
   target_link_libraries(${name} PRIVATE
     GTest::gmock GTest::gtest_main MultiRampExpectedSkips MultiRampPrivateCache)
   set_target_properties(${name} PROPERTIES

@@ -1,6 +1,10 @@
 find_package(SPIRV-Tools REQUIRED CONFIG)
 
-multiramp_library(MultiRampSPIRV MLIR
+multiramp_precompiled_header(MultiRampSPIRVPrecompiled ${MULTIRAMP_MLIR_HEADERS}
+  <mlir/Dialect/SPIRV/IR/SPIRVOps.h>
+  LINK MultiRampUpstream)
+
+multiramp_library(MultiRampSPIRV MLIR PRECOMPILED MultiRampSPIRVPrecompiled
   Accesses.cpp
   Arguments.cpp
   Atomics.cpp

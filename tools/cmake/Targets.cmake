@@ -1,19 +1,24 @@
-# multiramp_library(NAME [MLIR] SOURCES... [LINK libraries...])
-# multiramp_executable(NAME [MLIR] SOURCES... [LINK libraries...])
+# multiramp_library(NAME [MLIR] SOURCES... [LINK libraries...] [PRECOMPILED name])
+# multiramp_executable(NAME [MLIR] SOURCES... [LINK libraries...] [PRECOMPILED name])
 #
 # MLIR links LLVM and MLIR and reuses the precompiled header. Without it a
 # target sees neither, which is what keeps LLVM out of the runtime.
+# PRECOMPILED names another precompiled header to use.
 
 add_library(MultiRampHeaders INTERFACE)
 target_include_directories(MultiRampHeaders INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
 
 function(multiramp_configure_target name)
-  cmake_parse_arguments(ARG "MLIR" "" "LINK" ${ARGN})
+  cmake_parse_arguments(ARG "MLIR" "PRECOMPILED" "LINK" ${ARGN})
   target_sources(${name} PRIVATE ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PUBLIC MultiRampHeaders ${ARG_LINK})
   if(ARG_MLIR)
     target_link_libraries(${name} PUBLIC MultiRampUpstream)
+  endif()
+  if(ARG_PRECOMPILED)
+    target_precompile_headers(${name} REUSE_FROM ${ARG_PRECOMPILED})
+  elseif(ARG_MLIR)
     target_precompile_headers(${name} REUSE_FROM MultiRampPrecompiled)
   endif()
 endfunction()

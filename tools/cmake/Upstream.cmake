@@ -1,4 +1,4 @@
-# LLVM and MLIR, and the precompiled header of the targets that use them.
+# LLVM and MLIR, and the precompiled headers of the targets that use them.
 
 add_library(MultiRampUpstream INTERFACE)
 target_include_directories(MultiRampUpstream SYSTEM INTERFACE
@@ -6,9 +6,21 @@ target_include_directories(MultiRampUpstream SYSTEM INTERFACE
 target_link_libraries(MultiRampUpstream INTERFACE MLIR LLVM)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
-add_library(MultiRampPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
-target_link_libraries(MultiRampPrecompiled PRIVATE MultiRampUpstream)
-target_precompile_headers(MultiRampPrecompiled PRIVATE
+add_custom_target(multiramp-precompiled-headers)
+
+# multiramp_precompiled_header(NAME HEADERS... LINK libraries...)
+#
+# For the option PRECOMPILED of a target. Only system headers belong here, since
+# clang-tidy does not look inside.
+function(multiramp_precompiled_header name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+  target_link_libraries(${name} PRIVATE ${ARG_LINK})
+  target_precompile_headers(${name} PRIVATE ${ARG_UNPARSED_ARGUMENTS})
+  add_dependencies(multiramp-precompiled-headers ${name})
+endfunction()
+
+set(MULTIRAMP_MLIR_HEADERS
   <llvm/ADT/MapVector.h>
   <llvm/ADT/SetVector.h>
   <llvm/ADT/TypeSwitch.h>
@@ -30,3 +42,5 @@ target_precompile_headers(MultiRampPrecompiled PRIVATE
   <mlir/Pass/Pass.h>
   <mlir/Pass/PassManager.h>
   <mlir/Transforms/GreedyPatternRewriteDriver.h>)
+multiramp_precompiled_header(MultiRampPrecompiled ${MULTIRAMP_MLIR_HEADERS}
+  LINK MultiRampUpstream)

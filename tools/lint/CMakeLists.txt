@@ -11,4 +11,4 @@ set_target_properties(MultiRampTidy PROPERTIES PREFIX "")
 # All that clang-tidy reads besides the sources.
 add_custom_target(multiramp-lint-inputs)
 add_dependencies(multiramp-lint-inputs
-  MultiRampTidy MultiRampPrecompiled multiramp-generated-headers)
+  MultiRampTidy multiramp-precompiled-headers multiramp-generated-headers)

@@ -11,6 +11,8 @@ set_source_files_properties(LanesTest.cpp PROPERTIES
   COMPILE_DEFINITIONS KERNELS_FOLDER="${PROJECT_SOURCE_DIR}/test/Kernels")
 # These only record programs, so optimizing them only costs time.
 target_compile_options(BuilderTest PRIVATE -O0)
+# The precompiled header fits only optimized code.
+set_target_properties(BuilderTest PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 multiramp_validate_vulkan(BuilderTest)
 
 # Building these is the test. The precompiled header would hide an order.
