@@ -43,8 +43,10 @@ public:
   /// The greatest power of two that divides the address of `buffer[indices]`.
   int64_t getAlignment(Value buffer, ValueRange indices) {
     Residue address = ofFirstElement(buffer);
-    for (auto [dimension, index] : llvm::enumerate(indices))
-      address = address + of(index) * ofStride(buffer, dimension);
+    for (auto [dimension, index] : llvm::enumerate(indices)) {
+      Residue stride = ofStride(buffer, dimension);
+      address = address + of(index) * stride;
+    }
     address = address.modulo(kMaxAlignment);
     return std::gcd(address.modulus, address.remainder);
   }
@@ -85,8 +87,10 @@ private:
   }
 
   Residue ofFirstElement(Value buffer) {
-    if (auto view = buffer.getDefiningOp<memref::ReinterpretCastOp>())
-      return ofBase(view.getSource()) + of(view.getMixedOffsets().front());
+    if (auto view = buffer.getDefiningOp<memref::ReinterpretCastOp>()) {
+      Residue offset = of(view.getMixedOffsets().front());
+      return ofBase(view.getSource()) + offset;
+    }
     // Booleans are accessed as the bytes that they are.
     if (auto view = buffer.getDefiningOp<UnrealizedConversionCastOp>())
       return ofFirstElement(view.getOperand(0));
@@ -133,20 +137,30 @@ private:
                    analysis.size(source, type.getRank() - 1) == variable;
       return isRow ? promisedOf(source) : Residue();
     }
-    if (scf::ForOp loop = findLoopCountedBy(source))
-      return of(loop.getLowerBound()) + multipleOf(of(loop.getStep()));
+    if (scf::ForOp loop = findLoopCountedBy(source)) {
+      Residue first = of(loop.getLowerBound());
+      return first + multipleOf(of(loop.getStep()));
+    }
     Operation *op = source.getDefiningOp();
     if (!op)
       return {};
-    auto operand = [&](unsigned k) { return of(op->getOperand(k)); };
+    auto lastTwoOperands = [&] {
+      ValueRange operands = op->getOperands().take_back(2);
+      return std::pair{of(operands[0]), of(operands[1])};
+    };
     return llvm::TypeSwitch<Operation *, Residue>(op)
-        .Case<arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp>(
-            [&](auto) { return either(operand(0), operand(1)); })
-        .Case([&](arith::SelectOp) { return either(operand(1), operand(2)); })
-        .Case<arith::RemSIOp, arith::RemUIOp>(
-            [&](auto) { return operand(0) + multipleOf(operand(1)); })
+        .Case<arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp,
+              arith::SelectOp>([&](auto) {
+          auto [a, b] = lastTwoOperands();
+          return either(a, b);
+        })
+        .Case<arith::RemSIOp, arith::RemUIOp>([&](auto) {
+          auto [dividend, divisor] = lastTwoOperands();
+          return dividend + multipleOf(divisor);
+        })
         .Case([&](arith::OrIOp) {
-          return multipleOf(operand(0)) + multipleOf(operand(1));
+          auto [a, b] = lastTwoOperands();
+          return multipleOf(a) + multipleOf(b);
         })
         .Case([&](memref::ExtractStridedMetadataOp metadata) {
           return ofMetadata(metadata, source);

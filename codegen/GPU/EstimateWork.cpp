@@ -117,7 +117,8 @@ private:
                              analysis.polynomial(operand) * term->coefficient);
       int64_t most = alternatives.back().range().max;
       if (choice == Min && most <= kShortBlock)
-        return formula.apply(Min, formula.unknown(), formula.constant(most));
+        return formula.constant(
+            host::WorkInterval{.most = static_cast<double>(most)});
     }
     NodeId first = split(alternatives[0], splits - 1, finish);
     return formula.apply(choice, first,
