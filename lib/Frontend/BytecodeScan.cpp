@@ -28,7 +28,7 @@ struct ScanStatus {
       refuse("the bytecode is truncated or damaged");
   }
 
-  const char *fileStart;
+  StringRef file;
   uint64_t version = 0;
   std::optional<std::string> fault = {};
 };
@@ -90,7 +90,7 @@ public:
     if (kind & isAligned) {
       uint64_t alignment = takeNumber();
       status->require(isPowerOf2_64(alignment));
-      takeBytes((status->fileStart - rest.data()) & (alignment - 1));
+      takeBytes((status->file.begin() - rest.begin()) & (alignment - 1));
     }
     return {kind & ~isAligned, takeBytes(length)};
   }
@@ -323,7 +323,7 @@ std::vector<bool> findBuiltinDialect(ScanStatus &status, ByteCursor cursor,
 } // namespace
 
 std::optional<std::string> multiramp::scanBytecode(StringRef bytes) {
-  ScanStatus status = {bytes.data()};
+  ScanStatus status = {bytes};
   ByteCursor file(status, bytes);
   file.takeBytes(4); // The magic number.
   status.version = file.takeNumber();

@@ -223,7 +223,9 @@ void recordSteps(const std::vector<Step> &steps, Builder &b, const Array &out,
                  std::array<Value, 3> &values) {
   for (const Step &step : steps) {
     Value &target = values[step.target], &other = values[step.other];
-    auto body = [&](auto...) { recordSteps(step.body, b, out, values); };
+    auto body = [&](const auto &...) {
+      recordSteps(step.body, b, out, values);
+    };
     if (step.kind == Step::Set)
       target = step.other;
     else if (step.kind == Step::Copy)
@@ -242,9 +244,9 @@ void recordSteps(const std::vector<Step> &steps, Builder &b, const Array &out,
 }
 
 TEST(RandomAssignments, AreRefusedOrMeanWhatTheyDoInCpp) {
-  std::mt19937 random(1);
   int accepted = 0, misleading = 0;
   for (int trial = 0; trial < 20'000; ++trial) {
+    std::mt19937 random(trial);
     std::vector<Step> steps = drawSteps(random, 3);
     std::map<const Step *, Ints> seen[2];
     for (bool runsBodiesOnce : {false, true}) {
