@@ -1,18 +1,22 @@
 add_subdirectory(ExpandMath)
 add_subdirectory(FlattenRamps)
 add_subdirectory(InsertChecks)
+add_subdirectory(Normalize)
 add_subdirectory(PlanLaunches)
 add_subdirectory(Plugin)
-add_subdirectory(RequestLanes)
+add_subdirectory(Schedule)
 add_subdirectory(Simplify)
+add_subdirectory(TransformLoops)
 add_subdirectory(VectorizeLoops)
 
 multiramp_library(MultiRampPasses MLIR Pipeline.cpp LINK
   MultiRampExpandMath
   MultiRampFlattenRamps
   MultiRampInsertChecks
+  MultiRampNormalize
   MultiRampPlanLaunches
-  MultiRampRequestLanes
+  MultiRampSchedule
   MultiRampSimplify
+  MultiRampTransformLoops
   MultiRampVectorizeLoops
 )

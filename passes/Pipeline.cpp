@@ -4,9 +4,12 @@
 #include "multiramp/Passes/ExpandMath.h"
 #include "multiramp/Passes/FlattenRamps.h"
 #include "multiramp/Passes/InsertChecks.h"
+#include "multiramp/Passes/Normalize.h"
 #include "multiramp/Passes/PlanLaunches.h"
 #include "multiramp/Passes/RequestLanes.h"
+#include "multiramp/Passes/Schedule.h"
 #include "multiramp/Passes/Simplify.h"
+#include "multiramp/Passes/TransformLoops.h"
 #include "multiramp/Passes/VectorizeLoops.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -35,7 +38,7 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
                                       const PipelineOptions &options) {
   const std::string &target = options.target;
   bool hasTarget = !target.empty();
-  Machine machine = {.vectorBits = options.vectorBits};
+  Machine machine;
   if (hasTarget) {
     Result<Target> found = lookupTarget(target);
     if (!found)
@@ -46,17 +49,22 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
     return Error{"checked mode is for a CPU; check the program there, and "
                  "compile it for a GPU without"};
 
-  if (options.requestLanes)
-    passes.addPass(createRequestLanesPass(
-        {.vectorBits = hasTarget ? 512 : machine.vectorBits}));
+  // The checks come before normalization, which folds the user's views away.
   if (options.checked)
     passes.addPass(createInsertChecksPass());
   passes.addPass(createSimplifyPass());
-  if (hasTarget)
-    passes.addPass(createPlanLaunchesPass({.gpu = machine.isGPU,
-                                           .groupSize = machine.groupSize,
-                                           .warpSize = machine.subgroupSize,
-                                           .shuffles = machine.hasShuffles}));
+  if (hasTarget) {
+    passes.addPass(createCheckCallsPass());
+    passes.addPass(createNormalizePass({.expandCopies = machine.isGPU}));
+    passes.addPass(createSchedulePass(
+        {.target = target,
+         .requestLanes = options.requestLanes && !options.checked}));
+    passes.addPass(createTransformLoopsPass());
+    passes.addPass(
+        createPlanLaunchesPass({.scheduled = true, .target = target}));
+  } else if (options.requestLanes) {
+    passes.addPass(createRequestLanesPass({.vectorBits = options.vectorBits}));
+  }
   if (options.afterPlanning)
     passes.addPass(std::make_unique<AfterPlanning>(options.afterPlanning));
 
@@ -67,6 +75,7 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
       createVectorizeLoopsPass({.vectorBits = options.vectorBits,
                                 .vectorRegisters = options.vectorRegisters,
                                 .explainAccesses = hasTarget,
+                                .scheduled = hasTarget,
                                 .target = target}));
   kernels.addPass(createSimplifyPass());
   kernels.addPass(createFlattenRampsPass({.vectorBits = options.vectorBits,
@@ -120,6 +129,10 @@ void multiramp::registerPasses() {
   registerPass([] { return createRequestLanesPass(); });
   registerPass([] { return createInsertChecksPass(); });
   registerPass([] { return createSimplifyPass(); });
+  registerPass([] { return createCheckCallsPass(); });
+  registerPass([] { return createNormalizePass(); });
+  registerPass([] { return createSchedulePass(); });
+  registerPass([] { return createTransformLoopsPass(); });
   registerPass([] { return createPlanLaunchesPass(); });
   registerPass([] { return createVectorizeLoopsPass(); });
   registerPass([] { return createFlattenRampsPass(); });

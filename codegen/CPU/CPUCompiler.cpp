@@ -110,7 +110,7 @@ struct GeneratedCode {
   std::string code;
 };
 
-FailureOr<GeneratedCode> compile(Program &program, const Target &target,
+FailureOr<GeneratedCode> compile(PreparedProgram &program, const Target &target,
                                  CodeGenerators &generators, OutputForm form) {
   Location loc = program.getEntry().getLoc();
   std::unique_ptr<CodeGenerator> &generator = generators[target.name];
@@ -141,7 +141,7 @@ FailureOr<GeneratedCode> compile(Program &program, const Target &target,
   return GeneratedCode{std::move(*lowered), std::move(*code)};
 }
 
-FailureOr<std::string> emitHeader(Program &program) {
+FailureOr<std::string> emitHeader(PreparedProgram &program) {
   auto kernels = program.module->getOps<gpu::GPUModuleOp>();
   if (!kernels.empty())
     return (*kernels.begin()).emitError()
@@ -152,7 +152,7 @@ FailureOr<std::string> emitHeader(Program &program) {
 
 } // namespace
 
-FailureOr<Artifact> multiramp::compileForCPU(Program &program,
+FailureOr<Artifact> multiramp::compileForCPU(PreparedProgram &program,
                                              const Target &target,
                                              CodeGenerators &generators) {
   FailureOr<GeneratedCode> output =
@@ -173,7 +173,7 @@ FailureOr<Artifact> multiramp::compileForCPU(Program &program,
   return artifact;
 }
 
-FailureOr<std::string> multiramp::emitForCPU(Program &program,
+FailureOr<std::string> multiramp::emitForCPU(PreparedProgram &program,
                                              const Target &target,
                                              CodeGenerators &generators,
                                              OutputForm form) {

@@ -13,11 +13,13 @@ namespace multiramp {
 
 // Both consume the program's IR, and report errors and remarks as diagnostics.
 
-mlir::FailureOr<Artifact> compileForCPU(Program &program, const Target &target,
+mlir::FailureOr<Artifact> compileForCPU(PreparedProgram &program,
+                                        const Target &target,
                                         cpu::CodeGenerators &generators);
 
 /// For every form but `OutputForm::Artifact`.
-mlir::FailureOr<std::string> emitForCPU(Program &program, const Target &target,
+mlir::FailureOr<std::string> emitForCPU(PreparedProgram &program,
+                                        const Target &target,
                                         cpu::CodeGenerators &generators,
                                         OutputForm form);
 

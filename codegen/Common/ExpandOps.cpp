@@ -1,6 +1,7 @@
 #include "codegen/Common/ExpandOps.h"
 
 #include "lib/Transforms/ExpandViews.h"
+#include "lib/Transforms/Loops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -11,24 +12,8 @@ using namespace mlir;
 
 namespace {
 
-LogicalResult expandCopy(memref::CopyOp copy, PatternRewriter &rewriter) {
-  Location loc = copy.getLoc();
-  int64_t rank = cast<MemRefType>(copy.getSource().getType()).getRank();
-  SmallVector<Value> zeros(rank,
-                           arith::ConstantIndexOp::create(rewriter, loc, 0));
-  SmallVector<Value> ones(rank,
-                          arith::ConstantIndexOp::create(rewriter, loc, 1));
-  SmallVector<Value> sizes;
-  for (int64_t dim = 0; dim < rank; ++dim)
-    sizes.push_back(
-        memref::DimOp::create(rewriter, loc, copy.getSource(), dim));
-  scf::buildLoopNest(
-      rewriter, loc, zeros, sizes, ones,
-      [&](OpBuilder &b, Location, ValueRange at) {
-        Value element = memref::LoadOp::create(b, loc, copy.getSource(), at);
-        memref::StoreOp::create(b, loc, element, copy.getTarget(), at);
-      });
-  rewriter.eraseOp(copy);
+LogicalResult lowerCopy(memref::CopyOp copy, PatternRewriter &rewriter) {
+  multiramp::expandCopy(copy, rewriter);
   return success();
 }
 
@@ -102,7 +87,7 @@ LogicalResult multiramp::expandOpsForLLVM(ModuleOp module) {
     return success();
 
   RewritePatternSet patterns(module.getContext());
-  patterns.add(expandCopy).add(expandAtomic);
+  patterns.add(lowerCopy).add(expandAtomic);
   GreedyRewriteConfig config;
   config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps);
   config.enableFolding(false);

@@ -12,7 +12,7 @@
 using namespace mlir;
 using namespace multiramp;
 
-FunctionOpInterface Program::getEntry() const {
+FunctionOpInterface PreparedProgram::getEntry() const {
   if (!isKernel)
     return module.get().lookupSymbol<FunctionOpInterface>(entryName);
   for (auto kernels : module.get().getOps<gpu::GPUModuleOp>())
@@ -30,9 +30,9 @@ std::unique_ptr<MLIRContext> multiramp::createContext() {
   return context;
 }
 
-FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
-                                          const Source &source,
-                                          const CompileOptions &options) {
+FailureOr<PreparedProgram>
+multiramp::loadProgram(MLIRContext &context, const Source &source,
+                       const CompileOptions &options) {
   OwningOpRef<ModuleOp> module = parseSource(context, source);
   if (!module)
     return failure();
@@ -44,11 +44,11 @@ FailureOr<Program> multiramp::loadProgram(MLIRContext &context,
   if (failed(signature) ||
       failed(fixArguments(*entry, *signature, options.constants)))
     return failure();
-  return Program{std::move(module),
-                 entry->getName().str(),
-                 isa<gpu::GPUFuncOp>(*entry),
-                 std::move(*signature),
-                 options.checked,
-                 options.requestLanes,
-                 options.flushDenormals};
+  return PreparedProgram{std::move(module),
+                         entry->getName().str(),
+                         isa<gpu::GPUFuncOp>(*entry),
+                         std::move(*signature),
+                         options.checked,
+                         options.requestLanes,
+                         options.flushDenormals};
 }

@@ -14,7 +14,7 @@
 
 namespace multiramp {
 
-struct Program {
+struct PreparedProgram {
   /// The entry and what it refers to, and nothing else. The entry is the only
   /// public `func.func`, unless it is a kernel: then there is none.
   mlir::OwningOpRef<mlir::ModuleOp> module;
@@ -36,9 +36,9 @@ std::unique_ptr<mlir::MLIRContext> createContext();
 
 /// Parses and verifies `source`, chooses the entry (see `CompileOptions`), and
 /// refuses ops and types that no target supports. Errors are diagnostics.
-mlir::FailureOr<Program> loadProgram(mlir::MLIRContext &context,
-                                     const Source &source,
-                                     const CompileOptions &options);
+mlir::FailureOr<PreparedProgram> loadProgram(mlir::MLIRContext &context,
+                                             const Source &source,
+                                             const CompileOptions &options);
 
 } // namespace multiramp
 

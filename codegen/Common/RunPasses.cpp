@@ -17,7 +17,7 @@ multiramp::runPasses(ModuleOp module,
 }
 
 LogicalResult
-multiramp::runPipeline(Program &program, const Target &target,
+multiramp::runPipeline(PreparedProgram &program, const Target &target,
                        std::function<LogicalResult(ModuleOp)> afterPlanning) {
   PassManager passes(program.module->getContext());
   // Once at the end is enough to keep broken IR from LLVM, and is quicker.

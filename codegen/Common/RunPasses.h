@@ -16,7 +16,7 @@ runPasses(mlir::ModuleOp module,
 
 /// Runs the whole pipeline for `target`. See `PipelineOptions::afterPlanning`.
 mlir::LogicalResult runPipeline(
-    Program &program, const Target &target,
+    PreparedProgram &program, const Target &target,
     std::function<mlir::LogicalResult(mlir::ModuleOp)> afterPlanning = {});
 
 /// The text of `op`, as `ir-opt` would print it.

@@ -7,7 +7,8 @@
 using namespace mlir;
 using namespace multiramp;
 
-static FailureOr<Artifact> compile(Program &program, const Target &target,
+static FailureOr<Artifact> compile(PreparedProgram &program,
+                                   const Target &target,
                                    const GPUBackend &backend,
                                    GPUCodeForm form) {
   Artifact artifact;
@@ -44,13 +45,13 @@ static FailureOr<Artifact> compile(Program &program, const Target &target,
   return artifact;
 }
 
-FailureOr<Artifact> multiramp::compileForGPU(Program &program,
+FailureOr<Artifact> multiramp::compileForGPU(PreparedProgram &program,
                                              const Target &target,
                                              const GPUBackend &backend) {
   return compile(program, target, backend, GPUCodeForm::Binary);
 }
 
-FailureOr<std::string> multiramp::emitForGPU(Program &program,
+FailureOr<std::string> multiramp::emitForGPU(PreparedProgram &program,
                                              const Target &target,
                                              const GPUBackend &backend,
                                              OutputForm form) {

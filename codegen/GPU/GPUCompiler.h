@@ -11,11 +11,13 @@ namespace multiramp {
 
 /// Runs all passes, which uses `program` up. Errors and remarks are
 /// diagnostics.
-mlir::FailureOr<Artifact> compileForGPU(Program &program, const Target &target,
+mlir::FailureOr<Artifact> compileForGPU(PreparedProgram &program,
+                                        const Target &target,
                                         const GPUBackend &backend);
 
 /// The same, for the forms `MLIR`, `LLVM`, `Assembly` and `Binary`.
-mlir::FailureOr<std::string> emitForGPU(Program &program, const Target &target,
+mlir::FailureOr<std::string> emitForGPU(PreparedProgram &program,
+                                        const Target &target,
                                         const GPUBackend &backend,
                                         OutputForm form);
 

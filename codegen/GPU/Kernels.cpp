@@ -4,9 +4,9 @@
 #include "codegen/GPU/Alignment.h"
 #include "codegen/GPU/Divisions.h"
 #include "codegen/GPU/EstimateWork.h"
+#include "lib/Analysis/Allocations.h"
+#include "lib/IR/Elements.h"
 #include "lib/Transforms/ExpandViews.h"
-#include "passes/PlanLaunches/Scratch.h"
-#include "passes/PlanLaunches/SerialLoops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/StringExtras.h"
@@ -71,7 +71,7 @@ static LogicalResult placeAllocation(Operation *op, gpu::GPUFuncOp kernel) {
   auto type = cast<MemRefType>(buffer.getType());
   if (op->getNumOperands() != 0)
     return op->emitOpError("is inside a kernel, and so needs a static size");
-  if (op->getBlock() != &kernel.front() && plan::outlivesBlock(buffer))
+  if (op->getBlock() != &kernel.front() && outlivesBlock(buffer))
     return op->emitOpError(
         "is inside a kernel, and so cannot outlive its block");
   if (gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type))
@@ -91,11 +91,10 @@ LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
   });
   if (globals.wasInterrupted())
     return failure();
-  kernel.walk([](scf::ParallelOp loop) { plan::convertToSerialLoops(loop); });
   kernel.walk([](memref::DeallocOp dealloc) { dealloc.erase(); });
   SmallVector<Operation *> allocations;
   kernel.walk([&](Operation *op) {
-    if (plan::isAllocation(op))
+    if (isAllocation(op))
       allocations.push_back(op);
   });
   for (Operation *allocation : allocations)

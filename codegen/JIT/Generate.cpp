@@ -17,22 +17,22 @@ static std::unique_ptr<GPUBackend> createBackendFor(const Target &target) {
   return createSPIRVBackend();
 }
 
-static std::unique_ptr<GPUBackend> createGPUBackend(const Program &program,
-                                                    const Target &target) {
+static std::unique_ptr<GPUBackend>
+createGPUBackend(const PreparedProgram &program, const Target &target) {
   std::unique_ptr<GPUBackend> backend = createBackendFor(target);
   backend->flushDenormals = program.flushDenormals;
   return backend;
 }
 
 FailureOr<Artifact>
-multiramp::generateArtifact(Program &program, const Target &target,
+multiramp::generateArtifact(PreparedProgram &program, const Target &target,
                             cpu::CodeGenerators &generators) {
   if (target.kind == TargetKind::CPU)
     return compileForCPU(program, target, generators);
   return compileForGPU(program, target, *createGPUBackend(program, target));
 }
 
-FailureOr<std::string> multiramp::generateForm(Program &program,
+FailureOr<std::string> multiramp::generateForm(PreparedProgram &program,
                                                const Target &target,
                                                cpu::CodeGenerators &generators,
                                                OutputForm form) {

@@ -12,12 +12,12 @@ namespace multiramp {
 
 // Both consume the program's IR, and report errors and remarks as diagnostics.
 
-mlir::FailureOr<Artifact> generateArtifact(Program &program,
+mlir::FailureOr<Artifact> generateArtifact(PreparedProgram &program,
                                            const Target &target,
                                            cpu::CodeGenerators &generators);
 
 /// For every form but `OutputForm::Artifact`.
-mlir::FailureOr<std::string> generateForm(Program &program,
+mlir::FailureOr<std::string> generateForm(PreparedProgram &program,
                                           const Target &target,
                                           cpu::CodeGenerators &generators,
                                           OutputForm form);

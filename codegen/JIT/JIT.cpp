@@ -27,14 +27,14 @@ struct JIT::State {
   template <typename T>
   Result<std::pair<T, Remarks>>
   run(const Source &source, const Target &target, const CompileOptions &options,
-      llvm::function_ref<mlir::FailureOr<T>(Program &, const Target &,
+      llvm::function_ref<mlir::FailureOr<T>(PreparedProgram &, const Target &,
                                             cpu::CodeGenerators &)>
           generate) {
     // Folding constants and weighing costs use the host's arithmetic.
     DefaultFloatEnvironment environment;
     ContextPool::Lease lease(contexts, source.bytes.size());
     DiagnosticCollector diagnostics(lease.getContext());
-    mlir::FailureOr<Program> program =
+    mlir::FailureOr<PreparedProgram> program =
         loadProgram(lease.getContext(), source, options);
     if (mlir::failed(program))
       return diagnostics.getError();
@@ -153,7 +153,7 @@ Result<std::string> JIT::emit(const Source &source, std::string_view target,
     return *source.error;
   ForkDelay delay;
   MULTIRAMP_LET(machine, lookupTarget(target));
-  auto generate = [form](Program &program, const Target &chosen,
+  auto generate = [form](PreparedProgram &program, const Target &chosen,
                          cpu::CodeGenerators &generators) {
     return generateForm(program, chosen, generators, form);
   };

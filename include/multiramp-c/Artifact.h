@@ -1,4 +1,5 @@
-/* Compiled code: as a value that can be saved, and loaded on a device. */
+/* Compiled code: artifacts, which can be saved, and kernels, which are
+ * artifacts that are loaded on a device. */
 
 #ifndef MULTIRAMP_C_ARTIFACT_H
 #define MULTIRAMP_C_ARTIFACT_H
@@ -9,22 +10,22 @@
 extern "C" {
 #endif
 
-/* Immutable, so any thread may use it. */
+/* An artifact is immutable, so any thread may use it. */
 typedef struct MrArtifact MrArtifact;
 
 typedef int32_t MrEntryKind;
 enum {
-  /* For mrQueueCall. */
+  /* A function, for mrQueueCall. */
   MR_ENTRY_FUNCTION = 0,
   /* A hand-scheduled kernel, for mrQueueLaunch. */
   MR_ENTRY_GRID = 1,
-  /* The same, from another compiler. */
+  /* A hand-scheduled kernel from another compiler. */
   MR_ENTRY_EXTERNAL = 2
 };
 
 typedef struct MrArtifactInfo {
   size_t structSize;
-  /* As in "cpu", "x86-64-v3" and "+avx2,+fma". */
+  /* Examples of the next three are "cpu", "x86-64-v3" and "+avx2,+fma". */
   const char *backend;
   const char *target;
   const char *targetFeatures;
@@ -44,27 +45,28 @@ enum { MR_ACCESS_NONE = 0, MR_READ = 1, MR_WRITE = 2, MR_READ_WRITE = 3 };
 
 typedef struct MrParameter {
   size_t structSize;
-  /* For messages; may be null or empty. */
+  /* The name in error messages. It may be null or empty. */
   const char *name;
   bool isArray;
-  /* The array shares no written byte with another argument. */
+  /* Promises that no byte which the kernel writes is shared between this array
+   * and another argument. */
   bool noalias;
   MrAccess access;
-  /* Sizes and strides may be MR_DYNAMIC. A scalar has only a type. */
+  /* Sizes and strides may be MR_DYNAMIC. A scalar uses only the type. */
   MrLayout layout;
 } MrParameter;
 
 typedef int32_t MrRemarkKind;
 enum {
-  /* Every dimension of a request became lanes. */
+  /* Every dimension of a request was vectorized. */
   MR_REMARK_VECTORIZED = 0,
   /* A dimension of a request stays scalar. */
   MR_REMARK_SERIALIZED = 1,
-  /* The form that a load, a store or an accumulation took. */
+  /* How a load, a store or an accumulation was compiled. */
   MR_REMARK_ACCESS = 2,
-  /* Where a stretch of code runs. */
+  /* Where a part of the function runs. */
   MR_REMARK_LAUNCH = 3,
-  /* More about the remark before it. */
+  /* More detail on the preceding remark. */
   MR_REMARK_NOTE = 4
 };
 
@@ -87,12 +89,12 @@ MrError *mrArtifactSerialize(const MrArtifact *artifact, MrBytes **bytes);
 /* Checks the format's version and the checksum. The machine code is trusted. */
 MrError *mrArtifactDeserialize(const void *data, size_t size,
                                MrArtifact **artifact);
-/* Replaces the file at `path` in one step, or leaves it as it was. */
+/* Replaces the file at `path` atomically. On failure the file is unchanged. */
 MrError *mrArtifactSave(const MrArtifact *artifact, const char *path);
 MrError *mrArtifactLoad(const char *path, MrArtifact **artifact);
 
-/* Wraps code from another compiler. `groupSize` is the size that the code
- * fixes, or null. */
+/* Wraps code from another compiler. `groupSize` is the one group size that the
+ * code requires, or null if it requires none. */
 MrError *mrArtifactCreateExternal(const char *backend, const void *code,
                                   size_t codeSize, const char *entry,
                                   const MrParameter *parameters,
@@ -105,12 +107,12 @@ void mrArtifactDestroy(MrArtifact *artifact);
  */
 typedef struct MrKernel MrKernel;
 
-/* The kernel owns it. */
+/* The kernel owns the returned artifact. */
 const MrArtifact *mrKernelGetArtifact(const MrKernel *kernel);
-/* The most work-items in one group of a hand-scheduled kernel. */
+/* The maximum number of work-items in one group of a hand-scheduled kernel. */
 MrError *mrKernelGetMaxGroupItems(const MrKernel *kernel, int64_t *items);
-/* A group size that suits a launch of `items`, with at most `bound` work-items;
- * 0 sets no bound. */
+/* Returns a good group size for a launch of `items`, with at most `bound`
+ * work-items in a group. A `bound` of 0 means no limit. */
 MrError *mrKernelGetRecommendedGroupSize(const MrKernel *kernel, MrSize3 items,
                                          int64_t bound, MrSize3 *groupSize);
 /* The code is freed once pending work has run. */

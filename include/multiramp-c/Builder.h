@@ -1,8 +1,9 @@
-/* Writes a program call by call.
+/* Builds a program through a sequence of calls.
  *
- * No call needs a check. The first misuse is kept, with the location that was
- * set at the time; later calls do nothing, and mrBuilderFinish gives the error.
- * One thread uses a builder at a time. */
+ * No call needs to be checked for errors. The builder keeps the first error,
+ * with the location that was set at the time. Later calls do nothing, and
+ * mrBuilderFinish returns the error. Only one thread at a time may use a
+ * builder. */
 
 #ifndef MULTIRAMP_C_BUILDER_H
 #define MULTIRAMP_C_BUILDER_H
@@ -16,143 +17,154 @@ extern "C" {
 
 typedef struct MrBuilder MrBuilder;
 
-/* A scalar that never changes. It can be used until the end of the loop or
- * branch in which it was made. It needs no freeing, and an id of 0 is none. */
+/* An immutable scalar. It can be used until the end of the loop or branch in
+ * which it was created. It need not be freed. An id of 0 means no value. */
 typedef struct MrValue {
   uint64_t id;
 } MrValue;
 
-/* A parameter, a scratch array, local memory, or a variable, of rank 0. */
+/* A parameter, a scratch array, local memory, or a variable. A variable has
+ * rank 0. */
 typedef struct MrArray {
   uint64_t id;
 } MrArray;
 
-/* The counters of a loop: `begin`, `begin + step` and so on, below `end`. */
+/* The values of a loop's counter: `begin`, `begin + step` and so on, while they
+ * are below `end`. */
 typedef struct MrRange {
-  /* If none, 0. */
+  /* The default is 0. */
   MrValue begin;
   MrValue end;
-  /* If none, 1. */
+  /* The default is 1. */
   MrValue step;
-  /* The lanes to request, or 0. A request never changes a result. */
+  /* The number of lanes to request, or 0 for no request. A request never
+   * changes a result. */
   int64_t lanes;
 } MrRange;
 
-/* For a function, for mrQueueCall. */
+/* Starts a function, for mrQueueCall. */
 MrError *mrBuilderCreate(const char *name, MrFloatMode mode,
                          MrBuilder **builder);
-/* For a kernel, for mrQueueLaunch. Unless `groupSize` is null, that is the only
- * one that it accepts. */
+/* Starts a hand-scheduled kernel, for mrQueueLaunch. If `groupSize` is not
+ * null, the kernel accepts only that size. */
 MrError *mrBuilderCreateHandScheduled(const char *name, MrFloatMode mode,
                                       const MrSize3 *groupSize,
                                       MrBuilder **builder);
-/* The program, or else the first misuse. Nothing can be added later. */
+/* Creates the program's source, or returns the first error. Nothing can be
+ * added afterwards. */
 MrError *mrBuilderFinish(MrBuilder *builder, MrSource **source);
 void mrBuilderDestroy(MrBuilder *builder);
 
-/* The place in your language's source that the next calls come from. Errors and
- * remarks give it back. */
+/* Sets the position in your language's source that the following calls come
+ * from. Errors and remarks report it. */
 void mrBuilderSetLocation(MrBuilder *builder, MrLocation location);
 void mrBuilderSetFloatMode(MrBuilder *builder, MrFloatMode mode);
-/* Reports an error of your own as if it were a misuse. */
+/* Records an error of your own, in the same way as a misuse of the builder. */
 void mrBuilderFail(MrBuilder *builder, const char *message);
-/* A copy of the first misuse, or null if there has been none. */
+/* Returns a copy of the first error, or null if there has been none. */
 MrError *mrBuilderCheck(const MrBuilder *builder);
 
 /* Parameters, in the order of a call's arguments, and results. */
 
-/* `parameter->isArray` is not read. Null sizes are all dynamic, and null
- * strides mean dense and row-major. */
+/* `parameter->isArray` is ignored. Null sizes mean that all sizes are dynamic,
+ * and null strides mean dense and row-major. */
 MrArray mrBuilderArrayParameter(MrBuilder *builder,
                                 const MrParameter *parameter);
 /* `name` may be null. */
 MrValue mrBuilderScalarParameter(MrBuilder *builder, MrType type,
                                  const char *name);
-/* It stands outside all loops and branches. */
+/* Adds a result. Call this outside all loops and branches. */
 void mrBuilderResult(MrBuilder *builder, MrValue value);
 
 /* Values. */
 
-/* A literal takes the type of what it meets, and must fit that type. Where it
- * meets none, it has its C type. */
+/* A literal takes the type of the value or array that it is used with, and must
+ * fit that type. If there is none, it keeps its C type. */
 MrValue mrBuilderInt(MrBuilder *builder, int64_t number);
 MrValue mrBuilderUnsigned(MrBuilder *builder, uint64_t number);
 MrValue mrBuilderFloat(MrBuilder *builder, double number);
-/* Gives a literal a type. */
+/* Gives a literal an explicit type. */
 MrValue mrBuilderConstant(MrBuilder *builder, MrType type, MrValue literal);
 MrValue mrBuilderApply(MrBuilder *builder, MrOp op, const MrValue *operands,
                        size_t count);
 MrValue mrBuilderUnary(MrBuilder *builder, MrOp op, MrValue x);
 MrValue mrBuilderBinary(MrBuilder *builder, MrOp op, MrValue x, MrValue y);
-/* Converts as C does. A float must fit the integer that it becomes. */
+/* Converts as C does. A float that is converted to an integer must fit that
+ * integer type. */
 MrValue mrBuilderCast(MrBuilder *builder, MrType type, MrValue x);
-/* The same bits as another type of the same size. */
+/* Reinterprets the bits of `x` as another type of the same size. */
 MrValue mrBuilderBitcast(MrBuilder *builder, MrType type, MrValue x);
-/* -1 if `value` is none, or the outcome of a misuse. */
+/* Returns -1 if `value` is empty, or came from a call that failed. */
 MrType mrBuilderGetType(const MrBuilder *builder, MrValue value);
 
-/* Memory. Subscripts may have any integer type, and a variable takes none. */
+/* Memory. Subscripts may have any integer type. A variable takes no
+ * subscripts. */
 
-/* A row-major array with no contents yet. It lives until the end of this loop
- * or branch, and each iteration has its own. */
+/* Creates an uninitialized row-major array. It lives until the end of the
+ * current loop or branch, and each iteration has its own. */
 MrArray mrBuilderScratch(MrBuilder *builder, MrType type, const MrValue *sizes,
                          size_t rank);
-/* A mutable scalar of the type of `initial`, with the same life. */
+/* Creates a mutable scalar with the type of `initial`. It has the same lifetime
+ * as a scratch array. */
 MrArray mrBuilderVariable(MrBuilder *builder, MrValue initial);
 MrValue mrBuilderDim(MrBuilder *builder, MrArray array, int32_t dimension);
 MrValue mrBuilderLoad(MrBuilder *builder, MrArray array,
                       const MrValue *subscripts, size_t count);
 void mrBuilderStore(MrBuilder *builder, MrArray array,
                     const MrValue *subscripts, size_t count, MrValue value);
-/* `element = op(element, value)` in one step; gives the element as it was. */
+/* Atomically performs `element = op(element, value)`, and returns the old value
+ * of the element. */
 MrValue mrBuilderAtomic(MrBuilder *builder, MrArray array,
                         const MrValue *subscripts, size_t count, MrOp op,
                         MrValue value);
-/* Stores `desired` if the element has the bits of `expected`; gives the element
- * as it was. */
+/* Stores `desired` if the element has the same bits as `expected`. Returns the
+ * old value of the element. */
 MrValue mrBuilderCompareAndSwap(MrBuilder *builder, MrArray array,
                                 const MrValue *subscripts, size_t count,
                                 MrValue expected, MrValue desired);
 
 /* Control flow. */
 
-/* Iterations run in order. Gives the counter. */
+/* Begins a loop whose iterations run in order, and returns its counter. */
 MrValue mrBuilderBeginLoop(MrBuilder *builder, MrRange range);
 void mrBuilderEndLoop(MrBuilder *builder);
-/* Promises that the iterations are independent, atomics and reductions aside.
- * Fills `counters` with one for each range, outermost first. */
+/* Begins a loop whose iterations the caller promises are independent, apart
+ * from atomics and reductions. Fills `counters` with one counter for each
+ * range, outermost first. */
 void mrBuilderBeginParallel(MrBuilder *builder, const MrRange *ranges,
                             size_t count, MrValue *counters);
 void mrBuilderEndParallel(MrBuilder *builder);
 void mrBuilderBeginIf(MrBuilder *builder, MrValue condition);
 void mrBuilderBeginElse(MrBuilder *builder);
 void mrBuilderEndIf(MrBuilder *builder);
-/* The calls up to mrBuilderBeginDo compute the condition, before every
- * iteration. The body may use their values. */
+/* The calls up to mrBuilderBeginDo compute the condition, which is evaluated
+ * before every iteration. The body may use the values of those calls. */
 void mrBuilderBeginWhile(MrBuilder *builder);
 void mrBuilderBeginDo(MrBuilder *builder, MrValue condition);
 void mrBuilderEndWhile(MrBuilder *builder);
-/* `variable = op(variable, value)`. In a parallel loop, with a variable from
- * outside it, this is a reduction: the loop uses one op on that variable, and
- * does not read it. */
+/* Performs `variable = op(variable, value)`. Inside a parallel loop, on a
+ * variable from outside it, this is a reduction. The loop must then use only
+ * one op on that variable, and must not read it. */
 void mrBuilderReduce(MrBuilder *builder, MrArray variable, MrOp op,
                      MrValue value);
-/* The same with a combiner of your own: the calls up to mrBuilderEndCombiner
- * make `combined` from the two `operands` that this fills. */
+/* Like mrBuilderReduce, but with a custom combiner. This fills in the two
+ * `operands`, from which the calls up to mrBuilderEndCombiner compute
+ * `combined`. */
 void mrBuilderBeginCombiner(MrBuilder *builder, MrArray variable, MrValue value,
                             MrValue operands[2]);
 void mrBuilderEndCombiner(MrBuilder *builder, MrValue combined);
 
 /* Hand-scheduled kernels. */
 
-/* Gives an index. The axes are 0, 1 and 2. */
+/* Returns a value of type index. The axes are 0, 1 and 2. */
 MrValue mrBuilderQuery(MrBuilder *builder, MrQuery query, int32_t axis);
-/* A row-major array that the work-items of a group share. */
+/* Creates a row-major array that the work-items of a group share. */
 MrArray mrBuilderLocal(MrBuilder *builder, MrType type, const int64_t *sizes,
                        size_t rank);
-/* Waits for the group or the sub-group, all of which must reach it. */
+/* Waits for all work-items of the group or the sub-group. Each of them must
+ * reach the barrier. */
 void mrBuilderBarrier(MrBuilder *builder, MrBarrier scope);
-/* `value` as another work-item of the sub-group has it. */
+/* Returns the `value` of another work-item in the sub-group. */
 MrValue mrBuilderShuffle(MrBuilder *builder, MrShuffle mode, MrValue value,
                          MrValue n);
 

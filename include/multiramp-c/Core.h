@@ -1,17 +1,19 @@
 /* Errors, element types, and the rules of the C API.
  *
- * A function that can fail returns null, or an error that the caller destroys.
- * After a failure, each handle that it would have made is null. A null argument
- * is an error unless a comment allows it; functions that cannot fail give 0,
- * null or "" for it, and destroying null does nothing.
+ * A function that can fail returns null on success, and otherwise an error that
+ * the caller must destroy. After a failure, each handle that it would have
+ * created is null. Passing null is an error unless a comment allows it.
+ * Functions that cannot fail return 0, null or "" for a null argument, and
+ * destroying null does nothing.
  *
  * Handles may be destroyed in any order. No function keeps a pointer that it is
- * given, a thread pool aside. A pointer that comes out of a handle is valid
- * until that handle is destroyed.
+ * given, except for a thread pool. A pointer that is obtained from a handle is
+ * valid until that handle is destroyed.
  *
  * A struct that starts with `structSize` may gain members in later releases.
- * Zero it, and set that member to its `sizeof`, whether it is read or filled.
- * Zero asks for the default of every other member. No other struct changes. */
+ * Zero the struct and set that member to its `sizeof`, whether the library
+ * reads the struct or fills it in. Any other member that is left zero gets its
+ * default. No other struct ever changes. */
 
 #ifndef MULTIRAMP_C_CORE_H
 #define MULTIRAMP_C_CORE_H
@@ -40,7 +42,8 @@ const char *mrErrorGetMessage(const MrError *error);
 MrLocation mrErrorGetLocation(const MrError *error);
 void mrErrorDestroy(MrError *error);
 
-/* Bytes that the library made. A zero follows them, so text is a C string. */
+/* A sequence of bytes that the library produced. A zero byte follows them, so
+ * text can be used as a C string. */
 typedef struct MrBytes MrBytes;
 
 const char *mrBytesGetData(const MrBytes *bytes);
@@ -69,16 +72,16 @@ enum {
   MR_U64 = 13
 };
 
-/* The name under which a type is stored, and its bytes; "" and 0 if it is none.
- */
+/* The name of the type in which `type` is stored, and its size in bytes. These
+ * return "" and 0 for an invalid type. */
 const char *mrTypeGetName(MrType type);
 size_t mrTypeGetSize(MrType type);
 
 /* A size or stride that is known only at the call. */
 #define MR_DYNAMIC INT64_MIN
 
-/* Element `i` lies `sum(i[k] * strides[k])` elements after the first. Null
- * strides mean dense and row-major. */
+/* The element with subscripts `i` is `sum(i[k] * strides[k])` elements after
+ * the first. Null strides mean dense and row-major. */
 typedef struct MrLayout {
   MrType type;
   uint32_t rank;

@@ -30,12 +30,13 @@ enum {
 
 typedef struct MrDeviceInfo {
   size_t structSize;
-  /* The back end, as in "cpu" or "vulkan", and the device's number in it. */
+  /* The back end's name, such as "cpu" or "vulkan", and the device's number
+   * within that back end. */
   const char *backend;
   uint32_t index;
   /* The product name. */
   const char *name;
-  /* What to compile for, as in "host", "vulkan" or "sm_90". */
+  /* The target to compile for, such as "host", "vulkan" or "sm_90". */
   const char *target;
   uint64_t features;
   MrSize3 maxGroupSize;
@@ -45,14 +46,16 @@ typedef struct MrDeviceInfo {
   int64_t maxBufferBytes;
   /* The exact width of a sub-group, or 0 if the device guarantees none. */
   int64_t subgroupWidth;
-  /* Where the device ends a work-item's loops, or 0 for never. */
+  /* The device ends a work-item's loops early once they have run this many
+   * iterations in total. 0 means that it never does. */
   int64_t maxLoopIterations;
 } MrDeviceInfo;
 
 typedef struct MrDeviceList MrDeviceList;
 
-/* The devices of one back end, or why there are none. With a null `backend`,
- * those of all back ends that work here. */
+/* Lists the devices of one back end, or returns an error that says why there
+ * are none. If `backend` is null, lists the devices of all back ends that work
+ * on this machine. */
 MrError *mrDeviceListCreate(const char *backend, MrDeviceList **list);
 size_t mrDeviceListGetCount(const MrDeviceList *list);
 MrError *mrDeviceListGetInfo(const MrDeviceList *list, size_t index,
@@ -63,17 +66,20 @@ typedef void (*MrTask)(void *closure, int64_t first, int64_t end);
 
 typedef struct MrDeviceOptions {
   size_t structSize;
-  /* The most threads that a CPU launch uses; by default one for each core. */
+  /* The maximum number of threads that a CPU launch uses. The default is one
+   * for each core. */
   uint32_t threads;
   /* Replaces the CPU device's own threads. It calls `task` on ranges that
    * partition [0, count), and waits for them. Several threads may call it at
    * once. */
   void (*parallelFor)(void *pool, int64_t count, MrTask task, void *closure);
-  /* If set, called once when `parallelFor` is needed no more: when the last
-   * handle on the device goes, or the device fails to open. */
+  /* If this is set, it is called once when `parallelFor` is no longer needed:
+   * when the last handle that uses the device is destroyed, or when the device
+   * fails to open. */
   void (*releasePool)(void *pool);
   void *pool;
-  /* The most freed memory that is kept for reuse; negative for none. */
+  /* The maximum amount of freed memory that is kept for reuse. A negative value
+   * keeps none. */
   int64_t maxPooledBytes;
   const MrSetting *settings;
   size_t settingCount;
@@ -90,37 +96,39 @@ typedef struct MrMemoryStatistics {
 
 typedef struct MrDevice MrDevice;
 
-/* Opens "cpu", "vulkan", "cuda:1" and so on. `options` may be null. */
+/* Opens a device by a name such as "cpu", "vulkan" or "cuda:1". `options` may
+ * be null. */
 MrError *mrDeviceOpen(const char *name, const MrDeviceOptions *options,
                       MrDevice **device);
 MrError *mrDeviceGetInfo(const MrDevice *device, MrDeviceInfo *info);
 MrError *mrDeviceGetMemoryStatistics(const MrDevice *device,
                                      MrMemoryStatistics *statistics);
-/* The device stays open while its queues, buffers, kernels or events live. */
+/* The device stays open for as long as any of its queues, buffers, kernels or
+ * events exists. */
 void mrDeviceDestroy(MrDevice *device);
 
 typedef struct MrBuffer MrBuffer;
 
-/* A buffer whose contents are unspecified. */
+/* Allocates a buffer whose contents are unspecified. */
 MrError *mrBufferAllocate(const MrDevice *device, const MrLayout *layout,
                           MrBuffer **buffer);
-/* A buffer over device memory that the caller owns and keeps alive. `address`
- * is that of the first element. */
+/* Makes a buffer out of device memory that the caller owns and keeps alive.
+ * `address` is the address of the first element. */
 MrError *mrBufferWrap(const MrDevice *device, uint64_t address,
                       const MrLayout *layout, MrBuffer **buffer);
-/* The same, over the DLTensor of dlpack.h that `tensor` points to. */
+/* Like mrBufferWrap, but `tensor` points to a DLTensor from dlpack.h. */
 MrError *mrBufferWrapDLPack(const MrDevice *device, const void *tensor,
                             MrBuffer **buffer);
-/* The memory of `buffer` under `layout`, from `offset` elements of that
- * layout's type after its first. */
+/* Creates a view of the memory of `buffer` with `layout`. The view starts
+ * `offset` elements of that layout's type after the buffer's first element. */
 MrError *mrBufferCreateView(const MrBuffer *buffer, int64_t offset,
                             const MrLayout *layout, MrBuffer **view);
 MrError *mrBufferGetLayout(const MrBuffer *buffer, MrLayout *layout);
 /* These copy all elements, in row-major order, after the work that they depend
- * on. `size` is the bytes of all of them. */
+ * on. `size` is the total size of the elements in bytes. */
 MrError *mrBufferRead(const MrBuffer *buffer, void *destination, size_t size);
 MrError *mrBufferWrite(const MrBuffer *buffer, const void *source, size_t size);
-/* Pending work and other views keep the memory that they use. */
+/* Pending work and other views keep the memory that they use alive. */
 void mrBufferDestroy(MrBuffer *buffer);
 
 #ifdef __cplusplus

@@ -12,34 +12,38 @@ extern "C" {
 /* A program to compile. */
 typedef struct MrSource MrSource;
 
-/* From MLIR text or bytecode. Errors and remarks give `name` as the file; it
- * may be null. */
+/* Creates a source from MLIR text or bytecode. Errors and remarks use `name`,
+ * which may be null, as the file name. */
 MrError *mrSourceCreate(const void *data, size_t size, const char *name,
                         MrSource **source);
 void mrSourceDestroy(MrSource *source);
 
-/* A scalar parameter that is fixed to a value, and so leaves the signature. */
+/* A scalar parameter that is fixed to a value, and is therefore removed from
+ * the kernel's signature. */
 typedef struct MrConstant {
-  /* The parameter's name without the `%`; or if null, its position from 0. */
+  /* The parameter's name without the `%`. If the name is null, `position`
+   * identifies the parameter, counting from 0. */
   const char *name;
   int32_t position;
-  /* From mrArgumentFromInt, mrArgumentFromUnsigned or mrArgumentFromFloat. */
+  /* Made by mrArgumentFromInt, mrArgumentFromUnsigned or
+   * mrArgumentFromFloat. */
   MrArgument value;
 } MrConstant;
 
 typedef struct MrCompileOptions {
   size_t structSize;
-  /* By default the only public function, or failing that the only kernel. */
+  /* The default is the only public function, or failing that, the only
+   * kernel. */
   const char *entry;
-  /* Makes it an error that a request stays scalar. */
+  /* Makes it an error for a request to stay scalar. */
   bool strict;
   /* Makes the kernel test each subscript, divisor and step as it runs. */
   bool checked;
-  /* Gives requests to the loop nests that have none. */
+  /* Adds a request to each loop nest that has none. */
   bool requestLanes;
   const MrConstant *constants;
   size_t constantCount;
-  /* For the back end that loads the kernel. */
+  /* Settings for the back end that loads the kernel. */
   const MrSetting *settings;
   size_t settingCount;
   /* Lets the kernel treat denormal operands and results as zero. */
@@ -56,17 +60,18 @@ enum {
   /* An object file, PTX, an AMDGPU code object or a SPIR-V module. */
   MR_OUTPUT_BINARY = 3,
   MR_OUTPUT_ARTIFACT = 4,
-  /* A C header that declares the object file of a CPU target. */
+  /* A C header that declares the functions in a CPU target's object file. */
   MR_OUTPUT_HEADER = 5
 };
 
 typedef struct MrJitOptions {
   size_t structSize;
   bool noCache;
-  /* By default $MULTIRAMP_CACHE_DIR, $XDG_CACHE_HOME/multiramp or
-   * ~/.cache/multiramp. */
+  /* The default is the first available one of $MULTIRAMP_CACHE_DIR,
+   * $XDG_CACHE_HOME/multiramp and ~/.cache/multiramp. */
   const char *cacheFolder;
-  /* The most that each level of the cache holds; negative turns it off. */
+  /* The capacity of each level of the cache. A negative value turns that level
+   * off. */
   int64_t maxMemoryCacheBytes;
   int64_t maxDiskCacheBytes;
 } MrJitOptions;
@@ -78,7 +83,8 @@ typedef struct MrCacheStatistics {
   uint64_t misses;
 } MrCacheStatistics;
 
-/* What it makes may outlive it. Each `options` below may be null. */
+/* The kernels and artifacts that a JIT creates may outlive it. Each `options`
+ * argument below may be null. */
 typedef struct MrJit MrJit;
 
 MrError *mrJitCreate(const MrJitOptions *options, MrJit **jit);
@@ -86,13 +92,14 @@ MrError *mrJitCreate(const MrJitOptions *options, MrJit **jit);
 MrError *mrJitCompile(const MrJit *jit, const MrSource *source,
                       const MrDevice *device, const MrCompileOptions *options,
                       MrKernel **kernel);
-/* Compiles for a named target, which this machine need not have: "host",
- * "x86-64-v3", "neoverse-n1", "vulkan", "sm_90", "gfx942" and their kin. */
+/* Compiles for a named target, which this machine need not have. Examples are
+ * "host", "x86-64-v3", "neoverse-n1", "vulkan", "sm_90" and "gfx942". */
 MrError *mrJitCompileArtifact(const MrJit *jit, const MrSource *source,
                               const char *target,
                               const MrCompileOptions *options,
                               MrArtifact **artifact);
-/* Compiles for a named target as far as `form`. */
+/* Compiles for a named target up to the stage `form`, and returns the output of
+ * that stage. */
 MrError *mrJitEmit(const MrJit *jit, const MrSource *source, const char *target,
                    MrOutputForm form, const MrCompileOptions *options,
                    MrBytes **output);

@@ -9,18 +9,18 @@
 extern "C" {
 #endif
 
-/* The operands of one operation have one type, but for the condition of a
- * select and an integer exponent. Integers wrap. */
+/* All operands of an operation have the same type, except for the condition of
+ * a select and an integer exponent. Integer arithmetic wraps. */
 typedef int32_t MrOp;
 enum {
   MR_OP_NEG = 0,
   MR_OP_ABS = 1,
-  /* Of a bool, or of each bit. */
+  /* The logical negation of a bool, or the bitwise complement of an integer. */
   MR_OP_NOT = 2,
   MR_OP_ADD = 3,
   MR_OP_SUB = 4,
   MR_OP_MUL = 5,
-  /* Of integers, it rounds toward zero, as in C. */
+  /* Integer division rounds toward zero, as in C. */
   MR_OP_DIV = 6,
   /* Has the sign of the dividend, as C's `%` and `fmod` do. */
   MR_OP_REM = 7,
@@ -30,7 +30,7 @@ enum {
   MR_OP_MOD = 10,
   /* The upper half of the full product of integers. */
   MR_OP_MUL_HIGH = 11,
-  /* These two pass a NaN on. */
+  /* These two propagate a NaN. */
   MR_OP_MIN = 12,
   MR_OP_MAX = 13,
   /* These two ignore a NaN. */
@@ -44,18 +44,19 @@ enum {
   MR_OP_COUNT_LEADING_ZEROS = 21,
   MR_OP_COUNT_TRAILING_ZEROS = 22,
   MR_OP_POP_COUNT = 23,
-  /* Of the comparisons, only MR_OP_NE is true of a NaN. */
+  /* If an operand is NaN, MR_OP_NE is the only comparison that is true. */
   MR_OP_EQ = 24,
   MR_OP_NE = 25,
   MR_OP_LT = 26,
   MR_OP_LE = 27,
   MR_OP_GT = 28,
   MR_OP_GE = 29,
-  /* (condition, ifTrue, ifFalse). Both sides have been computed. */
+  /* Takes (condition, ifTrue, ifFalse). Both alternatives are always
+   * evaluated. */
   MR_OP_SELECT = 30,
-  /* (x, low, high) */
+  /* Takes (x, low, high). */
   MR_OP_CLAMP = 31,
-  /* The second operand. As an atomic, it exchanges. */
+  /* Returns the second operand. As an atomic operation, it is an exchange. */
   MR_OP_ASSIGN = 32,
   MR_OP_FMA = 33,
   MR_OP_COPY_SIGN = 34,
@@ -96,10 +97,11 @@ enum {
   MR_OP_IS_NORMAL = 69
 };
 
-/* "add", "floorDiv", "exp" and so on; "" past the last operation. */
+/* Returns a name such as "add", "floorDiv" or "exp", or "" for a value past the
+ * last operation. */
 const char *mrOpGetName(MrOp op);
 
-/* What float operations may do to their rounding. */
+/* How the rounding of float operations may change. */
 typedef int32_t MrFloatMode;
 enum {
   MR_FLOAT_EXACT = 0,
@@ -110,8 +112,8 @@ enum {
   MR_FLOAT_FAST = 3
 };
 
-/* What a work-item of a hand-scheduled kernel can ask. Those up to the global
- * size have an axis. */
+/* The queries that a work-item of a hand-scheduled kernel can make. Those up to
+ * the global size take an axis. */
 typedef int32_t MrQuery;
 enum {
   MR_QUERY_LOCAL_ID = 0,
@@ -124,14 +126,16 @@ enum {
   MR_QUERY_SUBGROUP_ID = 7,
   MR_QUERY_SUBGROUP_SIZE = 8,
   MR_QUERY_SUBGROUP_COUNT = 9,
-  /* The size of this sub-group, which is less in a partial one. */
+  /* The number of work-items in this sub-group, which is below the width if the
+   * sub-group is partial. */
   MR_QUERY_SUBGROUP_ITEMS = 10
 };
 
 typedef int32_t MrBarrier;
 enum { MR_BARRIER_GROUP = 0, MR_BARRIER_SUBGROUP = 1 };
 
-/* The lane that a shuffle reads: n, or the own one xor, minus or plus n. */
+/* Which lane a shuffle reads: lane n, or this lane's id xor, minus or plus
+ * n. */
 typedef int32_t MrShuffle;
 enum {
   MR_SHUFFLE_LANE = 0,

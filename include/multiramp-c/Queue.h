@@ -10,23 +10,25 @@
 extern "C" {
 #endif
 
-/* One argument of a call, made by the functions below. It refers to what it was
- * made from, sizes and strides included, and owns nothing. */
+/* One argument of a call, made by the functions below. It only refers to the
+ * data that it was made from, including the sizes and strides, and owns
+ * nothing. */
 typedef struct MrArgument {
   uint64_t opaque[6];
 } MrArgument;
 
-/* An integer suits any parameter that holds it exactly. */
+/* An integer can be passed to any parameter whose type represents it
+ * exactly. */
 MrArgument mrArgumentFromInt(int64_t value);
 MrArgument mrArgumentFromUnsigned(uint64_t value);
-/* Rounded to the parameter's floating-point type. */
+/* The value is rounded to the parameter's floating-point type. */
 MrArgument mrArgumentFromFloat(double value);
 /* A number of exactly this type, from the low bits of `bits`. */
 MrArgument mrArgumentFromBits(MrType type, uint64_t bits);
 MrArgument mrArgumentFromBuffer(const MrBuffer *buffer);
 /* A host array whose first element is at `data`. */
 MrArgument mrArgumentFromArray(void *data, MrLayout layout);
-/* The same, for a parameter that is never written. */
+/* A read-only host array, for a parameter that the kernel never writes. */
 MrArgument mrArgumentFromConstArray(const void *data, MrLayout layout);
 /* `tensor` points to a DLTensor of dlpack.h. */
 MrArgument mrArgumentFromDLPack(const void *tensor);
@@ -46,11 +48,12 @@ typedef struct MrQueueOptions {
 /* The work-items of a launch. */
 typedef struct MrLaunch {
   size_t structSize;
-  /* Work-items, which are rounded up to whole groups and not masked; or with
-   * `countsGroups`, groups. */
+  /* The number of work-items. It is rounded up to a multiple of the group size,
+   * and the extra work-items are not masked off. If `countsGroups` is set, this
+   * is the number of groups instead. */
   MrSize3 extent;
   bool countsGroups;
-  /* All zero for the kernel's recommended size. */
+  /* Leave this all zero to use the kernel's recommended size. */
   MrSize3 groupSize;
   const MrSetting *settings;
   size_t settingCount;
@@ -58,17 +61,17 @@ typedef struct MrLaunch {
 
 typedef struct MrQueueStatistics {
   size_t structSize;
-  /* Totals since the queue was made, transfers aside. */
+  /* Totals since the queue was created, not including transfers. */
   int64_t dispatches;
   int64_t submits;
   int64_t barriers;
-  /* Recorded, and not yet submitted. */
+  /* Dispatches that are recorded but not yet submitted. */
   int64_t pendingDispatches;
 } MrQueueStatistics;
 
-/* Work runs as if in the order in which it was queued. On a GPU it is submitted
- * in batches; on the CPU it has run when the call returns. One thread uses a
- * queue at a time. */
+/* Work behaves as if it ran in the order in which it was queued. On a GPU it is
+ * submitted in batches. On the CPU it has finished by the time the call
+ * returns. Only one thread at a time may use a queue. */
 typedef struct MrQueue MrQueue;
 
 /* `options` may be null. */
@@ -84,12 +87,14 @@ MrError *mrQueueCall(MrQueue *queue, const MrKernel *kernel,
 MrError *mrQueueLaunch(MrQueue *queue, const MrKernel *kernel,
                        const MrLaunch *launch, const MrArgument *arguments,
                        size_t argumentCount);
-/* Copies between dense buffers of one type and length that do not overlap. */
+/* Copies between two dense buffers that have the same type and length and do
+ * not overlap. */
 MrError *mrQueueCopy(MrQueue *queue, const MrBuffer *source,
                      const MrBuffer *destination);
-/* Submits what is recorded, without waiting. */
+/* Submits the recorded commands, without waiting. */
 MrError *mrQueueFlush(MrQueue *queue);
-/* Waits for all work, and gives its first failure since the last such wait. */
+/* Waits for all work, and returns its first failure since the last call to this
+ * function. */
 MrError *mrQueueSync(MrQueue *queue);
 MrError *mrQueueGetStatistics(const MrQueue *queue,
                               MrQueueStatistics *statistics);
@@ -99,12 +104,12 @@ void mrQueueDestroy(MrQueue *queue);
 /* A point in the work of a queue. Any thread may use it. */
 typedef struct MrEvent MrEvent;
 
-/* Submits what is recorded, and marks the point where it ends. */
+/* Submits the recorded commands, and creates an event that marks their end. */
 MrError *mrQueueRecord(MrQueue *queue, MrEvent **event);
 /* Makes later work of `queue` start after `event`. */
 MrError *mrQueueWaitFor(MrQueue *queue, const MrEvent *event);
 MrError *mrEventWait(const MrEvent *event);
-/* Waits for both events, which must be of one device. */
+/* Waits for both events, which must belong to the same device. */
 MrError *mrEventGetTimeSince(const MrEvent *event, const MrEvent *start,
                              int64_t *nanoseconds);
 void mrEventDestroy(MrEvent *event);

@@ -37,7 +37,7 @@ public:
   Argument(T value)
       : kind(std::is_signed_v<T> ? Kind::Signed : Kind::Unsigned),
         bits(static_cast<uint64_t>(value)) {}
-  /// Rounded to the parameter's floating-point type.
+  /// The value is rounded to the parameter's floating-point type.
   Argument(double value)
       : kind(Kind::Real), bits(std::bit_cast<uint64_t>(value)) {}
   /// The same. It is not widened here, where the caller's floating-point mode
@@ -105,15 +105,16 @@ public:
       referTo(range);
     }
   }
-  /// A host array of rank 0, such as the place for a result. The reference
-  /// keeps a C array from decaying to match.
+  /// A host array of rank 0, such as the destination of a result. Taking the
+  /// pointer by reference keeps a C array from decaying and matching this
+  /// overload.
   template <typename T>
     requires std::is_arithmetic_v<T>
   Argument(T *const &value)
       : Argument(value, elementTypeOf<std::remove_const_t<T>>(), {}, {}) {}
 
-  /// A host array, from a pointer to DLPack's `DLTensor`, which is read at the
-  /// call. For a tensor on a GPU, see `Device::wrapDLPack`.
+  /// A host array, from a pointer to DLPack's `DLTensor`. The tensor is not
+  /// read until the call. For a tensor on a GPU, see `Device::wrapDLPack`.
   static Argument dlpack(const void *tensor, bool isReadOnly = false) {
     Argument argument(tensor, ElementType::I64, {}, {});
     argument.kind = Kind::DLPack;
@@ -193,7 +194,7 @@ private:
   };
 };
 
-/// A list of arguments: braces, a vector, an array or a span.
+/// A list of arguments, made from a braced list, a vector, an array or a span.
 class Arguments : public std::span<const Argument> {
 public:
   using span::span;

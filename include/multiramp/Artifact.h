@@ -1,4 +1,5 @@
-// A compiled kernel as a plain value: where the compiler meets the runtime.
+// A compiled kernel as a plain value, which the compiler produces and the
+// runtime loads.
 
 #ifndef MULTIRAMP_ARTIFACT_H
 #define MULTIRAMP_ARTIFACT_H
@@ -18,22 +19,24 @@ namespace multiramp {
 
 /// One function of an artifact's code that runs on a grid of work-items.
 ///
-/// It takes one block of bytes, laid out like a C struct. A scalar is a field
-/// of its own size (i1 one byte, index eight). A buffer is the 64-bit address
-/// of its first element, then each dynamic size, then each dynamic stride, as
-/// 64-bit integers. A dense row-major buffer passes no strides.
+/// It takes one argument block, which is laid out like a C struct. A scalar is
+/// a field of its own size; an i1 takes one byte, and an index eight. A buffer
+/// is the 64-bit address of its first element, followed by each dynamic size
+/// and then each dynamic stride, as 64-bit integers. A dense row-major buffer
+/// passes no strides.
 struct GridKernel {
-  /// The symbol, or the SPIR-V entry point.
+  /// The function's symbol, or its SPIR-V entry point.
   std::string name;
-  /// The only group size that the code accepts; if absent, the launch chooses.
+  /// The only group size that the code accepts. If it is absent, each launch
+  /// chooses a size.
   std::optional<Size3> groupSize;
-  /// The size of the argument block; padding at its end is optional.
+  /// The size of the argument block, which need not include trailing padding.
   uint32_t argumentBytes = 0;
   uint32_t localBytes = 0;
-  /// The sub-group width that the code assumes, or 0.
+  /// The sub-group width that the code assumes, or 0 if it assumes none.
   uint32_t subgroupWidth = 0;
   FeatureSet features;
-  /// The code has a group barrier.
+  /// Whether the code contains a group barrier.
   bool hasBarriers = false;
   /// An encoded formula for how long a work-item runs, by which a queue bounds
   /// its batches. If it is empty, a launch counts as its work-items.
@@ -43,14 +46,15 @@ struct GridKernel {
 };
 
 enum class EntryKind : uint8_t {
-  /// A host function, for `Queue::call`: the symbol `entry` of a CPU object
-  /// file, or else the host program.
+  /// A function for `Queue::call`. On the CPU it is the symbol `entry` in the
+  /// object file, and on other devices it is the host program.
   Function,
-  /// A hand-scheduled kernel, for `Queue::launch`: the only one of `kernels`.
+  /// A hand-scheduled kernel for `Queue::launch`. It is the only element of
+  /// `kernels`.
   Grid,
-  /// The same, from another compiler, and so with the API's own convention for
-  /// arguments. On Vulkan the nth buffer is storage buffer n of set 0, and the
-  /// scalars are the push constants.
+  /// A hand-scheduled kernel from another compiler, which takes its arguments
+  /// by the device API's own convention. On Vulkan the nth buffer is storage
+  /// buffer n of set 0, and the scalars are the push constants.
   External,
 };
 
@@ -58,9 +62,10 @@ struct Artifact {
   /// The newest format that `deserialize` reads and the one `serialize` writes.
   static constexpr uint32_t kFormatVersion = 2;
 
-  /// The back end that runs it, as in "cpu" or "vulkan".
+  /// The back end that runs the artifact, such as "cpu" or "vulkan".
   std::string backend;
-  /// What it was compiled for, as in "x86-64-v3", "vulkan" or "sm_90".
+  /// The target that it was compiled for, such as "x86-64-v3", "vulkan" or
+  /// "sm_90".
   std::string target;
   /// The instruction sets that the code needs, as in "+avx2,+fma".
   std::string targetFeatures;
@@ -72,32 +77,34 @@ struct Artifact {
   /// An object file, a SPIR-V module, PTX or a code object.
   std::string code;
   std::vector<GridKernel> kernels;
-  /// Bytecode that the runtime interprets; empty if `entry` is in `code`.
+  /// The function's host code, as bytecode that the runtime interprets. It is
+  /// empty if `entry` is in `code`.
   std::string hostProgram;
   std::vector<Remark> remarks;
 
-  /// Wraps `code` from another compiler. `groupSize` is the size that the code
-  /// fixes, if it fixes one.
+  /// Wraps `code` from another compiler. If the code requires one particular
+  /// group size, pass that as `groupSize`.
   static Artifact external(std::string backend, std::string code,
                            std::string entry, std::vector<Parameter> parameters,
                            std::optional<Size3> groupSize);
-  /// The same, with the code read from the file at `path`.
+  /// Like `external`, but reads the code from the file at `path`.
   static Result<Artifact> externalFile(std::string backend,
                                        const std::string &path,
                                        std::string entry,
                                        std::vector<Parameter> parameters,
                                        std::optional<Size3> groupSize);
 
-  /// Checks that the parts are well formed and agree. `code` is trusted.
+  /// Checks that the fields are well formed and consistent with each other.
+  /// `code` is trusted.
   Result<void> verify() const;
 
   std::string serialize() const;
-  /// Checks the version and the checksum, and verifies what it has read.
+  /// Checks the format version and the checksum, and verifies the artifact.
   static Result<Artifact> deserialize(std::string_view bytes);
-  /// Whether `bytes` begin as a serialized artifact does.
+  /// Whether `bytes` start with the magic number of a serialized artifact.
   static bool hasMagic(std::string_view bytes);
 
-  /// Replaces the file at `path` in one step, or leaves it as it was.
+  /// Replaces the file at `path` atomically. On failure the file is unchanged.
   Result<void> save(const std::string &path) const;
   static Result<Artifact> load(const std::string &path);
 

@@ -1,9 +1,10 @@
-// What a back end implements. docs/backends.md is the contract.
+// The interface that a back end implements. docs/backends.md is the contract.
 //
-// The common layer has checked every size and range that arrives here, and
-// keeps every object alive while submitted or recorded work uses it. A
-// `Backend` outlives all that it made. Calls on one `Stream` never overlap; any
-// other call, a destructor too, may come from any thread at any time.
+// The common layer has already checked every size and range that it passes
+// here, and it keeps every object alive while submitted or recorded work uses
+// it. A `Backend` outlives every object that it created. Calls on one `Stream`
+// are never concurrent. Any other call, including a destructor, may come from
+// any thread at any time.
 
 #ifndef MULTIRAMP_BACKEND_H
 #define MULTIRAMP_BACKEND_H
@@ -26,22 +27,23 @@
 namespace multiramp::backend {
 
 enum class MemoryKind : uint8_t {
-  /// Where kernels work fastest.
+  /// The memory that kernels access fastest.
   Device,
-  /// Has a host pointer, and is used only by copies.
+  /// Memory that has a host pointer, and is used only by copies.
   Staging,
 };
 
 class Memory {
 public:
   virtual ~Memory() = default;
-  /// What a kernel gets; aligned to 16 at least.
+  /// The address that a kernel receives, aligned to at least 16 bytes.
   virtual uint64_t getAddress() const = 0;
-  /// Coherent host access, if there is any. Without it, transfers are staged.
+  /// A pointer for coherent access by the host, or null if there is none.
+  /// Without one, transfers go through staging memory.
   virtual std::byte *getHostPointer() const { return nullptr; }
 };
 
-/// Some bytes of an allocation.
+/// A range of bytes within an allocation.
 struct Range {
   const Memory *memory = nullptr;
   int64_t offset = 0;
@@ -50,7 +52,7 @@ struct Range {
 
 struct CallFailure {
   Error error;
-  /// A check refused the arguments before anything was written.
+  /// Whether a check refused the arguments before anything was written.
   bool isRefusal = false;
 };
 
@@ -58,11 +60,13 @@ struct CallFailure {
 class Module {
 public:
   virtual ~Module() = default;
-  /// A limit below the device's, as from the kernel's use of registers.
+  /// The kernel's own limit on the size of a group, if that is below the
+  /// device's, for example because of the registers that the kernel uses.
   virtual std::optional<int64_t> getMaxGroupItems(size_t kernel) const;
   virtual std::optional<int64_t> getRecommendedGroupItems(size_t kernel) const;
-  /// Of an immediate device: runs the artifact's function to its end, and adds
-  /// its launches to `dispatches`. The block ends with each result's address.
+  /// Only for an immediate device. Runs the artifact's function to completion,
+  /// and adds its number of launches to `dispatches`. The argument block ends
+  /// with the address of each result.
   virtual std::optional<CallFailure> call(std::span<const std::byte> arguments,
                                           int64_t &dispatches) const;
 };
@@ -70,50 +74,57 @@ public:
 struct Dispatch {
   const Module &module;
   size_t kernel;
-  /// Positive, and within the limits of the device and the kernel.
+  /// Both sizes are positive, and within the limits of the device and the
+  /// kernel.
   Size3 groupCount;
   Size3 groupSize;
-  /// The block that `GridKernel` describes, padded to a multiple of 8. For an
-  /// external kernel a buffer is its address alone.
+  /// The argument block that `GridKernel` describes, padded to a multiple of 8
+  /// bytes. For an external kernel, a buffer is passed as its address alone.
   std::span<const std::byte> arguments;
-  /// Of an external kernel, unless the device is immediate: the span of each
-  /// buffer argument.
+  /// The byte range of each buffer argument. This is set only for an external
+  /// kernel on a device that is not immediate.
   std::span<const Range> buffers;
   const BackendOptions &options;
 };
 
-/// A batch of commands on its way through the device.
+/// A batch of commands that has been submitted to the device.
 class Submission {
 public:
   virtual ~Submission() = default;
-  /// Once this returns, even with an error, the batch touches no memory. On
-  /// success the host sees its writes. It may be called more than once.
+  /// Waits for the batch. Once this returns, even with an error, the batch
+  /// accesses no memory. On success, its writes are visible to the host. This
+  /// may be called more than once.
   virtual Result<void> wait() = 0;
   /// Whether `wait` would return at once.
   virtual bool isDone() { return false; }
-  /// From the end of `start` to the end of this one. Both are timed and done.
+  /// The time from the end of `start` to the end of this batch. Both batches
+  /// were submitted as timed, and have finished.
   virtual Result<std::chrono::nanoseconds> getTimeSince(Submission &start);
 };
 
-/// Records commands, and submits them in batches. A batch starts after the one
-/// before it has ended, and sees its writes and those that the host has made.
-/// A command may start as soon as it is recorded. One that fails to record
-/// leaves the batch as it was.
+/// Records commands, and submits them in batches. A batch starts after the
+/// previous batch has finished, and sees the writes of that batch and of the
+/// host. A command may start as soon as it is recorded. If recording a command
+/// fails, the batch is unchanged.
 class Stream {
 public:
   virtual ~Stream() = default;
   virtual Result<void> dispatch(const Dispatch &dispatch) = 0;
-  /// The ranges are of one positive length, and do not overlap.
+  /// The ranges have the same positive length, and do not overlap.
   virtual Result<void> copy(Range source, Range destination) = 0;
   /// Later commands start after earlier ones have ended, and see their writes.
   virtual void barrier() = 0;
-  /// Ends the batch, which may be empty, and does not wait. Once it has
-  /// failed, the batch touches no memory. Either way, a new batch begins.
+  /// Ends the batch, which may be empty, without waiting for it. If this fails,
+  /// the batch accesses no memory afterwards. A new batch begins in either
+  /// case.
   virtual Result<std::unique_ptr<Submission>> submit(bool isTimed) = 0;
 
-  /// False has the batch submitted first. An empty batch must have room.
+  /// Whether the current batch has room for `dispatch`. If it does not, the
+  /// common layer submits the batch first. An empty batch must always have
+  /// room.
   virtual bool hasRoomFor(const Dispatch &dispatch) const;
-  /// Later commands start after `other`, of another stream of this device.
+  /// Makes later commands start after `other`, which is a batch of another
+  /// stream on this device.
   virtual Result<void> waitFor(Submission &other);
   /// Whether `Submission::getTimeSince` works.
   virtual bool canTime() const { return false; }
@@ -127,19 +138,21 @@ public:
   /// `bytes` is a positive multiple of 16.
   virtual Result<std::unique_ptr<Memory>> allocate(int64_t bytes,
                                                    MemoryKind kind) = 0;
-  /// `artifact` is verified, suits the device's features and limits, and
-  /// outlives the module.
+  /// `artifact` has been verified, is within the device's features and limits,
+  /// and outlives the module.
   virtual Result<std::unique_ptr<Module>> load(const Artifact &artifact,
                                                const LoadOptions &options) = 0;
   virtual Result<std::unique_ptr<Stream>>
   createStream(const BackendOptions &options) = 0;
 
-  /// Commands have run when they return, and kernels take host addresses. Such
-  /// a device is never asked for a barrier or a submit.
+  /// Whether each command has finished by the time its call returns, and
+  /// kernels take host addresses. Such a device is never asked for a barrier or
+  /// a submit.
   virtual bool isImmediate() const { return false; }
-  /// Fails once the device is lost, and with it the contents of its memory.
+  /// Fails once the device has been lost, along with the contents of its
+  /// memory.
   virtual Result<void> checkNotLost() const { return {}; }
-  /// Memory that the caller owns, and that the result must not free.
+  /// Wraps memory that the caller owns. The result must not free it.
   virtual Result<std::unique_ptr<Memory>> wrap(uint64_t address, int64_t bytes);
 };
 
@@ -148,16 +161,18 @@ class Driver {
 public:
   virtual ~Driver() = default;
   virtual Result<std::vector<DeviceInfo>> listDevices() = 0;
-  /// `index` is that of a listed device. The result may outlive the driver.
+  /// `index` is the index of a listed device. The result may outlive the
+  /// driver.
   virtual Result<std::unique_ptr<Backend>>
   open(unsigned index, const DeviceOptions &options) = 0;
 };
 
-/// Refuses the first of `options` whose name is not in `known`.
+/// Returns an error for the first of `options` whose name is not in `known`.
 Result<void> checkOptions(const BackendOptions &options,
                           std::initializer_list<std::string_view> known = {});
 
-/// The driver of a built-in back end, for one that builds on it.
+/// Returns the driver of a built-in back end, so that another back end can
+/// build on it.
 Result<Driver *> findDriver(std::string_view name);
 
 } // namespace multiramp::backend

@@ -21,8 +21,9 @@ struct BufferView;
 struct Handles;
 } // namespace runtime
 
-/// A shared handle: copies and views name the same memory. Dropping the last
-/// one is safe at any time, since pending work keeps the memory that it uses.
+/// A shared handle: copies and views refer to the same memory. The last handle
+/// may be destroyed at any time, because pending work keeps the memory that it
+/// uses alive.
 class Buffer {
 public:
   /// An empty handle, which every operation refuses.
@@ -39,14 +40,14 @@ public:
   /// this buffer's.
   Result<Buffer> view(int64_t offset, Layout layout) const;
 
-  /// Copies all elements out, in row-major order, after the work that writes
-  /// them. Fails if that work failed.
+  /// Waits for the work that writes the elements, and copies all of them out in
+  /// row-major order. Fails if that work failed.
   Result<void> readBytes(std::span<std::byte> destination) const;
-  /// Copies all elements in, in row-major order, after the work that uses
-  /// them. `source` is free again on return.
+  /// Copies all elements in, in row-major order, after any pending work that
+  /// uses them. The caller may reuse `source` as soon as this returns.
   Result<void> writeBytes(std::span<const std::byte> source) const;
 
-  /// As `readBytes`, and checks the element type.
+  /// Like `readBytes`, but also checks the element type.
   template <typename T>
   Result<std::vector<T>> read() const {
     if (Result<void> checked = checkType(elementTypeOf<T>()); !checked)
@@ -58,7 +59,8 @@ public:
       return done.error();
     return values;
   }
-  /// As `writeBytes`, from a contiguous range, and checks the element type.
+  /// Like `writeBytes`, but takes a contiguous range and checks the element
+  /// type.
   template <typename Range>
   Result<void> write(const Range &values) const {
     using T = std::remove_cvref_t<decltype(*std::data(values))>;
@@ -67,8 +69,8 @@ public:
     return writeBytes(std::as_bytes(std::span(values)));
   }
 
-  /// Empties this handle. It is a hint: the memory returns to the device's
-  /// pool once no other handle and no pending work needs it.
+  /// Empties this handle. This is only a hint: the memory returns to the
+  /// device's pool once no other handle and no pending work needs it.
   void release() { state.reset(); }
 
 private:

@@ -1,4 +1,4 @@
-// Writes a program from C++, for `JIT::compile`.
+// Builds a program from C++, for `JIT::compile`.
 //
 //   mr::Builder b("saxpy");
 //   mr::Value a = b.scalar<float>();
@@ -32,49 +32,51 @@ namespace multiramp::inline builder {
 
 /// Records one function, in the order of the calls.
 ///
-/// No call needs a check. The first misuse is kept, with the location that was
-/// set at the time; later calls do nothing, and `finish` passes the error on.
+/// No call needs to be checked for errors. The builder keeps the first error,
+/// with the location that was set at the time. Later calls do nothing, and
+/// `finish` passes the error on.
 ///
-/// It is a shared handle, and its values and arrays may outlive it. One thread
-/// uses all of them at a time.
+/// A builder is a shared handle, and its values and arrays may outlive it. Only
+/// one thread at a time may use a builder or any of its values and arrays.
 class Builder {
 public:
-  /// A function, for `Queue::call`.
+  /// Starts a function, for `Queue::call`.
   explicit Builder(std::string name, FloatMode mode = FloatMode::Exact);
-  /// A hand-scheduled kernel, for `Queue::launch`. With a group size, that is
-  /// the only one that it accepts.
+  /// Starts a hand-scheduled kernel, for `Queue::launch`. If a group size is
+  /// given, the kernel accepts only that size.
   static Builder handScheduled(std::string name,
                                FloatMode mode = FloatMode::Exact,
                                std::optional<Size3> groupSize = {});
   Builder(const Builder &) = default;
   Builder &operator=(const Builder &) = default;
 
-  /// The program, as MLIR text, or else its error. Nothing can be added later.
+  /// Returns the program as MLIR text, or its first error. Nothing can be added
+  /// afterwards.
   Source finish();
 
-  /// The place in your language's source that the next calls come from. Errors
-  /// and remarks give it back.
+  /// Sets the position in your language's source that the following calls come
+  /// from. Errors and remarks report it.
   void setLocation(SourceLocation location);
-  /// For the operations that follow.
+  /// Sets the mode of the operations that follow.
   void setFloatMode(FloatMode mode);
-  /// Reports an error of your own as if it were a misuse.
+  /// Records an error of your own, in the same way as a misuse of the builder.
   void fail(const std::string &message);
   const std::optional<Error> &getError() const;
 
   //===--- Parameters, in the order of a call's arguments, and results ---===//
 
-  /// `access` is `Read` or `ReadWrite`; `Write` means the latter.
+  /// `access` is `Read` or `ReadWrite`. `Write` is treated as `ReadWrite`.
   Array parameter(ScalarType type, const Extents &extents, Access access,
                   const ArrayOptions &options = {});
   Value scalar(ScalarType type, std::string name = {});
-  /// Adds a result. It stands outside all loops and branches.
+  /// Adds a result. Call this outside all loops and branches.
   void result(const Value &value);
 
   template <typename T>
   Array input(const Extents &extents, const ArrayOptions &options = {}) {
     return parameter(scalarTypeOf<T>(), extents, Access::Read, options);
   }
-  /// It may be read too.
+  /// Declares an array that the kernel may both write and read.
   template <typename T>
   Array output(const Extents &extents, const ArrayOptions &options = {}) {
     return parameter(scalarTypeOf<T>(), extents, Access::ReadWrite, options);
@@ -86,12 +88,13 @@ public:
 
   //===--- Values ---===//
 
-  /// Gives a literal a type.
+  /// Gives a literal an explicit type.
   Value constant(ScalarType type, const Value &literal);
   Value apply(Op op, const Values &operands);
-  /// Converts as C++ does. A float must fit the integer that it becomes.
+  /// Converts as C++ does. A float that is converted to an integer must fit
+  /// that integer type.
   Value cast(ScalarType type, const Value &x);
-  /// The same bits as another type of the same size.
+  /// Reinterprets the bits of `x` as another type of the same size.
   Value bitcast(ScalarType type, const Value &x);
 
   template <typename T>
@@ -101,21 +104,23 @@ public:
 
   //===--- Memory ---===//
 
-  /// A row-major array with no contents yet. It lives until the end of this
-  /// loop or branch, and each iteration has its own.
+  /// Creates an uninitialized row-major array. It lives until the end of the
+  /// current loop or branch, and each iteration has its own.
   Array scratch(ScalarType type, const Values &sizes);
-  /// A mutable scalar of the type of `initial`, with the same life.
+  /// Creates a mutable scalar with the type of `initial`. It has the same
+  /// lifetime as a scratch array.
   Variable variable(const Value &initial);
 
   Value dim(const Array &array, int dimension);
-  /// A variable takes no subscripts.
+  /// To load or store a variable, pass no subscripts.
   Value load(const Array &array, const Values &subscripts);
   void store(const Array &array, const Values &subscripts, const Value &value);
-  /// `element = op(element, value)` in one step; gives the element as it was.
+  /// Atomically performs `element = op(element, value)`, and returns the old
+  /// value of the element.
   Value atomic(const Array &array, const Values &subscripts, Op op,
                const Value &value);
-  /// Stores `desired` if the element has the bits of `expected`; gives the
-  /// element as it was.
+  /// Stores `desired` if the element has the same bits as `expected`. Returns
+  /// the old value of the element.
   Value compareAndSwap(const Array &array, const Values &subscripts,
                        const Value &expected, const Value &desired);
 
@@ -130,12 +135,12 @@ public:
 
   //===--- Control flow, in begin/end form ---===//
 
-  /// Iterations run in order. Gives the counter.
+  /// Begins a loop whose iterations run in order, and returns its counter.
   Value beginLoop(const Range &range, const Lanes &lanes = {});
   void endLoop();
 
-  /// Promises that the iterations are independent, atomics and reductions
-  /// aside. Gives one counter for each range.
+  /// Begins a loop whose iterations the caller promises are independent, apart
+  /// from atomics and reductions. Returns one counter for each range.
   Values beginParallel(const Ranges &ranges, const Lanes &lanes = {});
   void endParallel();
 
@@ -143,19 +148,20 @@ public:
   void beginElse();
   void endIf();
 
-  /// The calls up to `beginDo` compute the condition, before every iteration.
-  /// The body may use their values.
+  /// The calls up to `beginDo` compute the condition, which is evaluated before
+  /// every iteration. The body may use the values of those calls.
   void beginWhile();
   void beginDo(const Value &condition);
   void endWhile();
 
-  /// `variable = op(variable, value)`. In a parallel loop, with a variable from
-  /// outside it, this is a reduction: the loop uses one op on that variable,
-  /// and does not read it.
+  /// Performs `variable = op(variable, value)`. Inside a parallel loop, on a
+  /// variable from outside it, this is a reduction. The loop must then use only
+  /// one op on that variable, and must not read it.
   void reduce(const Array &variable, Op op, const Value &value);
-  /// The same with a combiner of your own: the calls up to `endCombiner` make
-  /// `combined` from the two values that this gives. As a reduction it must be
-  /// associative and commutative, and stand once, directly in the loop.
+  /// Like `reduce`, but with a custom combiner. This returns two values, from
+  /// which the calls up to `endCombiner` compute `combined`. As a reduction,
+  /// the combiner must be associative and commutative, and must appear only
+  /// once, directly in the loop body.
   Values beginCombiner(const Array &variable, const Value &value);
   void endCombiner(const Value &combined);
 
@@ -216,13 +222,14 @@ public:
 
   //===--- Hand-scheduled kernels ---===//
 
-  /// Gives an index. The axes are 0, 1 and 2.
+  /// Returns a value of type index. The axes are 0, 1 and 2.
   Value query(Query what, int axis = 0);
-  /// A row-major array that the work-items of a group share.
+  /// Creates a row-major array that the work-items of a group share.
   Array local(ScalarType type, const std::vector<int64_t> &sizes);
-  /// Waits for the group or the sub-group, all of which must reach it.
+  /// Waits for all work-items of the group or the sub-group. Each of them must
+  /// reach the barrier.
   void barrier(Barrier scope = Barrier::Group);
-  /// `value` as another work-item of the sub-group has it.
+  /// Returns the `value` of another work-item in the sub-group.
   Value shuffle(Shuffle mode, const Value &value, const Value &n);
 
   template <typename T>
@@ -235,7 +242,8 @@ private:
   explicit Builder(std::shared_ptr<recording::Recorder> recorder)
       : recorder(std::move(recorder)) {}
 
-  /// Whether a body with this many parameters suits the loop; else it fails.
+  /// Returns whether a body with this many parameters matches the loop's
+  /// counters, and records an error if it does not.
   bool checkBody(size_t parameters, size_t counters);
 
   /// Calls `body` with as many counters as it takes.

@@ -27,7 +27,7 @@ namespace runtime {
 class DeviceState;
 } // namespace runtime
 
-/// Bytes of device memory, as the back end handed them out.
+/// The use of device memory, in the sizes that the back end allocated.
 struct MemoryStatistics {
   /// Held by buffers, by pending work or as a queue's workspace.
   int64_t usedBytes = 0;
@@ -36,18 +36,19 @@ struct MemoryStatistics {
   int64_t allocations = 0;
 };
 
-/// A shared handle, which any thread may use. The device stays open while any
-/// of its queues, buffers, kernels or events lives.
+/// A shared handle, which any thread may use. The device stays open for as long
+/// as any of its queues, buffers, kernels or events exists.
 class Device {
 public:
   /// The built-in back ends, whether or not this machine has their drivers.
   static std::vector<std::string> getBackendNames();
-  /// The devices of one built-in back end, or why there are none.
+  /// Lists the devices of one built-in back end, or returns an error that says
+  /// why there are none.
   static Result<std::vector<DeviceInfo>> list(std::string_view backend);
-  /// The devices of all built-in back ends that work here.
+  /// Lists the devices of all built-in back ends that work on this machine.
   static std::vector<DeviceInfo> list();
 
-  /// Opens "cpu", "vulkan", "vulkan:1" and so on.
+  /// Opens a device by a name such as "cpu", "vulkan" or "vulkan:1".
   static Result<Device> open(std::string_view name,
                              const DeviceOptions &options = {});
   /// Opens a device of any back end.
@@ -59,7 +60,7 @@ public:
 
   Result<Queue> createQueue(const QueueOptions &options = {}) const;
 
-  /// A buffer whose contents are unspecified.
+  /// Allocates a buffer whose contents are unspecified.
   Result<Buffer> allocate(Layout layout) const;
   Result<Buffer> allocate(ElementType type, std::vector<int64_t> sizes) const {
     return allocate(Layout::rowMajor(type, std::move(sizes)));
@@ -77,11 +78,11 @@ public:
       return written.error();
     return buffer;
   }
-  /// A buffer over device memory that the caller owns and keeps alive.
-  /// `address` is that of the first element.
+  /// Makes a buffer out of device memory that the caller owns and keeps alive.
+  /// `address` is the address of the first element.
   Result<Buffer> wrap(uint64_t address, Layout layout) const;
-  /// The same, from a pointer to DLPack's `DLTensor` on this device. Only the
-  /// tensor's elements need to stay alive.
+  /// Like `wrap`, but takes a pointer to a DLPack `DLTensor` on this device.
+  /// Only the tensor's elements need to stay alive.
   Result<Buffer> wrapDLPack(const void *tensor) const;
 
   /// Verifies `artifact`, checks it against this device and loads its code.

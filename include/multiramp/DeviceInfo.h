@@ -27,10 +27,10 @@ struct Size3 {
   bool operator==(const Size3 &) const = default;
 };
 
-/// As in "8x4x1".
+/// Formats a size, for example as "8x4x1".
 std::string toString(Size3 size);
 
-/// Something that a kernel may need and a device may lack. Artifacts store
+/// A capability that a kernel may need and a device may lack. Artifacts store
 /// these numbers, so new ones go at the end.
 enum class Feature : uint8_t {
   /// Arithmetic on a type. Every device has i1, i32, i64 and f32.
@@ -57,7 +57,8 @@ enum class Feature : uint8_t {
   LocalAtomics64,
 };
 
-/// The lower-case name of `feature`, as in "float64"; empty if unknown.
+/// The lower-case name of `feature`, such as "float64". It is empty for an
+/// unknown feature.
 std::string_view toString(Feature feature);
 
 class FeatureSet {
@@ -86,37 +87,39 @@ private:
   uint64_t bits = 0;
 };
 
-/// The defaults are what every Vulkan device guarantees, and so every device.
+/// The defaults are the limits that Vulkan guarantees. Every device, of any
+/// back end, meets them.
 struct DeviceLimits {
   Size3 maxGroupSize = {128, 128, 64};
   Size3 maxGroupCount = {65535, 65535, 65535};
-  /// The most work-items in one group.
+  /// The maximum number of work-items in one group.
   int64_t maxGroupItems = 128;
-  /// The most local memory of one group.
+  /// The maximum amount of local memory in one group.
   int64_t maxLocalBytes = 16384;
   int64_t maxBufferBytes = int64_t{1} << 30;
   /// The exact width of a sub-group, or 0 if the device guarantees none.
   int64_t subgroupWidth = 0;
-  /// After this many iterations of all its loops together, the device ends a
-  /// work-item's loops. 0 means never.
+  /// The device ends a work-item's loops early once they have run this many
+  /// iterations in total. 0 means that it never does.
   int64_t maxLoopIterations = 0;
 
   bool operator==(const DeviceLimits &) const = default;
 };
 
 struct DeviceInfo {
-  /// The back end, as in "cpu" or "vulkan", and the device's number in it.
+  /// The back end's name, such as "cpu" or "vulkan", and the device's number
+  /// within that back end.
   std::string backend;
   unsigned index = 0;
   /// The product name.
   std::string name;
-  /// What to compile for, as in "host", "vulkan" or "sm_90".
+  /// The target to compile for, such as "host", "vulkan" or "sm_90".
   std::string target;
   DeviceLimits limits;
   FeatureSet features;
 
   bool canShuffle(ElementType type) const;
-  /// Several lines that give everything above.
+  /// Describes all of the fields above, in several lines of text.
   std::string describe() const;
 };
 

@@ -22,11 +22,11 @@ public:
   Event() = default;
   explicit operator bool() const { return state != nullptr; }
 
-  /// Waits for the work before the event. Fails if any of it failed since the
-  /// queue's last `sync`.
+  /// Waits for the work that precedes the event. Fails if any of that work has
+  /// failed since the queue's last `sync`.
   Result<void> wait() const;
-  /// Waits for both events, which must be of one device, and gives the time
-  /// from `start` to this one.
+  /// Waits for both events, which must belong to the same device, and returns
+  /// the time from `start` to this event.
   Result<std::chrono::nanoseconds> getTimeSince(const Event &start) const;
 
 private:

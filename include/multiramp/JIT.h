@@ -17,17 +17,19 @@
 namespace multiramp {
 
 struct JITOptions {
-  /// Keeps what is compiled, so that the same request compiles only once.
+  /// Whether to cache artifacts, so that the same source is compiled only once
+  /// for the same target and options.
   bool cache = true;
-  /// Where the cache is on disk. If empty, it is `$MULTIRAMP_CACHE_DIR`, or
-  /// `$XDG_CACHE_HOME/multiramp`, or `~/.cache/multiramp`.
+  /// The folder of the disk cache. If this is empty, the folder is the first
+  /// available one of `$MULTIRAMP_CACHE_DIR`, `$XDG_CACHE_HOME/multiramp` and
+  /// `~/.cache/multiramp`.
   std::string cacheFolder = {};
-  /// The most that each level of the cache holds; 0 turns that level off.
+  /// The capacity of each level of the cache. 0 turns that level off.
   uint64_t maxMemoryCacheBytes = uint64_t{4} << 20;
   uint64_t maxDiskCacheBytes = uint64_t{256} << 20;
 };
 
-/// How often a `JIT` has looked for an artifact. All 0 if its cache is off.
+/// Counts a `JIT`'s cache lookups. All counts are 0 if its cache is off.
 struct CacheStatistics {
   uint64_t memoryHits = 0;
   uint64_t diskHits = 0;
@@ -36,11 +38,11 @@ struct CacheStatistics {
   bool operator==(const CacheStatistics &) const = default;
 };
 
-/// A shared handle, which several threads may use at once. What it makes does
-/// not depend on it, and may outlive it.
+/// A shared handle, which several threads may use at once. The kernels and
+/// artifacts that it creates do not depend on it, and may outlive it.
 ///
-/// An error in a program comes back with its location. What became of each
-/// request is in the artifact's `remarks`.
+/// An error in a program is returned with its location. The artifact's
+/// `remarks` say how each request was compiled.
 class JIT {
 public:
   JIT();
@@ -50,16 +52,17 @@ public:
   Result<Kernel> compile(const Source &source, const Device &device,
                          const CompileOptions &options = {}) const;
 
-  /// Compiles for a named target, which this machine need not have: "host",
-  /// "x86-64-v3", "neoverse-n1", "vulkan", "sm_90", "gfx942" and their kin.
+  /// Compiles for a named target, which this machine need not have. Examples
+  /// are "host", "x86-64-v3", "neoverse-n1", "vulkan", "sm_90" and "gfx942".
   Result<Artifact> compile(const Source &source, std::string_view target,
                            const CompileOptions &options = {}) const;
 
-  /// As `Device::load`, and also links the object file of a CPU artifact.
+  /// Like `Device::load`, but also links the object file of a CPU artifact.
   Result<Kernel> load(Artifact artifact, const Device &device,
                       const BackendOptions &options = {}) const;
 
-  /// Compiles for a named target as far as `form`, and gives its bytes.
+  /// Compiles for a named target up to the stage `form`, and returns the output
+  /// of that stage.
   Result<std::string> emit(const Source &source, std::string_view target,
                            OutputForm form,
                            const CompileOptions &options = {}) const;

@@ -18,8 +18,8 @@ struct Handles;
 struct LoadedKernel;
 } // namespace runtime
 
-/// A shared, immutable handle, which any thread may use. The code is freed
-/// with the last handle, once pending work has run.
+/// A shared, immutable handle, which any thread may use. The code is freed once
+/// the last handle is destroyed and pending work has run.
 class Kernel {
 public:
   /// An empty handle, which every operation refuses.
@@ -29,10 +29,11 @@ public:
   const Artifact &getArtifact() const;
   const Signature &getSignature() const { return getArtifact().signature; }
 
-  /// The most work-items in one group of this hand-scheduled kernel.
+  /// The maximum number of work-items in one group of this hand-scheduled
+  /// kernel.
   Result<int64_t> getMaxGroupItems() const;
-  /// A group size that suits a launch of `items`, with at most `bound`
-  /// work-items. A kernel that fixes its group size gives that.
+  /// Returns a good group size for a launch of `items`, with at most `bound`
+  /// work-items in a group. If the kernel has a fixed group size, returns that.
   Result<Size3> getRecommendedGroupSize(
       Size3 items, int64_t bound = std::numeric_limits<int64_t>::max()) const;
 

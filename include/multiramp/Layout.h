@@ -1,4 +1,4 @@
-// The type and shape of an array, and where its elements lie.
+// The element type and shape of an array, and where its elements are in memory.
 
 #ifndef MULTIRAMP_LAYOUT_H
 #define MULTIRAMP_LAYOUT_H
@@ -11,7 +11,8 @@
 
 namespace multiramp {
 
-/// The element type of a C++ type. Arrays of i64 and of index suit each other.
+/// The element type that corresponds to a C++ type. Arrays of i64 and of index
+/// are interchangeable.
 template <typename T>
 constexpr ElementType elementTypeOf() {
   if constexpr (std::is_same_v<T, bool>)

@@ -13,11 +13,11 @@
 
 namespace multiramp {
 
-/// Settings that the common layer passes on unread. A back end refuses those
-/// that it does not know.
+/// Settings that the common layer passes to the back end without reading them.
+/// A back end refuses any that it does not know.
 using BackendOptions = std::map<std::string, std::string, std::less<>>;
 
-/// Threads for the CPU device. Several threads may call it at once.
+/// A pool of threads for the CPU device. Several threads may call it at once.
 class ThreadPool {
 public:
   using Body = void (*)(void *closure, int64_t first, int64_t end);
@@ -28,11 +28,12 @@ public:
 };
 
 struct DeviceOptions {
-  /// The most threads that a CPU launch uses; 0 means one for each core.
+  /// The maximum number of threads that a CPU launch uses. 0 means one for each
+  /// core.
   unsigned threads = 0;
   /// Replaces the CPU device's own threads.
   std::shared_ptr<ThreadPool> threadPool;
-  /// The most freed memory that the device keeps for reuse.
+  /// The maximum amount of freed memory that the device keeps for reuse.
   int64_t maxPooledBytes = int64_t{256} << 20;
   BackendOptions backend;
 };
@@ -49,8 +50,9 @@ struct QueueOptions {
 };
 
 /// A CPU artifact's object file, linked into this process. The runtime has no
-/// linker: the JIT makes these, and so can a program that linked the object
-/// ahead of time. The code must stay mapped while this object lives.
+/// linker, so either the JIT creates this object, or a program that linked the
+/// file ahead of time does. The code must stay mapped for as long as this
+/// object exists.
 class LinkedCode {
 public:
   virtual ~LinkedCode() = default;

@@ -22,8 +22,9 @@ class QueueState;
 
 /// The work-items of a launch.
 struct Grid {
-  /// At least `items`: rounded up to whole groups, and not masked. Without a
-  /// group size, the kernel's recommended one is used.
+  /// A grid of at least `items` work-items. The size is rounded up to a
+  /// multiple of the group size, and the extra work-items are not masked off.
+  /// If no group size is given, the kernel's recommended size is used.
   static Grid ndrange(Size3 items, std::optional<Size3> groupSize = {}) {
     return {items, false, groupSize};
   }
@@ -36,8 +37,8 @@ struct Grid {
   std::optional<Size3> groupSize;
 };
 
-/// Totals since the queue was made. Transfers are not counted, nor is a launch
-/// that a CPU function finds too small to hand to other threads.
+/// Totals since the queue was created. Transfers are not counted, and neither
+/// is a CPU launch that is too small to be given to other threads.
 struct QueueStatistics {
   int64_t dispatches = 0;
   int64_t submits = 0;
@@ -46,10 +47,12 @@ struct QueueStatistics {
   bool operator==(const QueueStatistics &) const = default;
 };
 
-/// Work runs as if in the order in which it was queued. On a GPU it is recorded
-/// and submitted in batches; on the CPU it has run when the call returns.
+/// Work behaves as if it ran in the order in which it was queued. On a GPU it
+/// is recorded and submitted in batches. On the CPU it has finished by the time
+/// the call returns.
 ///
-/// One thread uses a queue at a time. Destroying it waits for its work.
+/// Only one thread at a time may use a queue. The destructor waits for the
+/// queue's work.
 class Queue {
 public:
   Queue(Queue &&other) noexcept;
@@ -58,31 +61,32 @@ public:
 
   /// Calls a function. `results` has an array of rank 0 for each result.
   ///
-  /// With device buffers only, this waits only for a value that decides a bound
-  /// or a branch. The CPU uses host arrays in place; a GPU copies them in, and
-  /// copies the written ones back before returning.
+  /// If all arrays are device buffers, this waits only when it needs a device
+  /// value to decide a bound or a branch. The CPU uses host arrays in place. A
+  /// GPU copies them in, and copies the written ones back before returning.
   Result<void> call(const Kernel &kernel, Arguments arguments,
                     Arguments results = {});
 
-  /// Launches a hand-scheduled kernel. Arguments are treated as by `call`.
+  /// Launches a hand-scheduled kernel. Arguments are handled as in `call`.
   Result<void> launch(const Kernel &kernel, const Grid &grid,
                       Arguments arguments, const BackendOptions &options = {});
 
-  /// Copies between dense buffers of one type and length that do not overlap.
+  /// Copies between two dense buffers that have the same type and length and do
+  /// not overlap.
   Result<void> copy(const Buffer &source, const Buffer &destination);
 
-  /// Submits what is recorded, without waiting.
+  /// Submits the recorded commands, without waiting.
   Result<void> flush();
-  /// Submits what is recorded and waits for all work. Gives the first failure
-  /// of the queue's work since the last `sync`.
+  /// Submits the recorded commands, and waits for all work. Returns the first
+  /// failure of the queue's work since the last `sync`.
   Result<void> sync();
 
-  /// Submits what is recorded, and marks the point where it ends.
+  /// Submits the recorded commands, and returns an event that marks their end.
   Result<Event> record();
   /// Makes later work of this queue start after `event`.
   Result<void> waitFor(const Event &event);
 
-  /// Dispatches that are recorded and not yet submitted.
+  /// The number of dispatches that are recorded but not yet submitted.
   int64_t getPendingDispatches() const;
   QueueStatistics getStatistics() const;
 

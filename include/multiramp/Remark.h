@@ -12,15 +12,15 @@ namespace multiramp {
 
 /// Artifacts store these numbers, so new ones go at the end.
 enum class RemarkKind : uint8_t {
-  /// Every dimension of a request became lanes.
+  /// Every dimension of a request was vectorized.
   Vectorized,
   /// A dimension of a request stays scalar.
   Serialized,
-  /// The form that a load, a store or an accumulation took.
+  /// How a load, a store or an accumulation was compiled.
   Access,
-  /// Where a stretch of code runs.
+  /// Where a part of the function runs.
   Launch,
-  /// More about the remark before it.
+  /// More detail on the preceding remark.
   Note,
 };
 

@@ -18,14 +18,13 @@ struct SourceLocation {
   bool operator==(const SourceLocation &) const = default;
 };
 
-/// Why a call failed, in words that name the cause.
+/// Describes why a call failed. The message names the cause.
 struct Error {
   std::string message;
   SourceLocation location = {};
 };
 
-/// A value, or the error that stands in its place. Test it before you take
-/// either one.
+/// Either a value or an error. Test which it is before you access either one.
 template <typename T = void>
 class [[nodiscard]] Result {
 public:
@@ -46,7 +45,7 @@ private:
   std::variant<T, Error> state;
 };
 
-/// The outcome of a call that gives no value. `return {};` is success.
+/// The outcome of a call that returns no value. `return {};` means success.
 template <>
 class [[nodiscard]] Result<void> {
 public:

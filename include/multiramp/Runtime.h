@@ -1,4 +1,4 @@
-// All that a program needs to load and run kernels.
+// Includes everything that a program needs to load and run kernels.
 
 #ifndef MULTIRAMP_RUNTIME_H
 #define MULTIRAMP_RUNTIME_H

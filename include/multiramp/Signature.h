@@ -12,7 +12,8 @@
 
 namespace multiramp {
 
-/// A size or stride that is known only at the call. Equal to MLIR's.
+/// Marks a size or stride that is known only at the call. It equals MLIR's
+/// marker for a dynamic size.
 inline constexpr int64_t kDynamic = std::numeric_limits<int64_t>::min();
 
 /// What a kernel may do to a buffer.
@@ -29,17 +30,19 @@ constexpr bool isWritten(Access access) {
 }
 
 struct Parameter {
-  /// For messages; may be empty.
+  /// The name in error messages. It may be empty.
   std::string name;
   ElementType type = ElementType::F32;
   bool isBuffer = false;
 
-  /// One for each dimension of a buffer; `kDynamic` accepts any size.
+  /// The size of each dimension of a buffer. `kDynamic` accepts any size.
   std::vector<int64_t> sizes;
-  /// In elements. Empty means dense and row-major (MLIR's identity layout).
+  /// The strides, in elements. If this is empty, the buffer is dense and
+  /// row-major, which is MLIR's identity layout.
   std::vector<int64_t> strides;
   Access access = Access::ReadWrite;
-  /// The buffer shares no written byte with another argument.
+  /// Promises that no byte which the kernel writes is shared between this
+  /// buffer and another argument.
   bool noalias = false;
   /// Of an integer or of integer elements. An argument must agree with it.
   Sign sign = Sign::Unstated;

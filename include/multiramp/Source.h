@@ -1,4 +1,4 @@
-// What the compiler reads, and how it is asked to read it.
+// The compiler's input, and the options of a compilation.
 
 #ifndef MULTIRAMP_SOURCE_H
 #define MULTIRAMP_SOURCE_H
@@ -15,13 +15,14 @@
 
 namespace multiramp {
 
-/// A program: MLIR text or bytecode, told apart by content.
+/// A program, as MLIR text or bytecode. The format is recognized from the
+/// bytes.
 struct Source {
   std::string bytes;
-  /// The file name that errors and remarks give.
+  /// The file name that appears in errors and remarks.
   std::string name = "<source>";
-  /// Why there is no program, as when a `Builder` was misused. Compiling gives
-  /// this error.
+  /// Set if there is no valid program, for example because a `Builder` was
+  /// misused. Compiling the source returns this error.
   std::optional<Error> error = {};
 };
 
@@ -41,7 +42,8 @@ struct FixedArgument {
     std::variant<int64_t, uint64_t, double> value;
   };
 
-  /// Its position in the source, from 0, or its name without the `%`.
+  /// The parameter's position in the source, counting from 0, or its name
+  /// without the `%`.
   std::variant<int, std::string> parameter;
   Number value;
 };
@@ -50,23 +52,25 @@ struct CompileOptions {
   /// The function or hand-scheduled kernel to compile. If empty, it is the only
   /// public `func.func`, or failing that the only `gpu.func` kernel.
   std::string entry = {};
-  /// Makes it an error that a request stays scalar.
+  /// Makes it an error for a request to stay scalar.
   bool strict = false;
   /// Makes the kernel test each subscript, divisor and step as it runs, and
-  /// fail the call where the program's behaviour is undefined. It runs slower.
+  /// fail the call instead of having undefined behaviour. The kernel runs
+  /// slower.
   bool checked = false;
-  /// Gives requests to the loop nests that have none.
+  /// Adds a request to each loop nest that has none.
   bool requestLanes = false;
-  /// As in `{{"n", 1024}, {3, 0.5}}`.
+  /// Scalar parameters to fix at compile time, as in `{{"n", 1024}, {3, 0.5}}`.
   std::vector<FixedArgument> constants = {};
-  /// For the back end that loads the kernel, when compiling for a device.
+  /// Options for the back end that loads the kernel, when compiling for a
+  /// device.
   BackendOptions backend = {};
   /// Lets the kernel treat denormal operands and results as zero, which some
   /// processors compute with far more quickly.
   bool flushDenormals = false;
 };
 
-/// What `JIT::emit` gives.
+/// The kinds of output that `JIT::emit` can produce.
 enum class OutputForm {
   /// The IR after MultiRamp's passes.
   MLIR,
@@ -78,7 +82,7 @@ enum class OutputForm {
   Binary,
   /// A serialized `Artifact`.
   Artifact,
-  /// A C header that declares the object file of a CPU target.
+  /// A C header that declares the functions in a CPU target's object file.
   Header,
 };
 

@@ -14,7 +14,7 @@ static bool isDistance(const Symbol &variable) {
   return variable.id() >= firstDistanceId;
 }
 
-/// The loops round `op`, from `outermost` inwards.
+/// The loops around `op`, from `outermost` inwards.
 static SmallVector<Operation *> loopsAround(Operation *op,
                                             Operation *outermost) {
   SmallVector<Operation *> loops;
@@ -36,6 +36,22 @@ AccessPair::AccessPair(IndexAnalysis &analysis, Operation *anchor,
   for (Operation *candidate : loopsAround(first.op, loop))
     if (llvm::is_contained(others, candidate))
       shared.push_back(candidate);
+  partners = shared;
+}
+
+AccessPair::AccessPair(IndexAnalysis &analysis, scf::ForOp firstNest,
+                       scf::ForOp secondNest,
+                       function_ref<bool(Value)> isInvariant,
+                       const MemoryAccess &first, const MemoryAccess &second)
+    : analysis(analysis), anchor(firstNest->getParentOp()),
+      isInvariant(isInvariant), first(first), second(second) {
+  for (auto [own, other] : llvm::zip(loopsAround(first.op, firstNest),
+                                     loopsAround(second.op, secondNest))) {
+    if (!isa<scf::ForOp>(own) || !isa<scf::ForOp>(other))
+      break;
+    shared.push_back(own);
+    partners.push_back(other);
+  }
 }
 
 Value AccessPair::sourceOf(const Symbol &variable) const {
@@ -56,13 +72,14 @@ Polynomial AccessPair::inSecond(const Polynomial &value,
                                 const Distances &distances) {
   return value.substitute([&](const Symbol &variable) -> Polynomial {
     Operation *counted = loopCountedBy(variable);
-    size_t level = llvm::find(shared, counted) - shared.begin();
-    if (level < shared.size()) {
+    size_t level = llvm::find(partners, counted) - partners.begin();
+    if (level < partners.size()) {
+      Polynomial counter = analysis.variableFor(
+          cast<scf::ForOp>(shared[level]).getInductionVar());
       Interval distance = distances[level];
       if (distance.min == distance.max)
-        return variable + Polynomial(distance.min);
-      return variable +
-             Polynomial(Symbol::variable(firstDistanceId + level, distance));
+        return counter + distance.min;
+      return counter + Symbol::variable(firstDistanceId + level, distance);
     }
     if (isInvariant(sourceOf(variable)))
       return variable;
@@ -196,7 +213,7 @@ static bool isLikelyToLackZero(const Span &span) {
 LogicalResult AccessPair::exclude(const Distances &distances, RuntimeTest &test,
                                   unsigned splitsLeft) {
   // A stride that is known only at run time outweighs the others, or the other
-  // way round, only where its distance has one sign.
+  // way around, only where its distance has one sign.
   SmallVector<Polynomial> zeros = differences(distances);
   for (auto [level, distance] : llvm::enumerate(distances)) {
     auto isIt = [&](const Symbol &variable) {

@@ -10,7 +10,7 @@
 
 namespace multiramp {
 
-/// For each loop round both accesses, from the judged one inwards, how many
+/// For each loop around both accesses, from the judged one inwards, how many
 /// iterations the second instance is ahead of the first.
 using Distances = llvm::SmallVector<Interval, 4>;
 
@@ -24,6 +24,12 @@ public:
   /// says whether a value is the same throughout `loop`, and must outlive this.
   AccessPair(IndexAnalysis &analysis, mlir::Operation *anchor,
              mlir::scf::ForOp loop,
+             llvm::function_ref<bool(mlir::Value)> isInvariant,
+             const MemoryAccess &first, const MemoryAccess &second);
+  /// For accesses in two neighbouring nests. The loops around them are paired
+  /// by depth, and count as shared.
+  AccessPair(IndexAnalysis &analysis, mlir::scf::ForOp firstNest,
+             mlir::scf::ForOp secondNest,
              llvm::function_ref<bool(mlir::Value)> isInvariant,
              const MemoryAccess &first, const MemoryAccess &second);
 
@@ -56,7 +62,8 @@ private:
   mlir::Operation *anchor;
   llvm::function_ref<bool(mlir::Value)> isInvariant;
   const MemoryAccess &first, &second;
-  llvm::SmallVector<mlir::Operation *> shared;
+  /// The shared loops, around the first access and around the second.
+  llvm::SmallVector<mlir::Operation *> shared, partners;
 };
 
 } // namespace multiramp

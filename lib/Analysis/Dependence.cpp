@@ -96,29 +96,31 @@ std::optional<Conflict> DependenceAnalysis::findConflict(scf::ForOp loop,
   return std::nullopt;
 }
 
-static Interval withinTile(Tiling tiling) {
-  return {1 - tiling.lanes, tiling.lanes - 1};
+static Interval withinTile(LaneGrouping grouping) {
+  return {1 - grouping.lanes, grouping.lanes - 1};
 }
 
-static Interval laterInTile(Tiling tiling) { return {1, tiling.lanes - 1}; }
+static Interval laterInTile(LaneGrouping grouping) {
+  return {1, grouping.lanes - 1};
+}
 
 std::optional<Conflict> DependenceAnalysis::findReordered(scf::ForOp loop,
-                                                          TilingOf tilingOf,
+                                                          GroupingOf groupingOf,
                                                           RuntimeTest *test) {
   auto listCases = [&](ArrayRef<Operation *> loops, bool secondComesFirst) {
     // The later instance overtakes if an inner loop reaches it in an earlier
     // tile, or if they share every tile and it is earlier in the text.
     SmallVector<Distances> cases;
-    Distances sameTiles{laterInTile(tilingOf(loop))};
+    Distances sameTiles{laterInTile(groupingOf(loop))};
     for (Operation *inner : loops.drop_front()) {
-      Tiling tiling = tilingOf(inner);
-      if (!tiling.isWhole) {
+      LaneGrouping grouping = groupingOf(inner);
+      if (!grouping.isWhole) {
         cases.push_back(sameTiles);
         cases.back().push_back({INT64_MIN, -1});
         cases.back().resize(loops.size());
       }
-      sameTiles.push_back(tiling.isWhole ? withinTile(tiling)
-                                         : Interval{0, tiling.lanes - 1});
+      sameTiles.push_back(grouping.isWhole ? withinTile(grouping)
+                                           : Interval{0, grouping.lanes - 1});
     }
     if (secondComesFirst)
       cases.push_back(sameTiles);
@@ -128,23 +130,88 @@ std::optional<Conflict> DependenceAnalysis::findReordered(scf::ForOp loop,
 }
 
 bool DependenceAnalysis::lanesMayCollide(const MemoryAccess &access,
-                                         scf::ForOp loop, TilingOf tilingOf) {
+                                         scf::ForOp loop,
+                                         GroupingOf groupingOf) {
   auto isInvariant = [&](Value value) { return isInvariantIn(value, loop); };
   AccessPair pair(analysis, anchor, loop, isInvariant, access, access);
-  Distances distances{laterInTile(tilingOf(loop))};
+  Distances distances{laterInTile(groupingOf(loop))};
   for (Operation *inner : pair.sharedLoops().drop_front())
-    distances.push_back(withinTile(tilingOf(inner)));
+    distances.push_back(withinTile(groupingOf(inner)));
   return pair.mayMeet(distances);
 }
 
 std::optional<Conflict> DependenceAnalysis::findCarried(scf::ForOp loop,
+                                                        scf::ForOp within,
                                                         RuntimeTest *test) {
-  // The counters of a loop that steps by more are at least that far apart.
-  int64_t step = std::max<int64_t>(analysis.range(loop.getStep()).min, 1);
   auto listCases = [&](ArrayRef<Operation *> loops, bool) {
     Distances distances(loops.size());
-    distances.front().min = step;
+    distances[llvm::find(loops, loop) - loops.begin()].min = 1;
     return SmallVector<Distances>{distances};
   };
-  return findConflict(loop, listCases, test);
+  return findConflict(within, listCases, test);
+}
+
+/// Splits the distances by sign, from the loop after `directions` inwards, and
+/// reports each combination at which the pair may meet.
+static void
+refineDirections(AccessPair &pair, Distances distances,
+                 SmallVector<Direction> directions,
+                 function_ref<void(SmallVector<Direction>)> report) {
+  constexpr size_t maxDepth = 6;
+  constexpr std::pair<Direction, Interval> signs[] = {
+      {Direction::Earlier, {INT64_MIN, -1}},
+      {Direction::Same, {0, 0}},
+      {Direction::Later, {1, INT64_MAX}}};
+  if (!pair.mayMeet(distances))
+    return;
+  size_t level = directions.size();
+  if (level == std::min(distances.size(), maxDepth)) {
+    directions.resize(distances.size(), Direction::Any);
+    return report(std::move(directions));
+  }
+  directions.emplace_back();
+  for (auto [direction, distance] : signs) {
+    directions[level] = direction;
+    distances[level] = distance;
+    refineDirections(pair, distances, directions, report);
+  }
+}
+
+SmallVector<Dependence, 0> DependenceAnalysis::findDependences(scf::ForOp from,
+                                                               scf::ForOp to) {
+  // A load might see a store that lies between two nests.
+  auto isInvariant = [&](Value value) {
+    return from == to
+               ? isInvariantIn(value, from)
+               : !isDefinedInside(value, from) && !isDefinedInside(value, to);
+  };
+  SmallVector<Dependence, 0> found;
+  for (const MemoryAccess &source : accesses) {
+    for (const MemoryAccess &sink : accesses) {
+      if (!from->isAncestor(source.op) || !to->isAncestor(sink.op) ||
+          !mayInteract(source, sink))
+        continue;
+      auto report = [&](SmallVector<Direction> directions) {
+        auto *carrier = llvm::find_if(directions, [](Direction direction) {
+          return direction != Direction::Same;
+        });
+        bool sinkIsLater = carrier == directions.end()
+                               ? &source < &sink
+                               : *carrier != Direction::Earlier;
+        if (from != to || sinkIsLater)
+          found.push_back({source.op, sink.op, std::move(directions)});
+      };
+      AccessPair pair =
+          from == to
+              ? AccessPair(analysis, anchor, from, isInvariant, source, sink)
+              : AccessPair(analysis, from, to, isInvariant, source, sink);
+      size_t depth = pair.sharedLoops().size();
+      Value buffer = source.address.buffer;
+      if (buffer == sink.address.buffer && isInvariant(buffer))
+        refineDirections(pair, Distances(depth), {}, report);
+      else
+        report(SmallVector<Direction>(depth, Direction::Any));
+    }
+  }
+  return found;
 }

@@ -16,7 +16,7 @@
 namespace multiramp {
 
 /// How a loop's iterations are grouped. The default is a serial loop.
-struct Tiling {
+struct LaneGrouping {
   int64_t lanes = 1;
   /// Whether all its iterations are always in one tile.
   bool isWhole = false;
@@ -29,6 +29,18 @@ struct Conflict {
   bool isCertain;
 };
 
+/// Where the sink of a dependence runs, relative to its source, along one loop.
+enum class Direction : uint8_t { Earlier, Same, Later, Any };
+
+/// Some instance of `source` and a later one of `sink` may touch one element,
+/// and one of them writes it.
+struct Dependence {
+  mlir::Operation *source, *sink;
+  /// For each loop around both, outermost first. `Any` stands where the
+  /// addresses cannot be compared, and past a depth of six.
+  llvm::SmallVector<Direction> directions;
+};
+
 class DependenceAnalysis {
 public:
   /// `accesses` are those under `anchor`, in the order of the text, and must
@@ -37,21 +49,33 @@ public:
                      llvm::ArrayRef<MemoryAccess> accesses)
       : analysis(analysis), anchor(anchor), accesses(accesses) {}
 
-  using TilingOf = llvm::function_ref<Tiling(mlir::Operation *)>;
+  using GroupingOf = llvm::function_ref<LaneGrouping(mlir::Operation *)>;
 
   /// A pair of accesses whose order the lanes of `loop` would change. The loops
   /// count from 0 in steps of 1. A conflict that a run-time test can exclude is
   /// added to `test` instead, unless that is null.
   std::optional<Conflict> findReordered(mlir::scf::ForOp loop,
-                                        TilingOf tilingOf, RuntimeTest *test);
+                                        GroupingOf groupingOf,
+                                        RuntimeTest *test);
 
   /// Whether two lanes that differ along `loop` may be at one address when
   /// `access` runs once.
   bool lanesMayCollide(const MemoryAccess &access, mlir::scf::ForOp loop,
-                       TilingOf tilingOf);
+                       GroupingOf groupingOf);
 
-  /// A pair of accesses, one a write, that may meet from different iterations.
-  std::optional<Conflict> findCarried(mlir::scf::ForOp loop, RuntimeTest *test);
+  /// A pair of accesses, one a write, that may meet from different iterations
+  /// of `loop` within one run of `within`. That is `loop` itself, or a loop in
+  /// which it is perfectly nested.
+  std::optional<Conflict> findCarried(mlir::scf::ForOp loop,
+                                      mlir::scf::ForOp within,
+                                      RuntimeTest *test);
+
+  /// Every dependence from an access in `from` to one in `to`, with one entry
+  /// for each combination of directions. They are one loop, or `to` comes later
+  /// in the same block; its loops are then paired with those of `from` by
+  /// depth.
+  llvm::SmallVector<Dependence, 0> findDependences(mlir::scf::ForOp from,
+                                                   mlir::scf::ForOp to);
 
 private:
   using ListCases = llvm::function_ref<llvm::SmallVector<Distances>(

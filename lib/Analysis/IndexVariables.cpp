@@ -63,7 +63,7 @@ Interval IndexAnalysis::rangeOfOpaque(Value scalar) {
         return limit.min >= 0 ? Interval{0, limit.max} : Interval();
       })
       .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::FloorDivSIOp,
-            arith::ShRSIOp, arith::ShRUIOp>([&](auto) {
+            arith::CeilDivUIOp, arith::ShRSIOp, arith::ShRUIOp>([&](auto) {
         bool shrinks = operand(0).min >= 0 && operand(1).min >= 0;
         return shrinks ? Interval{0, operand(0).max} : Interval();
       })

@@ -1,6 +1,7 @@
 #include "lib/Analysis/MemoryAccess.h"
 
 #include "lib/Analysis/Buffers.h"
+#include "lib/IR/Walks.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -66,7 +67,7 @@ struct Resolver {
     address.isLinear = true;
   }
 
-  /// False if the buffer is no view that can be seen through.
+  /// False unless the buffer is a view whose subscripts can be translated.
   bool step() {
     Operation *view = address.buffer.getDefiningOp();
     if (!isa_and_present<memref::CastOp, memref::AssumeAlignmentOp,
@@ -113,9 +114,13 @@ Address Address::resolve(IndexAnalysis &analysis, Value memref,
   return address.throughViews(analysis);
 }
 
+bool Address::leaveView(IndexAnalysis &analysis) {
+  return Resolver{analysis, *this}.step();
+}
+
 Address Address::throughViews(IndexAnalysis &analysis) const {
   Address address = *this;
-  for (Resolver resolver{analysis, address}; resolver.step();) {
+  while (address.leaveView(analysis)) {
   }
   return address;
 }
@@ -169,6 +174,43 @@ SmallVector<MemoryAccess, 0> multiramp::collectAccesses(IndexAnalysis &analysis,
   return accesses;
 }
 
+Type MemoryAccess::getElementType() const {
+  return getElementTypeOrSelf(address.buffer);
+}
+
+int64_t multiramp::countWrites(Operation *root, Value memref) {
+  int64_t writes = 0;
+  root->walk([&](Operation *op) {
+    std::optional<AccessOperands> access = AccessOperands::of(op);
+    if (access && !isa<memref::LoadOp>(op))
+      writes += mayOverlap(access->memref->get(), memref);
+  });
+  return writes;
+}
+
+DenseSet<Value> multiramp::arithmeticBehind(ArrayRef<Value> roots,
+                                            Operation *scope) {
+  DenseSet<Value> found;
+  SmallVector<Value> pending(roots);
+  while (!pending.empty()) {
+    Value value = pending.pop_back_val();
+    Operation *op = value.getDefiningOp();
+    if (found.insert(value).second && op && scope->isAncestor(op) &&
+        isa_and_present<arith::ArithDialect>(op->getDialect()))
+      llvm::append_range(pending, op->getOperands());
+  }
+  return found;
+}
+
+DenseSet<Value> multiramp::findAddressing(Operation *scope) {
+  SmallVector<Value> subscripts;
+  walkNest(scope, [&](Operation *op) {
+    if (std::optional<AccessOperands> access = AccessOperands::of(op))
+      llvm::append_range(subscripts, access->indices.getAsOperandRange());
+  });
+  return arithmeticBehind(subscripts, scope);
+}
+
 bool multiramp::hasOtherEffects(Operation *op) {
   if (AccessOperands::of(op) || isa<memref::AllocOp, memref::AllocaOp>(op))
     return false;
@@ -181,11 +223,8 @@ bool multiramp::hasOtherEffects(Operation *op) {
 }
 
 bool multiramp::containsOtherEffects(Operation *root) {
-  auto visit = [&](Operation *op) {
-    return op != root && hasOtherEffects(op) ? WalkResult::interrupt()
-                                             : WalkResult::advance();
-  };
-  return root->walk(visit).wasInterrupted();
+  return contains(
+      root, [&](Operation *op) { return op != root && hasOtherEffects(op); });
 }
 
 bool multiramp::isDefinedInside(Value value, Operation *op) {

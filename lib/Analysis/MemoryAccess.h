@@ -20,6 +20,9 @@ struct Address {
 
   static Address resolve(IndexAnalysis &analysis, mlir::Value memref,
                          mlir::ValueRange indices);
+  /// Moves to the same element in the source of `buffer`. False if that is no
+  /// view that can be seen through.
+  bool leaveView(IndexAnalysis &analysis);
   /// The same element, in the memref that `buffer` leads back to.
   Address throughViews(IndexAnalysis &analysis) const;
 
@@ -55,11 +58,22 @@ struct MemoryAccess {
   /// Set where the access only combines a value into memory, so that it may
   /// change places with any other of that kind.
   std::optional<CombiningKind> commutesAs = std::nullopt;
+
+  mlir::Type getElementType() const;
 };
 
 /// The accesses under `root`, in the order of the text.
 llvm::SmallVector<MemoryAccess, 0> collectAccesses(IndexAnalysis &analysis,
                                                    mlir::Operation *root);
+
+/// The stores and atomics under `root` that may write the memory of `memref`.
+int64_t countWrites(mlir::Operation *root, mlir::Value memref);
+
+/// `roots`, and the values in `scope` that arithmetic computes them from.
+llvm::DenseSet<mlir::Value> arithmeticBehind(llvm::ArrayRef<mlir::Value> roots,
+                                             mlir::Operation *scope);
+/// The same for all the subscripts in the nest at `scope`.
+llvm::DenseSet<mlir::Value> findAddressing(mlir::Operation *scope);
 
 /// Whether `op` itself, its regions aside, has an effect that is neither such
 /// an access nor the start or end of a buffer's life.

@@ -1,5 +1,6 @@
 #include "lib/Analysis/RuntimeTest.h"
 
+#include "lib/Analysis/MemRefExtent.h"
 #include "lib/IR/Elements.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -85,29 +86,28 @@ struct TestBuilder {
     return holds;
   }
 
-  /// The addresses of the first and the last byte.
+  /// The address of the first byte, and the one after the last.
   Ends bytesOf(Value memref) {
-    auto type = cast<MemRefType>(memref.getType());
-    int64_t bytes = elementByteSize(type);
+    ImplicitLocOpBuilder b(loc, builder);
+    MemRefExtent extent = MemRefExtent::build(b, memref);
+    Value bytes = number(elementByteSize(memref.getType()));
     Value start =
         memref::ExtractAlignedPointerAsIndexOp::create(builder, loc, memref);
-    if (!type.getLayout().isIdentity()) {
-      Value offset =
-          memref::ExtractStridedMetadataOp::create(builder, loc, memref)
-              .getOffset();
-      start = apply<arith::AddIOp>(start,
-                                   apply<arith::MulIOp>(offset, number(bytes)));
-    }
-    SmallVector<Sweep> sweeps{{1, {0, bytes - 1}}};
-    for (auto [dim, stride] : llvm::enumerate(analysis.strides(memref)))
-      sweeps.push_back({stride * bytes, {0, analysis.size(memref, dim) - 1}});
-    return ends(start, sweeps);
+    Value lowest = apply<arith::AddIOp>(extent.offset, extent.first);
+    Value low =
+        apply<arith::AddIOp>(start, apply<arith::MulIOp>(lowest, bytes));
+    return {low, apply<arith::AddIOp>(
+                     low, apply<arith::MulIOp>(extent.count, bytes))};
   }
 
   Value areApart(Value lhs, Value rhs) {
     Ends left = bytesOf(lhs), right = bytesOf(rhs);
-    Value before = less(left.high, right.low);
-    return apply<arith::OrIOp>(before, less(right.high, left.low));
+    auto isAtMost = [&](Value first, Value second) {
+      return builder.createOrFold<arith::CmpIOp>(loc, CmpIPredicate::sle, first,
+                                                 second);
+    };
+    Value before = isAtMost(left.high, right.low);
+    return apply<arith::OrIOp>(before, isAtMost(right.high, left.low));
   }
 };
 } // namespace

@@ -1,10 +1,13 @@
 multiramp_library(MultiRampIR MLIR
   Combiners.cpp
   Dialect.cpp
+  Forwarding.cpp
   LaunchOps.cpp
+  Loops.cpp
   Ops.cpp
   Remarks.cpp
-  Requests.cpp)
+  Requests.cpp
+  Schedule.cpp)
 multiramp_tablegen(MultiRampIR IR/Dialect.td IR/Dialect.h.inc -gen-dialect-decls -dialect=mr)
 multiramp_tablegen(MultiRampIR IR/Dialect.td IR/Dialect.cpp.inc -gen-dialect-defs -dialect=mr)
 multiramp_tablegen(MultiRampIR IR/Ops.td IR/Ops.h.inc -gen-op-decls)

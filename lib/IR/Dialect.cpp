@@ -1,6 +1,8 @@
 #include "multiramp/IR/Dialect.h"
 
+#include "lib/IR/Loops.h"
 #include "lib/IR/Requests.h"
+#include "lib/IR/Schedule.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
@@ -32,6 +34,10 @@ LogicalResult MRDialect::verifyOperationAttribute(Operation *op,
                                                   NamedAttribute attribute) {
   if (attribute.getName() == requestAttrName)
     return verifyRequest(op);
+  if (attribute.getName() == scheduleAttrName)
+    return verifySchedule(op);
+  if (attribute.getName() == parallelAttrName)
+    return verifyParallelDimension(op);
   if (attribute.getName() == variantAttrName && isa<FunctionOpInterface>(op))
     return success();
   return op->emitError() << "unknown attribute " << attribute.getName()

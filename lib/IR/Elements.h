@@ -15,6 +15,16 @@ inline unsigned elementBitWidth(mlir::Type type) {
   return element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 64;
 }
 
+/// Whether lanes can hold values of `type`.
+inline bool isElementType(mlir::Type type) {
+  return type.isSignlessIntOrIndexOrFloat();
+}
+
+/// The width of an element in a register, where a boolean takes a byte.
+inline int64_t bitsOf(mlir::Type element) {
+  return std::max(elementBitWidth(element), 8U);
+}
+
 /// In memory, where an i1 takes a byte.
 inline int64_t elementByteSize(mlir::Type type) {
   return std::bit_ceil((elementBitWidth(type) + 7) / 8);

@@ -13,7 +13,7 @@ enum class RemarkTag {
   Vectorized,
   /// The form that a load, store or accumulation took.
   Access,
-  /// Where a stretch of code runs.
+  /// Where a part of the program runs.
   Launch,
 
   // A dimension of a request stays scalar, because:
@@ -22,7 +22,7 @@ enum class RemarkTag {
   MemoryDependence,
   /// The same can be neither proved nor excluded, even by a run-time test.
   UndecidableDependence,
-  /// A loop-carried value is no reduction.
+  /// A loop-carried value is not a reduction.
   CarriedDependence,
   /// A float sum or product lacks `reassoc`.
   FloatOrder,

@@ -1,5 +1,8 @@
 #include "lib/IR/Requests.h"
 
+#include "lib/IR/Loops.h"
+#include "lib/IR/Schedule.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -87,4 +90,28 @@ LogicalResult multiramp::verifyRequest(Operation *op) {
     if (lanes < 1)
       return refuse() << "needs at least 1 lane, not " << lanes;
   return verifyLanesInNest(op);
+}
+
+void multiramp::declineRequest(Operation *loop, RemarkTag tag, StringRef why) {
+  while (continuesParent(loop))
+    loop = loop->getParentOp();
+  if (hasRequest(loop))
+    emitTaggedRemark(loop->getLoc(), tag) << "serialized: " << why;
+  auto decline = [](Operation *dimension) {
+    dimension->removeAttr(requestAttrName);
+    Schedule schedule = Schedule::of(dimension);
+    schedule.lanes = 0;
+    schedule.interleave = 1;
+    schedule.attachTo(dimension);
+  };
+  if (auto first = dyn_cast<scf::ForOp>(loop))
+    llvm::for_each(dimensionsOf(first), decline);
+  else
+    decline(loop);
+}
+
+void multiramp::reportDeadRequest(Operation *op) {
+  if (hasRequest(op) && getParallelDimension(op) == 0 && wantsRemarks(op))
+    emitTaggedRemark(op->getLoc(), RemarkTag::Vectorized)
+        << "nothing to vectorize: the loop has no effect of its own";
 }

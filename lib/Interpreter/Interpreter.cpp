@@ -20,7 +20,7 @@ struct Extent {
 };
 
 /// Nothing if the array is too large to exist.
-std::optional<Extent> extentOf(const Array &array, int64_t elementBytes) {
+std::optional<Extent> extentOf(const HostArray &array, int64_t elementBytes) {
   auto first = reinterpret_cast<uintptr_t>(array.data);
   if (llvm::is_contained(array.sizes, 0))
     return Extent{first, first};
@@ -59,7 +59,7 @@ public:
   LogicalResult bind(unsigned position, const Argument &argument) {
     Type type = function.getArgumentTypes()[position];
     auto memref = dyn_cast<MemRefType>(type);
-    if (const auto *array = std::get_if<Array>(&argument); array && memref)
+    if (const auto *array = std::get_if<HostArray>(&argument); array && memref)
       return bindArray(position, *array, memref);
     const auto *scalar = std::get_if<Scalar>(&argument);
     if (!scalar || isa<ShapedType>(type))
@@ -113,7 +113,7 @@ private:
   }
 
   /// Checks the array, and returns the strides that the program sees.
-  FailureOr<SmallVector<int64_t>> fit(unsigned position, const Array &array,
+  FailureOr<SmallVector<int64_t>> fit(unsigned position, const HostArray &array,
                                       MemRefType type) {
     auto rank = static_cast<size_t>(type.getRank());
     if (array.sizes.size() != rank || array.strides.size() != rank)
@@ -138,7 +138,7 @@ private:
     return strides;
   }
 
-  LogicalResult bindArray(unsigned position, const Array &array,
+  LogicalResult bindArray(unsigned position, const HostArray &array,
                           MemRefType type) {
     FailureOr<SmallVector<int64_t>> strides = fit(position, array, type);
     if (failed(strides))
@@ -166,7 +166,7 @@ private:
   SmallVector<Bound> arrays;
 };
 
-LogicalResult report(const Program &program, const Fault &fault) {
+LogicalResult report(const DecodedProgram &program, const Trap &fault) {
   Operation *op = program.sites[fault.site];
   InFlightDiagnostic error = emitError(op->getLoc())
                              << "'" << op->getName() << "' " << fault.message;
@@ -197,7 +197,7 @@ FailureOr<SmallVector<Scalar>> run(func::FuncOp function,
     return emitError(function.getLoc())
            << "@" << function.getName() << " must return only scalars";
   DefaultFloatEnvironment environment;
-  FailureOr<Program> program = decodeProgram(function, options);
+  FailureOr<DecodedProgram> program = decodeProgram(function, options);
   if (failed(program))
     return failure();
 

@@ -23,7 +23,7 @@ struct Scalar {
 
 /// Host memory that stands for a memref. Arrays may overlap. An `i1` element
 /// takes one byte, and an `index` element eight.
-struct Array {
+struct HostArray {
   /// The element whose subscripts are all zero.
   void *data = nullptr;
   llvm::SmallVector<int64_t, 4> sizes;
@@ -33,7 +33,7 @@ struct Array {
   int64_t offset = 0;
 };
 
-using Argument = std::variant<Scalar, Array>;
+using Argument = std::variant<Scalar, HostArray>;
 
 /// Calls `function`, which must verify, and returns its results, which must be
 /// scalars. Stores go straight to the arrays.

@@ -5,7 +5,7 @@
 
 using namespace multiramp;
 
-/// Nothing if the sign is unknown.
+/// Returns nothing if the sign is unknown.
 static std::optional<Polynomial> magnitude(const Polynomial &value) {
   Interval range = value.range();
   if (range.min >= 0)
@@ -15,7 +15,8 @@ static std::optional<Polynomial> magnitude(const Polynomial &value) {
   return std::nullopt;
 }
 
-/// Constant strides by size, and then symbolic ones from the inside out.
+/// Orders the constant strides by magnitude, followed by the symbolic strides
+/// from the innermost outward.
 static Dimensions likelyOrderOfSize(const MultiRamp &ramp) {
   auto isSmaller = [](const Dimension &lhs, const Dimension &rhs) {
     return std::abs(lhs.stride.asConstant().value_or(INT64_MAX)) <

@@ -1,5 +1,5 @@
-// Whether the lanes of a ramp are distinct. Everything here is a sufficient
-// condition: "unproved" does not mean that two lanes are equal.
+// Tests whether the lanes of a ramp are distinct. Every test here is only a
+// sufficient condition: "unproved" does not mean that two lanes are equal.
 
 #ifndef MULTIRAMP_LIB_RAMP_ALIASING_H
 #define MULTIRAMP_LIB_RAMP_ALIASING_H
@@ -12,8 +12,9 @@ struct AliasFreedom {
   enum Verdict { Proved, Unproved, IfTestHolds };
   Verdict verdict;
 
-  /// The test: for each of these dimensions, |stride| exceeds the sum of
-  /// |stride| * (lanes - 1) over those before it.
+  /// The dimensions of the run-time test. The test holds if, for each of them,
+  /// |stride| exceeds the sum of |stride| * (lanes - 1) over the dimensions
+  /// before it.
   Dimensions chain;
 };
 
@@ -21,12 +22,13 @@ AliasFreedom aliasFree(const MultiRamp &ramp);
 
 /// A partition of a ramp's dimensions, each part in increasing order.
 struct AliasFreeSlice {
-  /// With the others fixed, the lanes along these are proved distinct.
+  /// When the other dimensions are fixed, the lanes along these dimensions are
+  /// proved distinct.
   Shape kept;
   Shape leftOut;
 };
 
-/// Keeps as much as it can, inner dimensions first.
+/// Keeps as many dimensions as it can, preferring inner ones.
 AliasFreeSlice aliasFreeSlice(const MultiRamp &ramp);
 
 /// Partitions only the dimensions in `preference`, trying them in that order.

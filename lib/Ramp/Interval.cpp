@@ -31,7 +31,8 @@ Interval multiramp::operator*(Interval lhs, Interval rhs) {
   auto [min, max] = std::minmax(
       {multiplyEnds(lhs.min, rhs.min), multiplyEnds(lhs.min, rhs.max),
        multiplyEnds(lhs.max, rhs.min), multiplyEnds(lhs.max, rhs.max)});
-  // -INT64_MAX is a product whose factor was taken for an open end.
+  // A factor of INT64_MAX is treated as unbounded, so multiplying it by -1
+  // gives INT64_MIN. The true product, -INT64_MAX, must still be in the result.
   return {min, std::max(max, -INT64_MAX)};
 }
 

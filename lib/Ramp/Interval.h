@@ -6,8 +6,9 @@
 
 namespace multiramp {
 
-/// The integers from `min` to `max`. An end at the limit of int64_t is open,
-/// so the default says nothing, and so does an end that overflows.
+/// The integers from `min` to `max`. An end at the limit of int64_t means
+/// unbounded on that side. The default interval therefore carries no
+/// information, and an end that overflows becomes unbounded.
 struct Interval {
   int64_t min = INT64_MIN;
   int64_t max = INT64_MAX;

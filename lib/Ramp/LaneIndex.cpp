@@ -10,7 +10,7 @@ using llvm::failure;
 using llvm::FailureOr;
 using llvm::SmallVector;
 
-/// An empty `addends` is all zeros.
+/// An empty `addends` stands for all zeros.
 static llvm::LogicalResult addInto(SmallVector<int64_t> &sums,
                                    ArrayRef<int64_t> addends) {
   for (auto [sum, addend] : llvm::zip(sums, addends))
@@ -127,8 +127,9 @@ FailureOr<LaneIndex::Division> LaneIndex::divideLanes(int64_t divisor) const {
   if (failed(offsets) || failed(addInto(*offsets, table)))
     return failure();
 
-  // The base is known modulo some factor of the divisor. A lane must carry the
-  // same number of times whatever the unknown rest is.
+  // The base is known only modulo some factor of the divisor. Each lane's carry
+  // into the quotient must be the same for every value that the unknown part of
+  // the base could have.
   Residue known = linear.base().residue().modulo(divisor);
   for (int64_t offset : *offsets) {
     if (llvm::AddOverflow(offset, known.remainder, offset))

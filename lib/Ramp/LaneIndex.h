@@ -5,14 +5,16 @@
 
 namespace multiramp {
 
-/// A MultiRamp plus a constant for each lane. It holds what falls just outside
-/// the ramps and still has a known span: `(2x + 1 + [0..4)) / 2` is x plus
-/// 0, 1, 1, 2. The table of offsets is empty whenever a ramp alone will do.
+/// A MultiRamp plus a constant offset for each lane. It represents indices that
+/// are not quite ramps but still have a known span. For example,
+/// `(2x + 1 + [0..4)) / 2` is x plus 0, 1, 1, 2. The table of offsets is empty
+/// whenever a ramp alone can represent the index.
 class LaneIndex {
 public:
   explicit LaneIndex(MultiRamp ramp) : linear(std::move(ramp)) {}
 
-  /// Lane i is `ramp.lane(i) + offsets[i]`; a scalar `ramp` goes to every lane.
+  /// Lane i is `ramp.lane(i) + offsets[i]`. A scalar `ramp` is broadcast to
+  /// every lane.
   static llvm::FailureOr<LaneIndex> get(const MultiRamp &ramp,
                                         llvm::ArrayRef<int64_t> offsets);
 
@@ -30,17 +32,17 @@ public:
   llvm::FailureOr<LaneIndex> floorDiv(int64_t divisor) const;
   llvm::FailureOr<LaneIndex> mod(int64_t divisor) const;
 
-  /// As `vector.transpose` on a value of `shape`.
+  /// Behaves like `vector.transpose` on a value of `shape`.
   llvm::FailureOr<LaneIndex> transpose(llvm::ArrayRef<int64_t> shape,
                                        llvm::ArrayRef<int64_t> order) const;
-  /// As `vector.broadcast`.
+  /// Behaves like `vector.broadcast`.
   llvm::FailureOr<LaneIndex> broadcast(llvm::ArrayRef<int64_t> from,
                                        llvm::ArrayRef<int64_t> to) const;
 
 private:
   /// The base, and the part of each stride that is not constant.
   MultiRamp symbolicPart() const;
-  /// What each lane adds to that.
+  /// The constant that each lane adds to the symbolic part.
   llvm::FailureOr<llvm::SmallVector<int64_t>> constantPart() const;
 
   struct Division;

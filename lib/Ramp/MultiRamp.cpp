@@ -174,8 +174,8 @@ FailureOr<MultiRamp> MultiRamp::add(const MultiRamp &other) const {
   return checked(first + other.first, lhs->dimensions);
 }
 
-/// Cuts `index` along `shape` where it can be, so that a result keeps the
-/// dimensions of its operand.
+/// Splits the dimensions of `index` along `shape` where that is possible, so
+/// that a result keeps the dimensions of its operand.
 static FailureOr<MultiRamp> asRampAlong(const FailureOr<LaneIndex> &index,
                                         ArrayRef<int64_t> shape) {
   if (failed(index) || !index->isRamp())

@@ -1,5 +1,5 @@
-// A MultiRamp is a base, and a stride and a lane count for each dimension,
-// outermost first. The lane at coordinate c holds
+// A MultiRamp consists of a base, plus a stride and a lane count for each
+// dimension, outermost first. The lane at coordinate c holds
 //
 //     base + Σ c[k] * stride[k]
 //
@@ -10,7 +10,8 @@
 // With no dimensions it is a scalar, which every operation accepts. Values are
 // immutable, every lane count is positive, and an operation fails rather than
 // return a polynomial that overflowed. A ramp keeps the shape that it was
-// given, since the IR's types name it; `simplified` is the canonical form.
+// given, because that shape appears in the IR's types. `simplified` returns the
+// canonical form.
 
 #ifndef MULTIRAMP_LIB_RAMP_MULTIRAMP_H
 #define MULTIRAMP_LIB_RAMP_MULTIRAMP_H
@@ -51,7 +52,7 @@ public:
   llvm::FailureOr<llvm::SmallVector<int64_t>> constantOffsets() const;
   /// Whether all lanes are equal.
   bool isUniform() const;
-  /// Bounds every lane.
+  /// An interval that contains every lane.
   Interval range() const;
 
   /// Drops dimensions of one lane, and merges neighbours that form one ramp.
@@ -63,10 +64,11 @@ public:
   splitAlong(llvm::ArrayRef<int64_t> shape) const;
 
   llvm::FailureOr<MultiRamp> mul(const Polynomial &factor) const;
-  /// Lane by lane, in a shape that refines both; a scalar goes to every lane.
+  /// Adds lane by lane, in a shape that refines both operands' shapes. A scalar
+  /// is broadcast to every lane.
   llvm::FailureOr<MultiRamp> add(const MultiRamp &other) const;
-  /// By a positive constant, splitting dimensions where needed. Fails unless
-  /// enough is known of the base's residue.
+  /// Divides by a positive constant, splitting dimensions where necessary.
+  /// Fails unless enough is known about the base's residue.
   llvm::FailureOr<MultiRamp> floorDiv(int64_t divisor) const;
   llvm::FailureOr<MultiRamp> mod(int64_t divisor) const;
 
@@ -76,7 +78,8 @@ public:
   /// The 1-D ramp at each outer coordinate, in order.
   llvm::FailureOr<llvm::SmallVector<MultiRamp, 0>> flatten() const;
 
-  /// The same lanes in the same order, however the dimensions are split.
+  /// Whether both have the same lanes in the same order, regardless of how
+  /// their dimensions are split.
   bool operator==(const MultiRamp &other) const;
 
 private:
@@ -89,7 +92,7 @@ private:
 
 llvm::raw_ostream &operator<<(llvm::raw_ostream &os, const MultiRamp &ramp);
 
-/// A ramp whose dimensions were rotated, and the way back.
+/// A ramp whose dimensions were rotated, and the transpose that undoes that.
 struct Rotation {
   MultiRamp ramp;
   /// `ramp` is the original under `reorder(order)`.

@@ -62,7 +62,7 @@ static std::strong_ordering compareFactors(const Term &lhs, const Term &rhs) {
       rhs.factors.end());
 }
 
-// INT64_MIN is kept out, so that every number here can be negated.
+// INT64_MIN is excluded, so that every number here can be negated.
 Polynomial::Polynomial(int64_t constant)
     : constant(constant), valid(constant != INT64_MIN) {}
 
@@ -156,8 +156,8 @@ static Interval rangeTermByTerm(const Polynomial &value) {
 }
 
 Interval Polynomial::range() const {
-  // Term by term, `x - 4 * (x / 4)` is unbounded. Writing each `c * (x / c)` as
-  // x less a remainder lets the rest cancel.
+  // Bounding `x - 4 * (x / 4)` term by term gives no bound. Rewriting each
+  // `c * (x / c)` as x minus a remainder lets the other terms cancel.
   std::optional<Polynomial> rest;
   Interval remainders = Interval::exactly(0);
   Interval known = rangeTermByTerm(*this);
@@ -207,8 +207,9 @@ Polynomial Polynomial::floorDiv(int64_t divisor) const {
   if (Interval all = rest.range().floorDiv(divisor); all.min == all.max)
     return whole + all.min;
 
-  // Bring the dividend to one form, so that equal quotients compare equal: drop
-  // the part of the constant that cannot carry, and then any common factor.
+  // Canonicalize the dividend, so that equal quotients compare equal: drop the
+  // part of the constant that cannot carry into the quotient, and then any
+  // common factor.
   rest = rest - rest.residue().modulo(divisor).remainder;
   if (!rest.valid)
     return invalid();

@@ -18,18 +18,19 @@ namespace multiramp {
 
 class Polynomial;
 
-/// An integer that the algebra does not look into: a variable, or a quotient
-/// that does not simplify. It may have a known range and residue.
+/// An integer that is opaque to the algebra: a variable, or a quotient that
+/// does not simplify. It may have a known range and residue.
 class Symbol {
 public:
-  /// Variables with one `id` are the same, and must be given the same facts.
+  /// Variables with the same `id` are the same variable, and must be given the
+  /// same range and residue.
   static Symbol variable(unsigned id, Interval range = {},
                          Residue residue = {});
 
   bool isVariable() const;
   unsigned id() const;
 
-  /// A symbol that is no variable stands for floor(dividend / divisor).
+  /// A symbol that is not a variable stands for floor(dividend / divisor).
   const Polynomial &dividend() const;
   int64_t divisor() const;
 
@@ -58,9 +59,10 @@ struct Term {
 /// distinct factors and no zero coefficient, so equal polynomials compare
 /// equal.
 ///
-/// Arithmetic whose result does not fit (a coefficient beyond 64 bits, too many
-/// terms) gives an invalid polynomial, which spreads like a NaN. Nothing is
-/// known of it: it is no constant, and equals nothing.
+/// If the result of an operation does not fit, because a coefficient exceeds 64
+/// bits or there are too many terms, it is an invalid polynomial, which
+/// propagates like a NaN. Nothing is known about an invalid polynomial: it is
+/// not a constant, and it equals nothing.
 class Polynomial {
 public:
   Polynomial(int64_t constant = 0);
@@ -77,15 +79,17 @@ public:
 
   /// Rounds toward minus infinity. `divisor` is positive.
   Polynomial floorDiv(int64_t divisor) const;
-  /// From 0 to `divisor` - 1.
+  /// The result is between 0 and `divisor` - 1.
   Polynomial mod(int64_t divisor) const;
 
-  /// Whether a variable, in a quotient or not, satisfies `predicate`.
+  /// Whether any variable, including those inside quotients, satisfies
+  /// `predicate`.
   bool mentions(llvm::function_ref<bool(const Symbol &)> predicate) const;
   /// The `c` for which this is `c * variable + rest`, where neither part
   /// mentions `variable`. Fails if there is none.
   llvm::FailureOr<Polynomial> coefficientOf(const Symbol &variable) const;
-  /// Replaces every variable, in quotients too. With constants, this evaluates.
+  /// Replaces every variable, including those inside quotients. Substituting
+  /// constants evaluates the polynomial.
   Polynomial
   substitute(llvm::function_ref<Polynomial(const Symbol &)> valueOf) const;
 

@@ -16,8 +16,8 @@ llvm::FailureOr<Shape> multiramp::commonRefinement(ArrayRef<int64_t> lhs,
                                                    ArrayRef<int64_t> rhs) {
   if (countLanes(lhs) != countLanes(rhs))
     return llvm::failure();
-  // Each shape cuts the lanes at the products of its leading dimensions. The
-  // cuts of both make a shape if each divides the next.
+  // Each shape has a boundary at each product of its leading dimensions. The
+  // boundaries of both shapes together form a shape if each divides the next.
   Shape cuts;
   for (ArrayRef<int64_t> shape : {lhs, rhs})
     std::partial_sum(shape.begin(), shape.end(), std::back_inserter(cuts),

@@ -50,8 +50,8 @@ LaneList shuffleToRestore(llvm::ArrayRef<int64_t> shape,
 /// The shuffle that takes a value of `shape` to a slice of it.
 LaneList shuffleToSlice(llvm::ArrayRef<int64_t> shape, FixedCoordinates fixed);
 
-/// The shuffle that stretches the dimensions of size 1 in `from` to `to`. Both
-/// have the same rank.
+/// The shuffle that broadcasts the dimensions of size 1 in `from` to their
+/// sizes in `to`. Both shapes have the same rank.
 LaneList shuffleToBroadcast(llvm::ArrayRef<int64_t> from,
                             llvm::ArrayRef<int64_t> to);
 

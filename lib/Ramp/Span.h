@@ -1,4 +1,4 @@
-// The values that a polynomial takes while some of its variables move between
+// The values that a polynomial takes as some of its variables range between
 // bounds, which may themselves be known only at run time.
 
 #ifndef MULTIRAMP_LIB_RAMP_SPAN_H
@@ -28,11 +28,13 @@ struct Span {
   Polynomial offset;
   llvm::SmallVector<Sweep, 2> sweeps;
 
-  /// Gives a variable's range. One that stays as it is has itself at both ends.
+  /// Returns a variable's range. A variable that does not vary has itself as
+  /// both ends.
   using RangeOf =
       llvm::function_ref<llvm::FailureOr<SymbolicRange>(const Symbol &)>;
 
-  /// Covers every value of `value`. Fails where moving symbols are multiplied.
+  /// Returns a span that covers every value of `value`. Fails if two varying
+  /// symbols are multiplied together.
   static llvm::FailureOr<Span> of(const Polynomial &value, RangeOf rangeOf);
 
   /// The least and the greatest value. Fails on a factor of unknown sign.
@@ -41,7 +43,7 @@ struct Span {
   bool operator==(const Span &) const = default;
 };
 
-/// `Span::of`, and then its extremes.
+/// Returns the extremes of `Span::of(value, rangeOf)`.
 llvm::FailureOr<SymbolicRange> extremesOf(const Polynomial &value,
                                           Span::RangeOf rangeOf);
 

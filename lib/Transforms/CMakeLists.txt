@@ -2,6 +2,13 @@ multiramp_library(MultiRampTransforms MLIR
   ControlFlow.cpp
   ExpandViews.cpp
   Index.cpp
+  Loops.cpp
+  Mapping.cpp
+  Normalize/Body.cpp
+  Normalize/CarriedValues.cpp
+  Normalize/ControlFlow.cpp
+  Normalize/Normalize.cpp
+  Reductions.cpp
   Rules/BranchRules.cpp
   Rules/ReductionRules.cpp
   Rules/Rules.cpp
@@ -10,4 +17,4 @@ multiramp_library(MultiRampTransforms MLIR
   Structure/LowerToSCF.cpp
   Structure/LowerViews.cpp
   Structure/WidenCounters.cpp
-  LINK MultiRampAnalysis)
+  LINK MultiRampAnalysis MultiRampMachine)

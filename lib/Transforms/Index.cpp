@@ -88,11 +88,6 @@ Index product(ArrayRef<Index> factors) {
   return result;
 }
 
-Index tripCount(const Index &lower, const Index &upper, const Index &step) {
-  Index span = max(upper, lower) - lower;
-  return ceilDiv(span, max(step, 1));
-}
-
 SmallVector<Index> toDigits(Index number, ArrayRef<Index> radices) {
   SmallVector<Index> digits;
   for (const Index &radix : radices.drop_back()) {

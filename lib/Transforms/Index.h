@@ -57,9 +57,6 @@ inline Index clamp(const Index &a, const Index &low, const Index &high) {
 
 Index product(llvm::ArrayRef<Index> factors);
 
-/// The iterations of a loop. It never traps, even on a step below 1.
-Index tripCount(const Index &lower, const Index &upper, const Index &step);
-
 /// The digits of `number`, least significant first; the last takes all that is
 /// left. `number` is less than the product of `radices`.
 llvm::SmallVector<Index> toDigits(Index number, llvm::ArrayRef<Index> radices);

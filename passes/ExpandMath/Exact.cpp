@@ -22,7 +22,7 @@ Real floor(Real x) {
 Real ceil(Real x) { return -floor(-x); }
 
 Real trunc(Real x) {
-  Context &context = *x.context();
+  Expansion &context = *x.context();
   if (context.hardware.hasRounding)
     return {context, context.create<math::TruncOp>(x.in(context))};
   return copySign(floor(abs(x)), x);
@@ -37,7 +37,7 @@ Real round(Real x) {
 /// A number within `divisor` of 0 that is congruent to dividend * 2^shift, for
 /// operands in [1, 2). Each trip takes as many bits as leave it exact.
 static Real shiftedRemainder(Real dividend, Real divisor, Bits shift) {
-  Context &context = *dividend.context();
+  Expansion &context = *dividend.context();
   int precision = context.format.precision;
   Real high = realFrom(bitsOf(divisor) & -(int64_t{1} << (precision + 1) / 2));
   Real low = divisor - high;
@@ -65,7 +65,7 @@ static Real shiftedRemainder(Real dividend, Real divisor, Bits shift) {
 
 Real fmod(Real x, Real y) {
   Real dividend = abs(x), divisor = abs(y);
-  Mask isDefined = (dividend < kInfinity) & (divisor > 0.0);
+  Predicate isDefined = (dividend < kInfinity) & (divisor > 0.0);
   Decomposed a = decompose(dividend), b = decompose(divisor);
   Real rest =
       shiftedRemainder(a.significand, b.significand,
@@ -85,7 +85,7 @@ static Real roundToOdd(Wide sum) {
 
 /// x * 2^exponent with one rounding, also where the result is denormal.
 static Real scaleWide(Wide x, Bits exponent) {
-  const Format &format = x.high.format();
+  const FloatLayout &format = x.high.format();
   int limit = 2 * (format.bias - 1);
   exponent = clampBits(exponent, -limit, limit + 2);
   Real result = scale(x.high, exponent);
@@ -94,8 +94,8 @@ static Real scaleWide(Wide x, Bits exponent) {
   Bits back = clampBits(0 - exponent, 0, limit);
   Real dropped = x.high - scale(result, back);
   Real other = scale(x.high + dropped, exponent);
-  Mask isTie = equal(scale(other, back), x.high + dropped);
-  Mask isPast =
+  Predicate isTie = equal(scale(other, back), x.high + dropped);
+  Predicate isPast =
       (abs(x.low) > 0.0) & !lessSigned(bitsOf(dropped) ^ bitsOf(x.low), 0);
   return select(isTie & isPast & lessSigned(exponent, 0), other, result);
 }
@@ -111,7 +111,7 @@ Real fma(Real a, Real b, Real c) {
   Bits distance = z.exponent - exponent;
   // An addend further down than this only breaks ties.
   Bits place = clampBits(distance, -2 * precision - 2, precision + 4);
-  Mask hasAddend = !equal(c, 0.0);
+  Predicate hasAddend = !equal(c, 0.0);
   Real addend =
       select(hasAddend, copySign(z.significand, c) * powerOfTwo(place), c);
 
@@ -119,9 +119,9 @@ Real fma(Real a, Real b, Real c) {
   Real lower = roundToOdd(twoSum(upper.low, product.low));
   Real result = scaleWide(twoSum(upper.high, lower), exponent);
 
-  Mask isAddendAlone =
+  Predicate isAddendAlone =
       (!isFinite(c)) | (hasAddend & lessSigned(precision + 3, distance));
-  Mask isProductOrdinary =
+  Predicate isProductOrdinary =
       isFinite(a) & isFinite(b) & !(equal(a, 0.0) | equal(b, 0.0));
   return select(isProductOrdinary, select(isAddendAlone, c, result), a * b + c);
 }
@@ -129,11 +129,11 @@ Real fma(Real a, Real b, Real c) {
 Real narrowFma(Real a, Real b, Real c) {
   // The product is exact in f32, but that of two bf16 can leave its range.
   Real product = a * b;
-  Mask overflows = isFinite(a) & isFinite(b) & !isFinite(product);
+  Predicate overflows = isFinite(a) & isFinite(b) & !isFinite(product);
   Real factor = select(overflows, 0.5, 1.0);
   Real sum = roundToOdd(twoSum(a * factor * b, c * factor));
   sum = select(overflows, select(isFinite(c), sum * 2.0, c), sum);
-  Mask underflows = equal(c, 0.0) & (abs(a) > 0.0) & (abs(b) > 0.0);
+  Predicate underflows = equal(c, 0.0) & (abs(a) > 0.0) & (abs(b) > 0.0);
   return select(underflows, product, sum);
 }
 

@@ -81,7 +81,7 @@ static Real expandFma(math::FmaOp op, ArrayRef<Real> x) {
                                    : fma(x[0], x[1], x[2]);
 }
 
-static Mask isNormal(Real x, FloatType type) {
+static Predicate isNormal(Real x, FloatType type) {
   double smallest = APFloat::getSmallestNormalized(type.getFloatSemantics())
                         .convertToDouble();
   return (abs(x) >= smallest) & isFinite(x);
@@ -89,7 +89,7 @@ static Mask isNormal(Real x, FloatType type) {
 
 /// The results of `op` on `operands`, whose floats are f32 or f64; none if the
 /// op is unknown.
-static Values expandWidened(Context &context, Operation *op,
+static Values expandWidened(Expansion &context, Operation *op,
                             ValueRange operands) {
   SmallVector<Real, 3> x;
   for (Value operand : operands)
@@ -143,7 +143,7 @@ static LogicalResult expandFloatOp(Operation *op, Hardware hardware) {
   if (auto vector = dyn_cast<VectorType>(type))
     realType = vector.clone(realType);
   Operation *previous = op->getPrevNode();
-  Context context(op, realType, hardware);
+  Expansion context(op, realType, hardware);
   SmallVector<Value, 3> operands(op->getOperands());
   for (Value &operand : operands)
     if (widens && operand.getType() == type)

@@ -10,7 +10,7 @@ using std::numbers::log2e;
 namespace multiramp::expandmath {
 
 /// 2 to this power overflows, and to its negative rounds to 0.
-static double exponentLimit(const Format &format) {
+static double exponentLimit(const FloatLayout &format) {
   return format.bias + format.precision + 8;
 }
 
@@ -59,7 +59,7 @@ Real exp2(Real x) {
 }
 
 Real expm1(Real x) {
-  const Format &format = x.format();
+  const FloatLayout &format = x.format();
   // The upper bound just overflows. Halving keeps 2^n itself finite.
   Exponential e =
       boundedExp(atLeast(atMost(x, (format.bias + 1.25) * ln2), -40));

@@ -86,7 +86,7 @@ Wide wideLog(Real x) {
 
 /// log1p(excess), or log(2 * x) where x is so large that x^2 swallows 1.
 static Real areaLog(Real x, Real excess) {
-  Mask isLarge = x > std::ldexp(1.0, x.format().precision + 2);
+  Predicate isLarge = x > std::ldexp(1.0, x.format().precision + 2);
   return log1p(select(isLarge, x, excess)) +
          select(isLarge, std::numbers::ln2, 0.0);
 }

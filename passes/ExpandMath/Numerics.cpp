@@ -27,7 +27,7 @@ Real oddSeries(Real x, Real square, const Table &table) {
 }
 
 /// The numbers around this one are the whole numbers, and so are their bits.
-static double roundingShift(const Format &format) {
+static double roundingShift(const FloatLayout &format) {
   return std::ldexp(1.5, format.fractionBits());
 }
 
@@ -44,7 +44,7 @@ Real toReal(Bits integer) {
 }
 
 Real powerOfTwo(Bits exponent) {
-  const Format &format = exponent.format();
+  const FloatLayout &format = exponent.format();
   return realFrom((exponent + format.bias) << format.fractionBits());
 }
 
@@ -55,8 +55,8 @@ Real scale(Real x, Bits exponent) {
 }
 
 Decomposed decompose(Real x, double lowest) {
-  const Format &format = x.format();
-  Mask isDenormal = x < format.smallestNormal();
+  const FloatLayout &format = x.format();
+  Predicate isDenormal = x < format.smallestNormal();
   Real normal = select(isDenormal, x * std::ldexp(1.0, format.precision), x);
   Bits bias =
       selectBits(isDenormal, format.bias + format.precision, format.bias);
@@ -72,9 +72,9 @@ Real flipSign(Real x, Bits sign) {
   return realFrom(bitsOf(x) ^ (sign & x.format().bitsOf(-0.0)));
 }
 
-Mask isFinite(Real x) { return abs(x) < kInfinity; }
+Predicate isFinite(Real x) { return abs(x) < kInfinity; }
 
-Wide wideConstant(const Format &format, const Table &table) {
+Wide wideConstant(const FloatLayout &format, const Table &table) {
   return {format[table][0], format[table][1]};
 }
 
@@ -90,7 +90,7 @@ Wide orderedTwoSum(Real larger, Real smaller) {
 }
 
 /// Two halves so short that the product of any two is exact.
-static Wide halves(Context &context, Real x) {
+static Wide halves(Expansion &context, Real x) {
   x = Real(context, x.in(context));
   int64_t unit = int64_t{1} << ((context.format.precision + 1) / 2);
   Real high = realFrom((bitsOf(x) + unit / 2) & -unit);
@@ -99,7 +99,7 @@ static Wide halves(Context &context, Real x) {
 
 Wide twoProduct(Real a, Real b) {
   Real product = a * b;
-  Context &context = *product.context();
+  Expansion &context = *product.context();
   if (context.hardware.hasFma)
     return {product, mulAdd(a, b, -product)};
   Wide x = halves(context, a), y = halves(context, b);

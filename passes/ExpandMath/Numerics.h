@@ -40,7 +40,7 @@ Decomposed decompose(Real x, double lowest = 1);
 
 /// `x`, negated where `sign` has its top bit.
 Real flipSign(Real x, Bits sign);
-Mask isFinite(Real x);
+Predicate isFinite(Real x);
 
 /// The sum of two numbers, of which `low` is far the smaller.
 struct Wide {
@@ -48,7 +48,7 @@ struct Wide {
   Real low;
 };
 /// The first two terms of `table`.
-Wide wideConstant(const Format &format, const Table &table);
+Wide wideConstant(const FloatLayout &format, const Table &table);
 /// These three are exact, short of overflow and underflow.
 Wide twoSum(Real a, Real b);
 Wide orderedTwoSum(Real larger, Real smaller);

@@ -12,9 +12,9 @@ using namespace mlir;
 namespace multiramp::expandmath {
 
 /// x^y, given y * log|x| for a finite x other than 0.
-static Real powerFromLog(Real x, Real y, Wide logarithm, Mask isOdd) {
+static Real powerFromLog(Real x, Real y, Wide logarithm, Predicate isOdd) {
   Real magnitude = abs(x);
-  Mask isZero = equal(magnitude, 0.0);
+  Predicate isZero = equal(magnitude, 0.0);
   Real limit = select(isZero ^ (y < 0.0), 0.0, kInfinity);
   Real result = select(isZero | equal(magnitude, kInfinity), limit,
                        wideExp(logarithm).value());
@@ -27,15 +27,15 @@ Real pow(Real x, Real y) {
   // Beyond this all exponents are even, and give 0, 1 or infinity.
   double limit = std::ldexp(1.0, x.format().precision + 12);
   y = atLeast(atMost(y, limit), -limit);
-  Mask isFraction = abs(y - trunc(y)) > 0.0;
+  Predicate isFraction = abs(y - trunc(y)) > 0.0;
   Real half = y * 0.5;
-  Mask isOdd = equal(abs(half - trunc(half)), 0.5);
+  Predicate isOdd = equal(abs(half - trunc(half)), 0.5);
   Real result = powerFromLog(x, y, wideLog(abs(x)) * y, isOdd);
   return select(isFraction & (x < 0.0) & (x > -kInfinity), kNaN, result);
 }
 
 Real powi(Real x, Value exponent) {
-  Context &context = *x.context();
+  Expansion &context = *x.context();
   if (getElementTypeOrSelf(exponent).isIndex())
     exponent = context.create<arith::IndexCastOp>(
         context.lanesOf(context.builder.getI64Type()), exponent);

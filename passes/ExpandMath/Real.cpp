@@ -11,27 +11,27 @@ using namespace mlir;
 
 namespace multiramp::expandmath {
 
-int64_t Format::bitsOf(double value) const {
+int64_t FloatLayout::bitsOf(double value) const {
   return width == 32 ? std::bit_cast<int32_t>(static_cast<float>(value))
                      : std::bit_cast<int64_t>(value);
 }
 
-Context::Context(Operation *op, Type realType, Hardware hardware)
+Expansion::Expansion(Operation *op, Type realType, Hardware hardware)
     : builder(op), location(op->getLoc()), hardware(hardware),
-      realType(realType),
-      format(getElementTypeOrSelf(realType).isF32() ? Format{32, 24, 127}
-                                                    : Format{64, 53, 1023}),
+      realType(realType), format(getElementTypeOrSelf(realType).isF32()
+                                     ? FloatLayout{32, 24, 127}
+                                     : FloatLayout{64, 53, 1023}),
       bitsType(lanesOf(builder.getIntegerType(format.width))) {
   // Creating one constant now marks the place for the others.
   firstConstant = Real(1.0).in(*this).getDefiningOp();
 }
 
-Type Context::lanesOf(Type element) const {
+Type Expansion::lanesOf(Type element) const {
   auto vector = dyn_cast<VectorType>(realType);
   return vector ? Type(vector.clone(element)) : element;
 }
 
-Value Context::constant(Type type, TypedAttr scalar) {
+Value Expansion::constant(Type type, TypedAttr scalar) {
   Value &value = constants[scalar];
   if (value)
     return value;
@@ -44,7 +44,7 @@ Value Context::constant(Type type, TypedAttr scalar) {
 }
 
 template <>
-Value Real::in(Context &context) const {
+Value Real::in(Expansion &context) const {
   if (owner)
     return value;
   Type element = getElementTypeOrSelf(context.realType);
@@ -52,7 +52,7 @@ Value Real::in(Context &context) const {
 }
 
 template <>
-Value Bits::in(Context &context) const {
+Value Bits::in(Expansion &context) const {
   if (owner)
     return value;
   APInt bits = APInt(64, literal).trunc(context.format.width);
@@ -62,29 +62,29 @@ Value Bits::in(Context &context) const {
 
 /// At least one of the terms is not a literal.
 template <typename... Terms>
-static Context &contextOf(Terms... terms) {
-  Context *found = nullptr;
+static Expansion &contextOf(Terms... terms) {
+  Expansion *found = nullptr;
   ((found = found ? found : terms.context()), ...);
   return *found;
 }
 
 template <typename Op, typename T, typename... Rest>
 static T apply(T first, Rest... rest) {
-  Context &context = contextOf(first, rest...);
+  Expansion &context = contextOf(first, rest...);
   // Braces fix the order in which the operands' constants are created.
   std::array operands{first.in(context), rest.in(context)...};
   return {context, context.create<Op>(operands[0].getType(), operands)};
 }
 
-template <typename Op, typename Predicate, typename T>
-static Mask compare(Predicate predicate, T a, T b) {
-  Context &context = contextOf(a, b);
+template <typename Op, typename Relation, typename T>
+static Predicate compare(Relation predicate, T a, T b) {
+  Expansion &context = contextOf(a, b);
   return {context, context.create<Op>(predicate, a.in(context), b.in(context))};
 }
 
 template <typename T>
-static T choose(Mask condition, T ifTrue, T ifFalse) {
-  Context &context = condition.context;
+static T choose(Predicate condition, T ifTrue, T ifFalse) {
+  Expansion &context = condition.context;
   std::array arms{ifTrue.in(context), ifFalse.in(context)};
   return {context,
           context.create<arith::SelectOp>(condition.value, arms[0], arms[1])};
@@ -96,17 +96,17 @@ Real operator*(Real a, Real b) { return apply<arith::MulFOp>(a, b); }
 Real operator/(Real a, Real b) { return apply<arith::DivFOp>(a, b); }
 Real operator-(Real x) { return apply<arith::NegFOp>(x); }
 
-Mask operator<(Real a, Real b) {
+Predicate operator<(Real a, Real b) {
   return compare<arith::CmpFOp>(arith::CmpFPredicate::OLT, a, b);
 }
-Mask operator>(Real a, Real b) { return b < a; }
-Mask operator>=(Real a, Real b) {
+Predicate operator>(Real a, Real b) { return b < a; }
+Predicate operator>=(Real a, Real b) {
   return compare<arith::CmpFOp>(arith::CmpFPredicate::OGE, a, b);
 }
-Mask equal(Real a, Real b) {
+Predicate equal(Real a, Real b) {
   return compare<arith::CmpFOp>(arith::CmpFPredicate::OEQ, a, b);
 }
-Mask isNaN(Real x) {
+Predicate isNaN(Real x) {
   return compare<arith::CmpFOp>(arith::CmpFPredicate::UNO, x, x);
 }
 
@@ -117,7 +117,7 @@ Real copySign(Real magnitude, Real sign) {
 }
 
 Real mulAdd(Real a, Real b, Real c) {
-  Context &context = contextOf(a, b, c);
+  Expansion &context = contextOf(a, b, c);
   if (context.hardware.hasFma)
     return apply<math::FmaOp>(a, b, c);
   auto contract = arith::FastMathFlags::contract;
@@ -127,7 +127,7 @@ Real mulAdd(Real a, Real b, Real c) {
           context.create<arith::AddFOp>(product, c.in(context), contract)};
 }
 
-Real select(Mask condition, Real ifTrue, Real ifFalse) {
+Real select(Predicate condition, Real ifTrue, Real ifFalse) {
   return choose(condition, ifTrue, ifFalse);
 }
 Real atMost(Real x, double bound) { return select(x > bound, bound, x); }
@@ -148,22 +148,22 @@ Bits shiftRightSigned(Bits x, Bits amount) {
 }
 
 std::pair<Bits, Bits> multiplyExtended(Bits a, Bits b) {
-  Context &context = contextOf(a, b);
+  Expansion &context = contextOf(a, b);
   auto product =
       context.create<arith::MulUIExtendedOp>(a.in(context), b.in(context));
   return {{context, product.getLow()}, {context, product.getHigh()}};
 }
 
-Mask lessSigned(Bits a, Bits b) {
+Predicate lessSigned(Bits a, Bits b) {
   return compare<arith::CmpIOp>(arith::CmpIPredicate::slt, a, b);
 }
-Mask lessUnsigned(Bits a, Bits b) {
+Predicate lessUnsigned(Bits a, Bits b) {
   return compare<arith::CmpIOp>(arith::CmpIPredicate::ult, a, b);
 }
-Mask hasBits(Bits x, int64_t mask) {
+Predicate hasBits(Bits x, int64_t mask) {
   return compare<arith::CmpIOp>(arith::CmpIPredicate::ne, x & mask, Bits(0));
 }
-Bits selectBits(Mask condition, Bits ifTrue, Bits ifFalse) {
+Bits selectBits(Predicate condition, Bits ifTrue, Bits ifFalse) {
   return choose(condition, ifTrue, ifFalse);
 }
 Bits clampBits(Bits x, int64_t low, int64_t high) {
@@ -171,30 +171,31 @@ Bits clampBits(Bits x, int64_t low, int64_t high) {
 }
 
 Bits bitsOf(Real x) {
-  Context &context = *x.context();
+  Expansion &context = *x.context();
   return {context,
           context.create<arith::BitcastOp>(context.bitsType, x.in(context))};
 }
 
 Real realFrom(Bits bits) {
-  Context &context = *bits.context();
+  Expansion &context = *bits.context();
   return {context,
           context.create<arith::BitcastOp>(context.realType, bits.in(context))};
 }
 
-Mask operator&(Mask a, Mask b) {
+Predicate operator&(Predicate a, Predicate b) {
   return {a.context, a.context.create<arith::AndIOp>(a.value, b.value)};
 }
-Mask operator|(Mask a, Mask b) {
+Predicate operator|(Predicate a, Predicate b) {
   return {a.context, a.context.create<arith::OrIOp>(a.value, b.value)};
 }
-Mask operator^(Mask a, Mask b) {
+Predicate operator^(Predicate a, Predicate b) {
   return {a.context, a.context.create<arith::XOrIOp>(a.value, b.value)};
 }
-Mask operator!(Mask x) {
-  Context &context = x.context;
-  return x ^ Mask{context, context.constant(x.value.getType(),
-                                            context.builder.getBoolAttr(true))};
+Predicate operator!(Predicate x) {
+  Expansion &context = x.context;
+  return x ^ Predicate{context,
+                       context.constant(x.value.getType(),
+                                        context.builder.getBoolAttr(true))};
 }
 
 Value anyLane(OpBuilder &builder, Value mask) {

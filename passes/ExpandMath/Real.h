@@ -24,7 +24,7 @@ struct Table {
 };
 
 /// The layout of f32 or f64.
-struct Format {
+struct FloatLayout {
   int width;
   /// The bits of the significand, with the implicit one.
   int precision;
@@ -49,10 +49,10 @@ struct Hardware {
 };
 
 /// Where the expansion of one op goes, and the types that it computes in.
-class Context {
+class Expansion {
 public:
   /// Emits before `op`. `realType` is f32, f64 or a vector of them.
-  Context(mlir::Operation *op, mlir::Type realType, Hardware hardware);
+  Expansion(mlir::Operation *op, mlir::Type realType, Hardware hardware);
 
   template <typename Op, typename... Args>
   Op create(Args &&...args) {
@@ -67,7 +67,7 @@ public:
   const mlir::Location location;
   const Hardware hardware;
   const mlir::Type realType;
-  const Format format;
+  const FloatLayout format;
   const mlir::Type bitsType;
 
 private:
@@ -78,32 +78,33 @@ private:
 
 /// A value, or a literal that gets its type from the operand beside it.
 template <typename Literal>
-class Term {
+class RealOperand {
 public:
-  Term(Literal literal) : literal(literal) {}
-  Term(Context &context, mlir::Value value) : owner(&context), value(value) {}
+  RealOperand(Literal literal) : literal(literal) {}
+  RealOperand(Expansion &context, mlir::Value value)
+      : owner(&context), value(value) {}
 
   /// Null for a literal.
-  Context *context() const { return owner; }
-  const Format &format() const { return owner->format; }
-  mlir::Value in(Context &context) const;
+  Expansion *context() const { return owner; }
+  const FloatLayout &format() const { return owner->format; }
+  mlir::Value in(Expansion &context) const;
 
 private:
-  Context *owner = nullptr;
+  Expansion *owner = nullptr;
   mlir::Value value;
   Literal literal = {};
 };
 
-using Real = Term<double>;
+using Real = RealOperand<double>;
 /// An integer as wide as a Real. It wraps.
-using Bits = Term<int64_t>;
+using Bits = RealOperand<int64_t>;
 template <>
-mlir::Value Real::in(Context &context) const;
+mlir::Value Real::in(Expansion &context) const;
 template <>
-mlir::Value Bits::in(Context &context) const;
+mlir::Value Bits::in(Expansion &context) const;
 
-struct Mask {
-  Context &context;
+struct Predicate {
+  Expansion &context;
   mlir::Value value;
 };
 
@@ -113,18 +114,18 @@ Real operator*(Real a, Real b);
 Real operator/(Real a, Real b);
 Real operator-(Real x);
 /// These are false if an operand is NaN.
-Mask operator<(Real a, Real b);
-Mask operator>(Real a, Real b);
-Mask operator>=(Real a, Real b);
-Mask equal(Real a, Real b);
-Mask isNaN(Real x);
+Predicate operator<(Real a, Real b);
+Predicate operator>(Real a, Real b);
+Predicate operator>=(Real a, Real b);
+Predicate equal(Real a, Real b);
+Predicate isNaN(Real x);
 
 Real abs(Real x);
 Real sqrt(Real x);
 Real copySign(Real magnitude, Real sign);
 /// a * b + c, with one rounding or two.
 Real mulAdd(Real a, Real b, Real c);
-Real select(Mask condition, Real ifTrue, Real ifFalse);
+Real select(Predicate condition, Real ifTrue, Real ifFalse);
 /// These keep a NaN.
 Real atMost(Real x, double bound);
 Real atLeast(Real x, double bound);
@@ -141,20 +142,20 @@ Bits operator>>(Bits x, Bits amount);
 Bits shiftRightSigned(Bits x, Bits amount);
 /// The low and the high word of the unsigned product.
 std::pair<Bits, Bits> multiplyExtended(Bits a, Bits b);
-Mask lessSigned(Bits a, Bits b);
-Mask lessUnsigned(Bits a, Bits b);
+Predicate lessSigned(Bits a, Bits b);
+Predicate lessUnsigned(Bits a, Bits b);
 /// Whether `x` has any of the bits of `mask`.
-Mask hasBits(Bits x, int64_t mask);
-Bits selectBits(Mask condition, Bits ifTrue, Bits ifFalse);
+Predicate hasBits(Bits x, int64_t mask);
+Bits selectBits(Predicate condition, Bits ifTrue, Bits ifFalse);
 Bits clampBits(Bits x, int64_t low, int64_t high);
 
 Bits bitsOf(Real x);
 Real realFrom(Bits bits);
 
-Mask operator&(Mask a, Mask b);
-Mask operator|(Mask a, Mask b);
-Mask operator^(Mask a, Mask b);
-Mask operator!(Mask x);
+Predicate operator&(Predicate a, Predicate b);
+Predicate operator|(Predicate a, Predicate b);
+Predicate operator^(Predicate a, Predicate b);
+Predicate operator!(Predicate x);
 /// The i1 that says whether any lane of `mask` is set.
 mlir::Value anyLane(mlir::OpBuilder &builder, mlir::Value mask);
 

@@ -30,7 +30,7 @@ static Angle reduceModerate(Real x) {
 }
 
 /// A word of zeros and then the bits of 2/pi, as far as the format needs them.
-static SmallVector<Bits> twoOverPi(const Format &format) {
+static SmallVector<Bits> twoOverPi(const FloatLayout &format) {
   SmallVector<Bits> words{0};
   if (format.width == 32)
     llvm::append_range(words, ArrayRef(kTwoOverPiWords).take_front(7));
@@ -46,7 +46,7 @@ static SmallVector<Bits> twoOverPi(const Format &format) {
 static std::array<Bits, 3> window(SmallVector<Bits> words, Bits position) {
   int width = position.format().width;
   for (size_t step = llvm::bit_floor(words.size() - 4); step > 0; step /= 2) {
-    Mask moves = hasBits(position, step * width);
+    Predicate moves = hasBits(position, step * width);
     for (size_t i = 0; i < step + 3 && i + step < words.size(); ++i)
       words[i] = selectBits(moves, words[i + step], words[i]);
   }
@@ -75,7 +75,7 @@ static Wide fractionToWide(Bits top, Bits bottom) {
 /// Payne and Hanek's reduction: multiplies the significand by just those bits
 /// of 2/pi that give neither whole turns nor less than the precision needs.
 static Angle reduceHuge(Real x) {
-  const Format &format = x.format();
+  const FloatLayout &format = x.format();
   int width = format.width;
   int64_t unit = int64_t{1} << format.fractionBits();
   Bits bits = bitsOf(x);
@@ -99,10 +99,10 @@ static Angle reduceHuge(Real x) {
 
 /// Reduces |x|. The long way is taken only when some lane needs it.
 static Angle reduce(Real x) {
-  Context &context = *x.context();
+  Expansion &context = *x.context();
   Real magnitude = abs(x);
   Angle moderate = reduceModerate(magnitude);
-  Mask isHuge = magnitude > x.format().pick(6000.0, 0x1p20);
+  Predicate isHuge = magnitude > x.format().pick(6000.0, 0x1p20);
 
   auto yield = [&](const Angle &angle) {
     context.create<scf::YieldOp>(ValueRange{angle.quadrant.in(context),
@@ -131,7 +131,7 @@ std::pair<Real, Real> sinCos(Real x) {
   Real sine = oddSeries(r, square, kSin);
   Real cosine = mulAdd(square, polynomial(square, kCos), 1.0);
 
-  Mask isOdd = hasBits(angle.quadrant, 1);
+  Predicate isOdd = hasBits(angle.quadrant, 1);
   int toSign = x.format().width - 2;
   return {
       flipSign(select(isOdd, cosine, sine),
@@ -148,7 +148,7 @@ Real tan(Real x) {
   Real square = r * r;
   Real sine = r + mulAdd(r * square, polynomial(square, kSin), low);
   Real cosine = 1.0 + mulAdd(square, polynomial(square, kCos), -(r * low));
-  Mask isOdd = hasBits(angle.quadrant, 1);
+  Predicate isOdd = hasBits(angle.quadrant, 1);
   return flipSign(select(isOdd, -cosine, sine) / select(isOdd, sine, cosine),
                   bitsOf(x));
 }
@@ -160,7 +160,7 @@ static Real addQuarterTurns(Real quarters, Real angle) {
 }
 
 /// asin|x| up to 1/2, and acos|x| where `isSteep` says that |x| is more.
-static Real arcSeries(Real x, Mask isSteep) {
+static Real arcSeries(Real x, Predicate isSteep) {
   Real magnitude = abs(x);
   Real square = select(isSteep, mulAdd(magnitude, -0.5, 0.5), x * x);
   Real angle =
@@ -169,13 +169,13 @@ static Real arcSeries(Real x, Mask isSteep) {
 }
 
 Real asin(Real x) {
-  Mask isSteep = abs(x) > 0.5;
+  Predicate isSteep = abs(x) > 0.5;
   Real angle = arcSeries(x, isSteep);
   return copySign(select(isSteep, addQuarterTurns(1.0, -angle), angle), x);
 }
 
 Real acos(Real x) {
-  Mask isSteep = abs(x) > 0.5;
+  Predicate isSteep = abs(x) > 0.5;
   Real angle = copySign(arcSeries(x, isSteep), x);
   Real quarters = select(isSteep, select(x < 0.0, 2.0, 0.0), 1.0);
   return addQuarterTurns(quarters, select(isSteep, angle, -angle));
@@ -183,7 +183,7 @@ Real acos(Real x) {
 
 Real atan(Real x) {
   Real magnitude = abs(x);
-  Mask isSteep = magnitude > 1.0;
+  Predicate isSteep = magnitude > 1.0;
   Real slope = select(isSteep, 1.0 / magnitude, magnitude);
   Real angle = oddSeries(slope, slope * slope, kAtan);
   return copySign(select(isSteep, addQuarterTurns(1.0, -angle), angle), x);
@@ -191,13 +191,13 @@ Real atan(Real x) {
 
 Real atan2(Real y, Real x) {
   Real rise = abs(y), run = abs(x);
-  Mask isSteep = rise > run;
+  Predicate isSteep = rise > run;
   Real slope = select(isSteep, run, rise) / select(isSteep, rise, run);
   // Two zeros or two infinities have no quotient.
   slope = select(equal(rise, run), select(rise > 0.0, 1.0, 0.0), slope);
   Real angle = oddSeries(slope, slope * slope, kAtan);
 
-  Mask isLeft = lessSigned(bitsOf(x), 0);
+  Predicate isLeft = lessSigned(bitsOf(x), 0);
   Real quarters = select(isSteep, 1.0, select(isLeft, 2.0, 0.0));
   angle = select(isSteep ^ isLeft, -angle, angle);
   return copySign(addQuarterTurns(quarters, angle), y);

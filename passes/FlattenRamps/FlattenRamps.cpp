@@ -34,7 +34,7 @@
 
 #include "multiramp/Passes/FlattenRamps.h"
 
-#include "lib/Analysis/Expansion.h"
+#include "lib/Analysis/Cost.h"
 #include "lib/Machine/PassTarget.h"
 #include "multiramp/IR/Ops.h"
 #include "passes/FlattenRamps/Emit/PieceRewriter.h"

@@ -1,6 +1,10 @@
 multiramp_pass(InsertChecks
-  Arithmetic.cpp
-  Checker.cpp
+  Accesses/Arithmetic.cpp
+  Accesses/Checker.cpp
+  Accesses/Memory.cpp
+  Calls/CallChecks.cpp
+  Calls/KernelAsLoop.cpp
+  Calls/Prologue.cpp
+  Calls/SubscriptRanges.cpp
   InsertChecks.cpp
-  Memory.cpp
   LINK MultiRampTransforms)

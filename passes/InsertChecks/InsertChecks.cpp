@@ -1,16 +1,18 @@
 #include "multiramp/Passes/InsertChecks.h"
 
-#include "lib/IR/Remarks.h"
 #include "lib/IR/Requests.h"
+#include "lib/IR/Schedule.h"
 #include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Ops.h"
-#include "passes/InsertChecks/Checker.h"
+#include "passes/InsertChecks/Accesses/Checker.h"
+#include "passes/InsertChecks/Calls/CallChecks.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace multiramp {
+#define GEN_PASS_DEF_CHECKCALLSPASS
 #define GEN_PASS_DEF_INSERTCHECKSPASS
 #include "multiramp/Passes/InsertChecks.h.inc"
 } // namespace multiramp
@@ -29,9 +31,10 @@ static void copyBody(memref::GenericAtomicRMWOp atomic) {
 }
 
 static void dropPromises(Operation *op) {
-  if (op->removeAttr(requestAttrName))
-    emitTaggedRemark(op->getLoc(), RemarkTag::UnsupportedOp)
-        << "serialized: checked mode runs one iteration at a time";
+  if (hasRequest(op))
+    declineRequest(op, RemarkTag::UnsupportedOp,
+                   "checked mode runs one iteration at a time");
+  op->removeAttr(scheduleAttrName);
   if (!isa_and_present<arith::ArithDialect>(op->getDialect()))
     return;
   if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
@@ -41,6 +44,15 @@ static void dropPromises(Operation *op) {
 }
 
 namespace {
+struct CheckCalls : multiramp::impl::CheckCallsPassBase<CheckCalls> {
+  void runOnOperation() override {
+    getOperation()->walk([](func::FuncOp function) {
+      if (function.isPublic() && !function.isExternal())
+        checks::addCallChecks(function);
+    });
+  }
+};
+
 struct InsertChecks : multiramp::impl::InsertChecksPassBase<InsertChecks> {
   void runOnOperation() override {
     Operation *root = getOperation();

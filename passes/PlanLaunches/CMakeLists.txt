@@ -1,25 +1,18 @@
 multiramp_pass(PlanLaunches
-  Accumulations.cpp
-  CPUPlanner.cpp
-  CallChecks.cpp
-  Combiner.cpp
-  Density.cpp
-  FindLaunches.cpp
-  GPUPlanner.cpp
-  GridLaunch.cpp
-  GroupReduction.cpp
-  Kernels.cpp
-  Launch.cpp
-  Mapping.cpp
-  Needs.cpp
-  Nest.cpp
-  Outline.cpp
-  Parallelize.cpp
-  Placement.cpp
+  CPU/CPUPlanner.cpp
+  Common/Combiner.cpp
+  Common/Launch.cpp
+  Common/Outline.cpp
+  GPU/Alignments.cpp
+  GPU/GPUPlanner.cpp
+  GPU/GridLaunch.cpp
+  GPU/GroupReduction.cpp
+  GPU/KernelWriter.cpp
+  GPU/HostDeviceSplit.cpp
+  GPU/Scratch.cpp
   PlanLaunches.cpp
-  Prologue.cpp
-  Scratch.cpp
-  SerialLoops.cpp
-  StandIn.cpp
-  Tiling.cpp
-  LINK MultiRampMachine MultiRampTransforms)
+  LINK
+  MultiRampInsertChecks
+  MultiRampNormalize
+  MultiRampSchedule
+  MultiRampTransformLoops)

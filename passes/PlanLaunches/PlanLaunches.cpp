@@ -1,10 +1,25 @@
+// Outlines each launch, and leaves host code that starts it. For a CPU,
+//
+//   func @f(%a, %n)                     func @f_launch(%a, %n, %first, %end)
+//     for i in 0..n {launch}     ->       for task in first..end
+//       a[i] = 0                            for i in the task's share of 0..n
+//                                             a[i] = 0
+//                                       func @f(%a, %n)
+//                                         mr.launch @f_launch(%a, %n)
+//
+// For a GPU the body becomes a gpu.func, which walks its work-item's points.
+
 #include "multiramp/Passes/PlanLaunches.h"
 
 #include "lib/IR/Requests.h"
+#include "lib/Machine/PassTarget.h"
 #include "multiramp/IR/LaunchOps.h"
-#include "passes/PlanLaunches/CPUPlanner.h"
-#include "passes/PlanLaunches/CallChecks.h"
-#include "passes/PlanLaunches/GPUPlanner.h"
+#include "multiramp/Passes/InsertChecks.h"
+#include "multiramp/Passes/Normalize.h"
+#include "multiramp/Passes/Schedule.h"
+#include "multiramp/Passes/TransformLoops.h"
+#include "passes/PlanLaunches/CPU/CPUPlanner.h"
+#include "passes/PlanLaunches/GPU/GPUPlanner.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -12,6 +27,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/CSE.h"
 
 namespace multiramp {
@@ -55,34 +71,59 @@ struct PlanLaunches : multiramp::impl::PlanLaunchesPassBase<PlanLaunches> {
   using PlanLaunchesPassBase::PlanLaunchesPassBase;
 
   void runOnOperation() override {
-    if (failed(verifyOptions()))
+    ModuleOp module = getOperation();
+    FailureOr<Machine> machine = chooseMachine();
+    if (failed(machine) || failed(run(module, *machine)))
       return signalPassFailure();
-    SymbolTable symbols(getOperation());
-    for (auto function : llvm::to_vector(getOperation().getOps<func::FuncOp>()))
-      if (!function.isExternal() && failed(planFunction(function, symbols)))
-        return signalPassFailure();
-    cleanUp(getOperation());
+    cleanUp(module);
   }
 
-  LogicalResult verifyOptions() {
+  FailureOr<Machine> chooseMachine() {
     constexpr int64_t maxGroupSize = 1024;
-    if (llvm::isPowerOf2_64(groupSize) && llvm::isPowerOf2_64(warpSize) &&
-        0 < warpSize && warpSize <= groupSize && groupSize <= maxGroupSize)
-      return success();
-    return emitError(getOperation().getLoc())
-           << "warp-size and group-size must be powers of two, with "
-              "warp-size <= group-size <= "
-           << maxGroupSize;
+    Location loc = getOperation().getLoc();
+    if (!target.empty())
+      return lookupMachine(target, loc);
+    if (!llvm::isPowerOf2_64(groupSize) || !llvm::isPowerOf2_64(warpSize) ||
+        warpSize <= 0 || warpSize > groupSize || groupSize > maxGroupSize)
+      return emitError(loc)
+             << "warp-size and group-size must be powers of two, with "
+                "warp-size <= group-size <= "
+             << maxGroupSize;
+    if (!gpu)
+      return Machine();
+    // Vulkan assumes the least of a GPU.
+    Machine machine = lookupTarget("vulkan")->machine;
+    machine.groupSize = groupSize;
+    machine.subgroupSize = warpSize;
+    machine.hasShuffles = shuffles;
+    return machine;
   }
 
-  LogicalResult planFunction(func::FuncOp function, SymbolTable &symbols) {
-    if (failed(verifySimplified(function, gpu)))
+  LogicalResult scheduleLaunches(ModuleOp module, const Machine &machine) {
+    OpPassManager passes(ModuleOp::getOperationName());
+    passes.addPass(createCheckCallsPass());
+    passes.addPass(createNormalizePass({.expandCopies = machine.isGPU}));
+    passes.addPass(createSchedulePass(machine, ScheduleStep::Launches));
+    passes.addPass(createTransformLoopsPass());
+    return runPipeline(passes, module);
+  }
+
+  LogicalResult run(ModuleOp module, const Machine &machine) {
+    for (auto function : module.getOps<func::FuncOp>())
+      if (failed(verifySimplified(function, machine.isGPU)))
+        return failure();
+    if (!scheduled && failed(scheduleLaunches(module, machine)))
       return failure();
-    if (function.isPublic())
-      addCallChecks(function);
-    if (!gpu)
-      return planForCPU(function, symbols);
-    return planForGPU(function, symbols, {gpu, groupSize, warpSize, shuffles});
+    SymbolTable symbols(module);
+    for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
+      if (function.isExternal())
+        continue;
+      if (!machine.isGPU)
+        planForCPU(function, symbols, machine);
+      else if (failed(planForGPU(function, symbols, machine)))
+        return failure();
+    }
+    return success();
   }
 };
 } // namespace

@@ -138,7 +138,7 @@ static LogicalResult rotateStrideOne(Recognised &access,
   return success();
 }
 
-/// fold-some-subscripts: where one subscript is no ramp, the others still
+/// fold-some-subscripts: where one subscript is not a ramp, the others still
 /// become ramps or scalars, in the shape that the access has.
 static LogicalResult foldSomeSubscripts(AccessOpInterface access,
                                         IndexAnalysis &analysis,

@@ -1,29 +1,23 @@
 multiramp_pass(VectorizeLoops
-  CarryTiles.cpp
-  DelayReductions.cpp
-  EmitAccesses.cpp
-  EmitBranches.cpp
-  EmitInterior.cpp
-  EmitLaneWise.cpp
-  EmitLoops.cpp
-  EmitSheared.cpp
-  Emitter.cpp
-  FindInteriors.cpp
-  Forwarding.cpp
-  LaneWise.cpp
-  Lanes.cpp
-  Nest.cpp
-  NormalizeBody.cpp
-  NormalizeCarried.cpp
-  NormalizeLoops.cpp
-  Plan.cpp
-  Reduction.cpp
+  Emit/Accesses.cpp
+  Emit/Branches.cpp
+  Emit/Interior.cpp
+  Emit/LaneSpace.cpp
+  Emit/LaneWise.cpp
+  Emit/Loops.cpp
+  Emit/Sheared.cpp
+  Emit/TileEmitter.cpp
+  Finish/CarryTiles.cpp
+  Finish/DelayReductions.cpp
+  Prepare/CarriedValues.cpp
+  Prepare/SplitClamps.cpp
+  Prepare/Updates.cpp
+  Prove/Dependences.cpp
+  Prove/Describe.cpp
+  Prove/FindInteriors.cpp
+  Prove/Plan.cpp
+  Prove/Shear.cpp
+  Prove/Support.cpp
   Report.cpp
-  ShapeTiles.cpp
-  Shear.cpp
-  SplitClamps.cpp
-  Unrolling.cpp
-  Updates.cpp
-  Variation.cpp
   VectorizeLoops.cpp
-  LINK MultiRampMachine MultiRampTransforms)
+  LINK MultiRampSchedule)

@@ -1,6 +1,8 @@
 #include "passes/VectorizeLoops/Report.h"
 
 #include "lib/Analysis/AccumulationPlan.h"
+#include "lib/IR/Loops.h"
+#include "lib/IR/Requests.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -20,29 +22,34 @@ static StringRef describe(const RuntimeTest &test) {
   return test.testsOverlap() ? "of overlap and distances" : "of distances";
 }
 
-/// `loops` has one entry for each dimension of the request.
-static void reportRequest(const Request &request,
-                          ArrayRef<const LoopPlan *> loops, const Plan &plan) {
-  Shape lanes;
+/// `dimensions` has one loop for each count of the request.
+static void reportRequest(ArrayRef<Operation *> dimensions, const Plan &plan) {
+  Shape lanes, requested;
   const LoopPlan *refused = nullptr;
+  size_t refusedDimension = 0;
   SetVector<StringRef> reasons;
   int64_t interleaving = 1;
   bool isTested = false, hasInterior = false, isSheared = false;
-  for (const LoopPlan *loop : loops) {
+  for (auto [dimension, op] : llvm::enumerate(dimensions)) {
+    const LoopPlan *loop = &plan.loops.find(op)->second;
+    requested.push_back(getRequest(op).front());
     lanes.push_back(loop->lanes / loop->interleaving);
     interleaving *= loop->interleaving;
     isTested |= loop->isTested;
     hasInterior |= !loop->interior.conditions.empty();
     isSheared |= loop->shear.rows != 0;
-    if (loop->refusal)
-      refused = refused ? refused : loop;
-    else if (loop->lanes < loop->requested.lanes)
-      reasons.insert(loop->narrowedFor.empty() ? "to the trip count"
-                                               : loop->narrowedFor);
+    if (loop->refusal && !refused) {
+      refused = loop;
+      refusedDimension = dimension;
+    } else if (!loop->refusal && loop->lanes < requested.back()) {
+      StringRef narrowed = loop->schedule.narrowed;
+      reasons.insert(narrowed.empty() ? "to the trip count" : narrowed);
+    }
   }
 
-  InFlightDiagnostic remark = emitTaggedRemark(
-      request.loc, refused ? refused->refusal->cause : RemarkTag::Vectorized);
+  InFlightDiagnostic remark = emitTaggedRemark(dimensions.front()->getLoc(),
+                                               refused ? refused->refusal->cause
+                                                       : RemarkTag::Vectorized);
   if (refused && countLanes(lanes) == 1) {
     remark << "left scalar: " << refused->refusal->reason;
     return;
@@ -50,7 +57,7 @@ static void reportRequest(const Request &request,
   remark << "vectorized with " << spell(lanes)
          << (countLanes(lanes) == 1 ? " lane" : " lanes");
   if (!reasons.empty())
-    remark << ", narrowed from " << spell(request.lanes) << " "
+    remark << ", narrowed from " << spell(requested) << " "
            << llvm::join(reasons, " and ");
   if (interleaving > 1)
     remark << ", " << interleaving << " tiles at a time";
@@ -61,19 +68,23 @@ static void reportRequest(const Request &request,
   if (hasInterior)
     remark << ", with the interior split from the borders";
   if (refused)
-    remark << "; dimension " << refused->requested.dim
+    remark << "; dimension " << refusedDimension
            << " is left scalar: " << refused->refusal->reason;
 }
 
-void vectorize::reportRequests(ArrayRef<Request> requests, const Plan &plan) {
+void vectorize::reportRequests(const Plan &plan) {
   // The dimensions of a request follow one another among the plan's loops.
-  for (const auto *next = plan.loops.begin(); next != plan.loops.end();) {
-    const Request &request = requests[next->second.requested.request];
-    SmallVector<const LoopPlan *> loops;
-    while (loops.size() < request.lanes.size())
-      loops.push_back(&(next++)->second);
-    reportRequest(request, loops, plan);
+  SmallVector<SmallVector<Operation *>> requests;
+  for (Operation *op : llvm::make_first_range(plan.loops)) {
+    if (!hasRequest(op))
+      continue;
+    if (requests.empty() || !continuesParent(op) ||
+        requests.back().back() != op->getParentOp())
+      requests.emplace_back();
+    requests.back().push_back(op);
   }
+  for (ArrayRef<Operation *> dimensions : requests)
+    reportRequest(dimensions, plan);
 }
 
 /// How the lanes lie in memory.

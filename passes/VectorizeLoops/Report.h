@@ -3,12 +3,12 @@
 #ifndef MULTIRAMP_PASSES_VECTORIZELOOPS_REPORT_H
 #define MULTIRAMP_PASSES_VECTORIZELOOPS_REPORT_H
 
-#include "passes/VectorizeLoops/Plan.h"
+#include "passes/VectorizeLoops/Prove/Plan.h"
 
 namespace multiramp::vectorize {
 
 /// One remark for each request.
-void reportRequests(llvm::ArrayRef<Request> requests, const Plan &plan);
+void reportRequests(const Plan &plan);
 
 /// One remark on the form of `emitted`, at the place of the scalar `access`.
 void reportAccess(mlir::Operation *access, mlir::Operation *emitted);

@@ -10,6 +10,7 @@ multiramp_library(MultiRampFuzz MLIR
   Generate/Pairs.cpp
   Generate/Passes.cpp
   Generate/Reductions.cpp
+  Generate/Schedules.cpp
   Generate/Subscripts.cpp
   Generate/Writer.cpp
   Reproducer.cpp
@@ -26,6 +27,10 @@ multiramp_unit_test(FuzzTests MLIR CheckerTest.cpp LINK MultiRampFuzz)
 set(gpu_sim ${PROJECT_BINARY_DIR}/bin/gpu-sim $<TARGET_FILE:ir-fuzz>)
 add_test(NAME FuzzPairs COMMAND ir-fuzz --pairs --count=1000 --min-lane-percent=70)
 add_test(NAME FuzzNests COMMAND ir-fuzz --count=600 --min-lane-percent=45)
+add_test(NAME FuzzScheduledPairs
+  COMMAND ir-fuzz --pairs --seed=1000 --count=300 --schedules-percent=100)
+add_test(NAME FuzzScheduledNests
+  COMMAND ir-fuzz --seed=1000 --count=300 --schedules-percent=100)
 add_test(NAME FuzzCPU COMMAND ir-fuzz --device=cpu --count=40)
 add_test(NAME FuzzVulkan COMMAND ir-fuzz --device=vulkan --count=20)
 multiramp_validate_vulkan(FuzzVulkan)

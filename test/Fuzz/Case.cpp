@@ -11,8 +11,21 @@
 namespace multiramp::fuzz {
 
 bool Case::requestsLanes() const {
-  return llvm::any_of(
-      passes, [](const Pass &pass) { return pass.name == kRequestLanesPass; });
+  return llvm::any_of(passes, [](const Pass &pass) {
+    return pass.name == kRequestLanesPass ||
+           llvm::StringRef(pass.options).contains(kRequestLanesOption);
+  });
+}
+
+bool Case::hasSchedules() const {
+  return llvm::StringRef(program).contains("mr.schedule");
+}
+
+unsigned Case::getSubgroupSize() const {
+  bool isForNVIDIA = llvm::any_of(passes, [](const Pass &pass) {
+    return llvm::StringRef(pass.options).contains("target=sm_");
+  });
+  return isForNVIDIA ? 32 : 4;
 }
 
 size_t Case::firstByteOf(const Window &window) const {

@@ -17,6 +17,7 @@ namespace multiramp::fuzz {
 
 inline constexpr const char *kEntryName = "nest";
 inline constexpr const char *kRequestLanesPass = "mr-request-lanes";
+inline constexpr const char *kRequestLanesOption = "request-lanes=true";
 
 /// Everything that `parts` print, joined.
 template <typename... Parts>
@@ -70,6 +71,9 @@ struct Case {
 
   /// Whether the compiler chooses the lanes of nests that have no request.
   bool requestsLanes() const;
+  bool hasSchedules() const;
+  /// That of the device which the passes plan for.
+  unsigned getSubgroupSize() const;
   size_t firstByteOf(const Window &window) const;
   /// Names an element by the first argument that looks into its storage.
   std::string describeElement(size_t storage, int64_t element) const;

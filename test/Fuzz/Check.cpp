@@ -3,6 +3,7 @@
 #include "lib/Frontend/Signature.h"
 #include "lib/IR/Remarks.h"
 #include "lib/IR/Requests.h"
+#include "lib/IR/Schedule.h"
 #include "lib/Interpreter/Interpreter.h"
 #include "multiramp/IR/Dialect.h"
 #include "multiramp/IR/Ops.h"
@@ -84,8 +85,8 @@ private:
     for (const Input &input : test.inputs) {
       if (const auto *window = std::get_if<Window>(&input))
         arguments.push_back(
-            interp::Array{&effects.memory[test.firstByteOf(*window)],
-                          window->sizes, window->strides, window->offset});
+            interp::HostArray{&effects.memory[test.firstByteOf(*window)],
+                              window->sizes, window->strides, window->offset});
       else
         arguments.push_back(interp::Scalar{std::get<Number>(input).bits});
     }
@@ -95,7 +96,7 @@ private:
         interp::run(entry, arguments,
                     {.observer = &footprint,
                      .iterationLimit = kIterationLimit,
-                     .subgroupSize = 4,
+                     .subgroupSize = test.getSubgroupSize(),
                      .maxGroupsOnAxis = 3});
     if (failed(results))
       return false;
@@ -114,6 +115,9 @@ private:
           !checkForm(pass, *module))
         return;
     }
+    // A schedule may part the dimensions of a request, or deny it lanes.
+    if (test.hasSchedules())
+      return;
     stage = "remarks";
     source->walk([&](Operation *op) {
       if (hasRequest(op) && !verdict.failure)
@@ -152,7 +156,10 @@ private:
       return fail(stage, "stray access", *stray);
     if (pass.name != "mr-vectorize-loops")
       return true;
-    if (test.requestsLanes()) {
+    if (test.hasSchedules()) {
+      verdict.tally["elements accessed in lanes of random schedules"] =
+          footprint.elementsInLanes;
+    } else if (test.requestsLanes()) {
       verdict.tally[kElementsInChosenLanes] = footprint.elementsInLanes;
     } else {
       verdict.tally[kElements] = footprint.elements;
@@ -167,6 +174,12 @@ private:
       return apply(pass, module) &&
              (print(module) == once || fail(stage, "no fixed point", ""));
     }
+    if (pass.name == "mr-transform-loops" && test.hasSchedules())
+      module.walk([&](Operation *op) {
+        if (isPlaced(op))
+          ++verdict.tally[isLaunch(op) ? "scheduled loops proved parallel"
+                                       : "scheduled loops proved in order"];
+      });
     if (pass.name != "mr-flatten-ramps")
       return true;
     auto isManyDimensional = [](Type type) {

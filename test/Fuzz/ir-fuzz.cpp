@@ -23,6 +23,7 @@ struct Flags {
   int shrinkAttempts = 400;
   unsigned minLanePercent = 0;
   int requestLanesPercent = 20;
+  int schedulesPercent = 15;
   bool doubt = false;
   bool show = false;
 };
@@ -58,6 +59,8 @@ static void parseFlags(int argc, char **argv) {
       "accesses");
   add(flags.requestLanesPercent, "request-lanes-percent",
       "The share of cases in which the compiler chooses the lanes");
+  add(flags.schedulesPercent, "schedules-percent",
+      "The share of cases whose loops have random schedules");
   add(flags.doubt, "doubt",
       "Fail a request that stays scalar for a "
       "dependence that the run does not have");
@@ -75,7 +78,9 @@ static Case generate(Random &random, const std::optional<Device> &device) {
                                                   : ExactFloats::Rounded;
   Case test = flags.pairs ? generatePair(random) : generateNest(random, exact);
   test.passes = choosePasses(random);
-  if (random.percent(flags.requestLanesPercent))
+  if (random.percent(flags.schedulesPercent))
+    drawSchedules(test, random);
+  else if (random.percent(flags.requestLanesPercent))
     leaveLanesToCompiler(test, random);
   return test;
 }
@@ -109,6 +114,8 @@ static bool checkSeed(uint64_t seed, const std::optional<Device> &device,
     ++tally["cases"];
     if (test.requestsLanes())
       ++tally["cases in which the compiler chose the lanes"];
+    if (test.hasSchedules())
+      ++tally["cases with random schedules"];
     if (verdict.failure)
       report(seed, std::move(test), *verdict.failure, checker);
     return !verdict.failure;

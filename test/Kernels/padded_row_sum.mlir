@@ -28,3 +28,4 @@ func.func @padded_row_sum(%n: index, %m: index, %A: memref<?x?xi32>, %out: memre
   }
   return
 }
+// LAUNCH: grid

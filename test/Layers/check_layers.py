@@ -28,7 +28,7 @@ TRANSFORMS = [*ANALYSES, "lib/Machine", "lib/Transforms"]
 # The forms of what an artifact holds, which the compiler writes.
 CONTENTS = ["lib/Runtime/CPU/Abi.h", "lib/Runtime/HostProgram"]
 FRONTEND = [*ANALYSES, "lib/Frontend"]
-COMPILER = [*TRANSFORMS, *FRONTEND, *UPSTREAM, *CONTENTS, PASSES, JIT, "passes", "codegen"]
+COMPILER = [*TRANSFORMS, *FRONTEND, *UPSTREAM, *CONTENTS, PASSES, JIT, "codegen"]
 PRODUCT = [
     *COMPILER,
     C_API,
@@ -58,6 +58,8 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "lib/Frontend": ANALYSES,
     # The oracle must not share a mistake with what it checks.
     "lib/Interpreter": [*BASE, *MLIR, IR],
+    # Each folder of passes/ is a part too, with this rule. So one pass reaches
+    # another only through its public header.
     "passes": [*TRANSFORMS, *FRONTEND, PASSES],
     "codegen": COMPILER,
     # A binding is a client of the public API.
@@ -69,9 +71,14 @@ MAY_INCLUDE: dict[str, list[str]] = {
 }
 
 
+def find_rule(path: str) -> str | None:
+    rules = sorted([*MAY_INCLUDE, *UPSTREAM], key=len, reverse=True)
+    return next((rule for rule in rules if f"{path}/".startswith(f"{rule}/")), None)
+
+
 def find_part(path: str) -> str | None:
-    parts = sorted([*MAY_INCLUDE, *UPSTREAM], key=len, reverse=True)
-    return next((part for part in parts if f"{path}/".startswith(f"{part}/")), None)
+    one_pass = re.match(r"(passes/[^/]+)/", path)
+    return one_pass[1] if one_pass else find_rule(path)
 
 
 def resolve(name: str, file: str, root: Path) -> str:
@@ -83,15 +90,15 @@ def resolve(name: str, file: str, root: Path) -> str:
 
 
 def check_includes(file: str, root: Path) -> Iterator[str]:
-    part = find_part(file)
-    if part is None:
+    part, rule = find_part(file), find_rule(file)
+    if rule is None:
         yield f"{file}: is in no part of MAY_INCLUDE"
         return
     lines = (root / file).read_text(encoding="utf-8").splitlines()
     for number, line in enumerate(lines, 1):
         if include := INCLUDE.match(line):
             other = find_part(resolve(include[1], file, root))
-            if other not in [None, part, *MAY_INCLUDE[part]]:
+            if other not in [None, part, *MAY_INCLUDE[rule]]:
                 yield f"{file}:{number}: {part} may not include {other}"
 
 

@@ -1,10 +1,12 @@
 # One folder for each library under test.
+add_subdirectory(Analysis)
 add_subdirectory(CAPI)
 add_subdirectory(FlattenRamps)
 add_subdirectory(Format)
 add_subdirectory(Interpreter)
 add_subdirectory(Math)
-add_subdirectory(PlanLaunches)
+add_subdirectory(InsertChecks)
+add_subdirectory(Transforms)
 add_subdirectory(Builder)
 add_subdirectory(Runtime)
 add_subdirectory(Ramp)

@@ -39,7 +39,7 @@ public:
     return placement;
   }
 
-  interp::Array getArgument() {
+  interp::HostArray getArgument() {
     return {&memory.bytes[first * byteSize(memory.type)],
             {sizes.begin(), sizes.end()},
             {strides.begin(), strides.end()}};
@@ -85,7 +85,7 @@ bool mayRoundDifferently(Operation *op, bool isVulkan) {
 
 struct Reference::State {
   std::unique_ptr<MLIRContext> context = createContext();
-  Program program;
+  PreparedProgram program;
 };
 
 Result<Reference> Reference::load(const Source &source,
@@ -94,7 +94,8 @@ Result<Reference> Reference::load(const Source &source,
   reference.state = std::make_shared<State>();
   MLIRContext &context = *reference.state->context;
   DiagnosticCollector diagnostics(context);
-  FailureOr<Program> program = loadProgram(context, source, {.entry = entry});
+  FailureOr<PreparedProgram> program =
+      loadProgram(context, source, {.entry = entry});
   if (failed(program))
     return diagnostics.getError();
   reference.state->program = std::move(*program);

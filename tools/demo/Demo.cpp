@@ -46,7 +46,7 @@ mlir::scf::ForOp findTileLoop(mlir::ModuleOp module) {
 Result<void> showVectorized(const Source &source) {
   std::unique_ptr<mlir::MLIRContext> context = createContext();
   DiagnosticCollector diagnostics(*context);
-  mlir::FailureOr<Program> program = loadProgram(*context, source, {});
+  mlir::FailureOr<PreparedProgram> program = loadProgram(*context, source, {});
   Machine host = lookupTarget("host")->machine;
   auto addPasses = [&](mlir::OpPassManager &passes) {
     passes.addPass(createSimplifyPass());

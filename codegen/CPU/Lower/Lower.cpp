@@ -196,7 +196,7 @@ func::CallOp cpu::createCall(OpBuilder &builder, Location loc, StringRef name,
   return call;
 }
 
-FailureOr<LoweredProgram> cpu::lowerToCalls(Program &program) {
+FailureOr<LoweredProgram> cpu::lowerToCalls(PreparedProgram &program) {
   ModuleOp module = *program.module;
   module.getContext()
       ->loadDialect<arith::ArithDialect, func::FuncDialect,

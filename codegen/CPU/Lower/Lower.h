@@ -14,7 +14,7 @@ namespace multiramp::cpu {
 
 /// Leaves one flat module of upstream ops that `lowerToLLVMIR` takes. The
 /// program must have been through all passes.
-mlir::FailureOr<LoweredProgram> lowerToCalls(Program &program);
+mlir::FailureOr<LoweredProgram> lowerToCalls(PreparedProgram &program);
 
 // The steps of `lowerToCalls`.
 

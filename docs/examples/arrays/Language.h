@@ -36,7 +36,7 @@ using Arrays = std::map<std::string, mr::Buffer>;
 
 struct Program {
   mr::Source source;
-  /// The arrays to call it with.
+  /// The names of the arrays to pass to the kernel.
   std::vector<std::string> parameters;
 };
 

@@ -39,8 +39,8 @@ private:
     mr::Value extent;
   };
 
-  /// Makes a parameter of each array. A subscript that is a bare name is an
-  /// index, and runs over that dimension.
+  /// Declares a parameter for each array. A subscript that is a bare name is an
+  /// index, which ranges over that dimension.
   void declare(const Expression &node) {
     auto found = arrays.find(node.name);
     if (node.kind != Expression::Name || found == arrays.end()) {
@@ -129,8 +129,8 @@ private:
       handles.at(target.name)(element) = value;
   }
 
-  /// Numbers and indices take `type`: an index in a subscript, and else a
-  /// float.
+  /// Numbers and indices get the type `type`, which is index inside a subscript
+  /// and float elsewhere.
   mr::Value emit(const Expression &node, mr::ScalarType type) {
     mr::Values operands;
     for (const Expression &operand : node.operands)
@@ -161,7 +161,8 @@ private:
   mr::Builder b{"statement", mr::FloatMode::Fast};
   std::map<std::string, mr::Array> handles;
   std::vector<std::string> parameters;
-  /// Those on the left come first. The counters are in the same order.
+  /// The indices of the left-hand side come first. The counters are in the same
+  /// order.
   std::vector<Index> indices;
   mr::Values counters;
   bool readsTarget = false;

@@ -10,7 +10,7 @@
 
 namespace example {
 
-/// Exits with the message of an error.
+/// If `result` is an error, prints its message and exits.
 inline void check(const multiramp::Result<void> &result) {
   if (!result) {
     std::fprintf(stderr, "error: %s\n", result.error().message.c_str());
@@ -18,7 +18,7 @@ inline void check(const multiramp::Result<void> &result) {
   }
 }
 
-/// The same, or else gives the value.
+/// Returns the value of `result`, or prints its error and exits.
 template <typename T>
 T check(multiramp::Result<T> result) {
   if (!result)

@@ -28,8 +28,9 @@ public:
     y = check(device.upload(hostY));
   }
 
-  /// Only the read waits. The intermediates are dropped before they are
-  /// computed, and return to the device's pool afterwards.
+  /// Only the final read waits. The handles of the intermediate buffers are
+  /// destroyed before those are computed, and the memory returns to the
+  /// device's pool afterwards.
   std::vector<float> run(mr::Queue &queue) const {
     auto apply = [&](const mr::Kernel &op, const mr::Buffer &lhs,
                      const mr::Buffer &rhs) {

@@ -27,7 +27,8 @@ static MrArray addMatrix(MrBuilder *b, const char *name, MrAccess access) {
   return mrBuilderArrayParameter(b, &matrix);
 }
 
-// C[i, j] += A[i, k] * B[k, j]. A misuse would surface at mrBuilderFinish.
+// Builds C[i, j] += A[i, k] * B[k, j]. mrBuilderFinish reports any misuse of
+// the builder.
 static MrSource *buildMatmul(void) {
   MrBuilder *b = NULL;
   check(mrBuilderCreate("matmul", MR_FLOAT_FAST, &b));

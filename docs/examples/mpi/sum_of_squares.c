@@ -4,8 +4,9 @@
 //   mpicc sum_of_squares.c $(pkg-config --cflags --libs multiramp)
 //   mpirun -n 2 ./a.out [DEVICE [TARGET]]
 //
-// On machines that differ, name a TARGET that all of them run, such as
-// x86-64-v3. A rank that cannot run the artifact says what it lacks.
+// If the machines have different processors, name a TARGET that all of them
+// support, such as x86-64-v3. A rank that cannot run the artifact reports what
+// it lacks.
 
 #include <mpi.h>
 #include <multiramp-c/MultiRamp.h>

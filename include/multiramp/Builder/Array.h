@@ -48,8 +48,9 @@ private:
   recording::Lineage lineage;
 };
 
-/// `A(i, j)`: the value that the element has at this point of the program. Only
-/// the expression itself can be assigned to, so `auto old = A(i)` is a copy.
+/// The result of `A(i, j)`: the value that the element has at this point in the
+/// program. Only that temporary can be assigned to, so `auto old = A(i)` is a
+/// copy of the value and not a reference.
 class Element : public Value {
 public:
   Element(const Element &) = default;
@@ -75,11 +76,11 @@ Element Array::operator()(const Subscripts &...subscripts) const {
 }
 
 /// A mutable scalar, which stays in a register. It is an array of rank 0 that
-/// reads and assigns as a C++ variable does; copy it to an `Array` to keep a
-/// handle in a symbol table.
+/// can be read and assigned like a C++ variable. To keep a handle to it in a
+/// symbol table, copy it to an `Array`.
 ///
-/// A parallel loop may only reduce into a variable from outside it: by `+=`,
-/// `-=`, `*=`, `&=`, `|=`, `^=` or `Builder::reduce`.
+/// A parallel loop may update a variable from outside it only by a reduction:
+/// `+=`, `-=`, `*=`, `&=`, `|=`, `^=` or `Builder::reduce`.
 class Variable : public Array {
 public:
   Variable(Variable &&) = default;
@@ -89,10 +90,10 @@ public:
   void operator=(const Value &value) const;
   void operator=(const Variable &other) const { *this = Value(other); }
   // NOLINTEND(misc-unconventional-assign-operator,bugprone-unhandled-self-assignment)
-  /// It would make `std::swap` lose a value.
+  /// Move assignment is deleted because it would make `std::swap` lose a value.
   void operator=(Variable &&) const = delete;
 
-  /// `Builder::reduce`, in this variable's builder.
+  /// Calls `Builder::reduce` on this variable's builder.
   void update(Op op, const Value &value) const;
 
 private:

@@ -1,7 +1,7 @@
 // Each `Op` as an operator or a function.
 //
-// There is no && or ||, since the right side would be computed in any case.
-// Use & and |, or `Builder::when` to guard a load or a division.
+// There is no && or ||, because the right operand would always be evaluated.
+// Use & and |, or use `Builder::when` to guard a load or a division.
 
 #ifndef MULTIRAMP_BUILDER_OPERATORS_H
 #define MULTIRAMP_BUILDER_OPERATORS_H

@@ -10,13 +10,14 @@
 #include <string_view>
 #include <type_traits>
 
-// Every name of the Builder is also in `multiramp`. The inner namespace tells
-// them from MLIR's, or from your own, where both are in scope.
+// Every name of the Builder is also visible in `multiramp`. The inner namespace
+// distinguishes these names from MLIR's, or from your own, when both are in
+// scope.
 namespace multiramp::inline builder {
 
-/// An `ElementType` with a sign, which picks the signed or the unsigned form of
-/// each operation. `Index` is the signed 64-bit type of loop counters and
-/// sizes.
+/// An `ElementType` with a signedness, which selects the signed or the unsigned
+/// form of each operation. `Index` is the signed 64-bit type of loop counters
+/// and sizes.
 enum class ScalarType : uint8_t {
   Bool,
   I8,
@@ -51,35 +52,36 @@ constexpr ScalarType scalarTypeOf() {
   }
 }
 
-/// How `type` is stored, and so what a call passes for it.
+/// The element type in which `type` is stored, and which a call therefore
+/// passes.
 ElementType storageOf(ScalarType type);
-/// "u8", "index", "f32" and so on.
+/// Returns a name such as "u8", "index" or "f32".
 std::string_view nameOf(ScalarType type);
 
-/// What float operations may do to their rounding. NaN, infinities and the sign
-/// of zero are kept in every mode.
+/// How the rounding of float operations may change. NaN, infinities and the
+/// sign of zero are preserved in every mode.
 enum class FloatMode : uint8_t {
-  /// Every operation rounds, in the order written.
+  /// Each operation is rounded separately, in program order.
   Exact,
   /// A multiply and an add may fuse.
   Contract,
   /// Sums and products may be reordered.
   Reassociate,
-  /// Both.
+  /// Both `Contract` and `Reassociate`.
   Fast,
 };
 
-/// The operands of one operation have one type, but for the condition of
-/// `Select` and an integer exponent of `Pow`. Integers wrap.
+/// All operands of an operation have the same type, except for the condition of
+/// `Select` and an integer exponent of `Pow`. Integer arithmetic wraps.
 enum class Op : uint8_t {
   Neg,
   Abs,
-  /// Of a bool, or of each bit.
+  /// The logical negation of a bool, or the bitwise complement of an integer.
   Not,
   Add,
   Sub,
   Mul,
-  /// Of integers, it rounds toward zero, as in C.
+  /// Integer division rounds toward zero, as in C.
   Div,
   /// Has the sign of the dividend, as C's `%` and `fmod` do.
   Rem,
@@ -89,7 +91,7 @@ enum class Op : uint8_t {
   Mod,
   /// The upper half of the full product of integers.
   MulHigh,
-  /// These two pass a NaN on.
+  /// These two propagate a NaN.
   Min,
   Max,
   /// These two ignore a NaN.
@@ -103,18 +105,19 @@ enum class Op : uint8_t {
   CountLeadingZeros,
   CountTrailingZeros,
   PopCount,
-  /// Of the comparisons, only `Ne` is true of a NaN.
+  /// If an operand is NaN, `Ne` is the only comparison that is true.
   Eq,
   Ne,
   Lt,
   Le,
   Gt,
   Ge,
-  /// (condition, ifTrue, ifFalse). Both sides have been computed.
+  /// Takes (condition, ifTrue, ifFalse). Both alternatives are always
+  /// evaluated.
   Select,
-  /// (x, low, high)
+  /// Takes (x, low, high).
   Clamp,
-  /// The second operand. As an atomic, it exchanges.
+  /// Returns the second operand. As an atomic operation, it is an exchange.
   Assign,
   Fma,
   CopySign,
@@ -155,11 +158,12 @@ enum class Op : uint8_t {
   IsNormal,
 };
 
-/// "add", "floorDiv", "exp" and so on; empty past the last operation.
+/// Returns a name such as "add", "floorDiv" or "exp". The name is empty for a
+/// value past the last operation.
 std::string_view nameOf(Op op);
 
-/// What a work-item of a hand-scheduled kernel can ask. Those up to
-/// `GlobalSize` have an axis.
+/// The queries that a work-item of a hand-scheduled kernel can make. Those up
+/// to `GlobalSize` take an axis.
 enum class Query : uint8_t {
   LocalId,
   GroupId,
@@ -171,13 +175,14 @@ enum class Query : uint8_t {
   SubgroupId,
   SubgroupSize,
   SubgroupCount,
-  /// The size of this sub-group, which is less in a partial one.
+  /// The number of work-items in this sub-group, which is below the width if
+  /// the sub-group is partial.
   SubgroupItems,
 };
 
 enum class Barrier : uint8_t { Group, Subgroup };
 
-/// The lane that a shuffle reads: n, or the own one xor, minus or plus n.
+/// Which lane a shuffle reads: lane n, or this lane's id xor, minus or plus n.
 enum class Shuffle : uint8_t { Lane, Xor, Up, Down };
 
 } // namespace multiramp::inline builder

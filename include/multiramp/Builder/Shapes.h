@@ -15,8 +15,8 @@
 
 namespace multiramp::inline builder {
 
-/// A rank, as in `2`, or sizes, as in `{kDynamic, 3}`. A call must match each
-/// size that is not `kDynamic`.
+/// Either a rank, such as `2`, or a list of sizes, such as `{kDynamic, 3}`. An
+/// argument must match each size that is not `kDynamic`.
 struct Extents {
   Extents(int rank) : rank(rank) {}
   Extents(std::vector<int64_t> sizes)
@@ -24,34 +24,36 @@ struct Extents {
   Extents(std::initializer_list<int64_t> sizes) : Extents(std::vector(sizes)) {}
 
   int rank;
-  /// If empty, all are dynamic.
+  /// If this is empty, all sizes are dynamic.
   std::vector<int64_t> sizes;
 };
 
 enum class Order : uint8_t {
   /// Dense, with the last subscript varying fastest.
   RowMajor,
-  /// The first subscript has stride 1. The other strides are those of a dense
-  /// array where static sizes give them, and else those of the call.
+  /// The first subscript has stride 1. Each other stride is that of a dense
+  /// array if static sizes determine it, and otherwise comes from the call.
   ColumnMajor,
-  /// With `ArrayOptions::strides`.
+  /// The strides are given by `ArrayOptions::strides`.
   Strided,
 };
 
 struct ArrayOptions {
-  /// What errors call the array.
+  /// The array's name in error messages.
   std::string name = {};
   Order order = Order::RowMajor;
-  /// Of a strided array, in elements. A call gives those that are `kDynamic`,
-  /// or all of them if this is empty.
+  /// The strides of a strided array, in elements. The call supplies those that
+  /// are `kDynamic`, or all of them if this is empty.
   std::vector<int64_t> strides = {};
-  /// Promises that it shares no written byte with another argument. That saves
-  /// a test at run time, and the code for when the test fails.
+  /// Promises that no byte which the kernel writes is shared between this array
+  /// and another argument. This saves a run-time overlap test and its fallback
+  /// code.
   bool noalias = false;
 };
 
-/// The counters of a loop: `begin`, `begin + step` and so on, below `end`. An
-/// integer converts to the range from 0 up to it.
+/// The values of a loop's counter: `begin`, `begin + step` and so on, while
+/// they are below `end`. An integer converts to the range from 0 up to that
+/// integer.
 struct Range {
   template <std::convertible_to<Value> End>
   Range(const End &end) : end(end) {}
@@ -77,8 +79,8 @@ struct Ranges : std::vector<Range> {
   Ranges(const One &one) : vector{Range(one)} {}
 };
 
-/// A request for lanes: one count for each dimension of a loop, or one for the
-/// last, or none. It never changes a result.
+/// A request for lanes. It has one count for each dimension of a loop, a single
+/// count for the last dimension, or no counts. It never changes a result.
 struct Lanes {
   std::vector<int64_t> counts;
 };

@@ -28,7 +28,7 @@ namespace multiramp::inline builder {
 /// next iteration; those need a `Variable`.
 class Value {
 public:
-  /// An empty value, whose use is an error.
+  /// An empty value. Using it is an error.
   Value() = default;
   Value(const Value &) = default;
   /// It leaves `other` as it is.
@@ -39,14 +39,14 @@ public:
   // NOLINTEND(performance-move-constructor-init)
   Value &operator=(const Value &) & = default;
 
-  /// A literal. It takes the type of what it meets, and must fit that type.
-  /// Where it meets none, it has its C++ type.
+  /// A literal. It takes the type of the value or array that it is used with,
+  /// and must fit that type. If there is none, it keeps its C++ type.
   template <typename T>
     requires std::is_arithmetic_v<T>
   Value(T number)
       : Value(nullptr, Kind::Literal, scalarTypeOf<T>(), encode(number)) {}
 
-  /// Nothing, if the value is empty or the outcome of an error.
+  /// Returns no type if the value is empty, or came from a call that failed.
   std::optional<ScalarType> getType() const {
     return kind == Kind::Literal || kind == Kind::Recorded ? std::optional(type)
                                                            : std::nullopt;
@@ -72,15 +72,15 @@ private:
   std::shared_ptr<recording::Recorder> recorder;
   Kind kind = Kind::Empty;
   ScalarType type = ScalarType::Bool;
-  /// Of a literal, or else the value's number in its program.
+  /// The bits of a literal. For any other value, its number in its program.
   uint64_t bits = 0;
   recording::Lineage lineage;
 };
 
 using Values = std::vector<Value>;
 
-/// `Builder::apply`, `cast` and `bitcast`, in the builder of the operands. At
-/// least one of them must be no literal.
+/// These call `Builder::apply`, `cast` and `bitcast` on the builder that the
+/// operands belong to, so at least one operand must not be a literal.
 Value apply(Op op, const Values &operands);
 Value cast(ScalarType type, const Value &x);
 Value bitcast(ScalarType type, const Value &x);

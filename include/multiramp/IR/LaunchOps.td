@@ -34,12 +34,12 @@ def MR_CheckOp : MR_Op<"check"> {
 
 def MR_LaunchOp
     : MR_Op<"launch", [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
-  let summary = "Runs a function over a range of tiles, on any CPU threads";
+  let summary = "Runs a function over a range of tasks, on any CPU threads";
   let description = [{
     Calls `body(captures..., first, end)` for disjoint ranges `[first, end)`
     that cover `[0, tiles)`, and waits for all of them. The result does not
-    depend on the split. Each tile is worth a task of its own; `work` estimates
-    the cycles that all take together.
+    depend on the split. Despite its name, `tiles` counts tasks; `work`
+    estimates the cycles that all take together.
 
     ```mlir
     func.func private @body(%x: memref<?xf32>, %first: index, %end: index) {

@@ -3,11 +3,14 @@ include "mlir/Pass/PassBase.td"
 def PlanLaunchesPass : Pass<"mr-plan-launches", "::mlir::ModuleOp"> {
   let summary = "Splits each function into host code and kernels for one target";
   let description = [{
-    Works on scalar `scf` code, so `--mr-simplify` comes first. It puts the
-    bounds checks of a call at the start of the function, and outlines each
-    launch. For a CPU a launch becomes `mr.launch` of a function over a range of
-    tiles. For a GPU it becomes `gpu.launch_func` of a kernel that still carries
-    requests, and other code that touches memory runs as one work-item.
+    Outlines each launch of the schedule. For a CPU a launch becomes `mr.launch`
+    of a function over a range of tasks. For a GPU it becomes `gpu.launch_func`
+    of a kernel, and other code that touches memory runs as one work-item. The
+    outlined loops keep their requests and lanes.
+
+    It works on scalar `scf` code, so `--mr-simplify` comes first. Unless
+    `scheduled` is set, it begins with `--mr-check-calls`, `--mr-normalize`, the
+    scheduler's choice of launches and `--mr-transform-loops`.
   }];
   let options = [
     Option<"gpu", "gpu", "bool", "false", "Plan for a GPU, not a CPU">,
@@ -18,8 +21,10 @@ def PlanLaunchesPass : Pass<"mr-plan-launches", "::mlir::ModuleOp"> {
     Option<"shuffles", "shuffles", "bool", "false",
            "Reduce within a warp of consecutive work-items by shuffles, not "
            "through local memory">,
+    Option<"scheduled", "scheduled", "bool", "false",
+           "The steps before this pass have run">,
     Option<"target", "target", "std::string", "\"\"",
-           "A target as ir-compile names it, whose machine replaces these options">
+           "A target as ir-compile names it, whose machine replaces the first four options">
   ];
   let dependentDialects = [
     "::multiramp::MRDialect",

@@ -3,7 +3,7 @@ include "mlir/Pass/PassBase.td"
 def RequestLanesPass : Pass<"mr-request-lanes"> {
   let summary = "Gives `mr.vectorize` to the loop nests that have none";
   let description = [{
-    For loops from a front end that knows nothing of requests, such as
+    This is the first step of the scheduler, for loops from a front end that knows nothing of requests, such as
     upstream's lowerings of `linalg`. In each nest it picks the loop along which
     memory is densest, among those whose iterations may run side by side. A
     second loop gets lanes where the first is short, where accesses disagree as

@@ -156,7 +156,7 @@ static void decodeFor(Decoder &d, AffineForOp op) {
 }
 
 /// What `affine.parallel` starts from. As upstream, a float sum starts at +0.0.
-static int64_t startOf(arith::AtomicRMWKind kind, Element type) {
+static int64_t startOf(arith::AtomicRMWKind kind, NumberType type) {
   using enum arith::AtomicRMWKind;
   switch (kind) {
   case mulf:
@@ -183,7 +183,7 @@ static int64_t startOf(arith::AtomicRMWKind kind, Element type) {
 }
 
 static void decodeParallel(Decoder &d, AffineParallelOp op) {
-  SmallVector<Range> ranges;
+  SmallVector<LoopBounds> ranges;
   for (unsigned k = 0; k < op.getNumDims(); ++k)
     ranges.push_back({extreme(d, "arith.maxsi", op.getLowerBoundMap(k),
                               op.getLowerBoundsOperands()),

@@ -44,7 +44,7 @@ static uint8_t flagsOf(Operation *op) {
   return op->hasAttr("isExact") ? Exact : 0;
 }
 
-StringRef combinerName(vector::CombiningKind kind, Element type) {
+StringRef combinerName(vector::CombiningKind kind, NumberType type) {
   using enum vector::CombiningKind;
   switch (kind) {
   case ADD:

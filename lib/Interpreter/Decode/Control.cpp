@@ -9,7 +9,7 @@ using namespace mlir;
 
 namespace multiramp::interp {
 
-static void nest(Decoder &d, ValueRange variables, ArrayRef<Range> ranges,
+static void nest(Decoder &d, ValueRange variables, ArrayRef<LoopBounds> ranges,
                  function_ref<void()> body) {
   if (variables.empty())
     return body();
@@ -28,8 +28,8 @@ static void nest(Decoder &d, ValueRange variables, ArrayRef<Range> ranges,
   d.land(begin);
 }
 
-void loopNest(Decoder &d, ValueRange inductionVariables, ArrayRef<Range> ranges,
-              function_ref<void()> body) {
+void loopNest(Decoder &d, ValueRange inductionVariables,
+              ArrayRef<LoopBounds> ranges, function_ref<void()> body) {
   if (!d.linker.options.observer)
     return nest(d, inductionVariables, ranges, body);
   d.emit({.handler = handlers::noteLoopEntry});
@@ -47,7 +47,7 @@ static void yieldInto(Decoder &d, Region &region, Slot results) {
   d.assign(results, d.laneSlots(region.front().back().getOperands()));
 }
 
-void carryingLoop(Decoder &d, Operation *loop, Range range,
+void carryingLoop(Decoder &d, Operation *loop, LoopBounds range,
                   ValueRange initial) {
   Region &body = loop->getRegion(0);
   Slot carried = d.define(loop->getResults());
@@ -93,11 +93,11 @@ static void decodeWhile(Decoder &d, scf::WhileOp op) {
   });
 }
 
-static SmallVector<Range> rangesOf(Decoder &d, LoopLikeOpInterface loop) {
+static SmallVector<LoopBounds> rangesOf(Decoder &d, LoopLikeOpInterface loop) {
   auto [lower, upper, step] =
       std::tuple(*loop.getLoopLowerBounds(), *loop.getLoopUpperBounds(),
                  *loop.getLoopSteps());
-  SmallVector<Range> ranges;
+  SmallVector<LoopBounds> ranges;
   for (size_t k = 0; k < step.size(); ++k)
     ranges.push_back(
         {d.indexSlot(lower[k]), d.indexSlot(upper[k]), d.indexSlot(step[k])});

@@ -12,20 +12,22 @@ namespace multiramp::interp {
 static constexpr uint64_t kMostLanesInVector = 1 << 20;
 static constexpr uint64_t kMostLanesInFrame = 1 << 26;
 
-static std::optional<Element> findElement(Type type) {
+static std::optional<NumberType> findElement(Type type) {
   if (type.isIndex())
     return kIndex;
   if (auto integer = dyn_cast<IntegerType>(type)) {
     if (integer.getWidth() == 0 || integer.getWidth() > 64)
       return std::nullopt;
-    return Element{Format::Integer, static_cast<uint8_t>(integer.getWidth())};
+    return NumberType{NumberFormat::Integer,
+                      static_cast<uint8_t>(integer.getWidth())};
   }
   if (type.isF32())
-    return Element{Format::F32, 32};
+    return NumberType{NumberFormat::F32, 32};
   if (type.isF64())
-    return Element{Format::F64, 64};
+    return NumberType{NumberFormat::F64, 64};
   if (type.isF16() || type.isBF16())
-    return Element{type.isF16() ? Format::F16 : Format::BF16, 16};
+    return NumberType{type.isF16() ? NumberFormat::F16 : NumberFormat::BF16,
+                      16};
   return std::nullopt;
 }
 
@@ -47,7 +49,7 @@ static bool isSupported(Type type) {
          findElement(vector.getElementType());
 }
 
-Element elementOf(Type type) {
+NumberType elementOf(Type type) {
   return findElement(getElementTypeOrSelf(type)).value_or(kIndex);
 }
 
@@ -68,8 +70,8 @@ unsigned Linker::numberOf(FunctionOpInterface function) {
   return entry->second;
 }
 
-FailureOr<Program> decodeProgram(FunctionOpInterface entry,
-                                 const Options &options) {
+FailureOr<DecodedProgram> decodeProgram(FunctionOpInterface entry,
+                                        const Options &options) {
   Linker linker(options);
   linker.numberOf(entry);
   while (!linker.pending.empty() && !linker.refused) {
@@ -290,7 +292,7 @@ void Decoder::assign(Slot first, std::vector<Slot> sources) {
   }
 }
 
-Slot Decoder::compute(StringRef name, Element type, Slot a, Slot b,
+Slot Decoder::compute(StringRef name, NumberType type, Slot a, Slot b,
                       uint32_t lanes, uint8_t flags) {
   Handler handler = type.isFloat() ? handlers::findFloatOp(name)
                                    : handlers::findIntegerOp(name);

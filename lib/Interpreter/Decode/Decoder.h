@@ -11,11 +11,11 @@
 namespace multiramp::interp {
 
 /// Decodes `entry` and all that it calls, or reports an op that it cannot.
-mlir::FailureOr<Program> decodeProgram(mlir::FunctionOpInterface entry,
-                                       const Options &options);
+mlir::FailureOr<DecodedProgram> decodeProgram(mlir::FunctionOpInterface entry,
+                                              const Options &options);
 
 /// Of a scalar, vector or memref type that the decoder has accepted.
-Element elementOf(mlir::Type type);
+NumberType elementOf(mlir::Type type);
 uint32_t lanesOf(mlir::Type type);
 
 /// Saturates where the product would overflow.
@@ -29,7 +29,7 @@ struct Linker {
   unsigned numberOf(mlir::FunctionOpInterface function);
 
   const Options &options;
-  Program program;
+  DecodedProgram program;
   mlir::SymbolTableCollection symbols;
   llvm::DenseMap<mlir::Operation *, unsigned> numbers;
   llvm::SmallVector<mlir::FunctionOpInterface> pending;
@@ -86,7 +86,7 @@ public:
   /// Overwrites the slots from `first` on, as if all were read first.
   void assign(Slot first, std::vector<Slot> sources);
   /// The `arith` or `math` op of that name.
-  Slot compute(llvm::StringRef name, Element type, Slot a, Slot b,
+  Slot compute(llvm::StringRef name, NumberType type, Slot a, Slot b,
                uint32_t lanes = 1, uint8_t flags = 0);
   Slot compare(unsigned relations, Slot a, Slot b, uint32_t lanes = 1,
                uint8_t flags = 0);

@@ -36,7 +36,7 @@ std::optional<std::vector<int64_t>> bitsOf(mlir::Attribute attribute);
 uint8_t flagsOf(mlir::arith::FastMathFlags flags);
 
 /// The name of the `arith` op that combines two values.
-llvm::StringRef combinerName(mlir::vector::CombiningKind kind, Element type);
+llvm::StringRef combinerName(mlir::vector::CombiningKind kind, NumberType type);
 /// Empty for `assign`.
 llvm::StringRef combinerName(mlir::arith::AtomicRMWKind kind);
 
@@ -92,7 +92,7 @@ Slot isMultiple(Decoder &d, Slot value, int64_t factor);
 llvm::SmallVector<Slot> allSizes(Decoder &d, mlir::MemRefType type,
                                  llvm::ArrayRef<Slot> dynamicSizes);
 
-struct Range {
+struct LoopBounds {
   Slot lower;
   Slot upper;
   Slot step;
@@ -101,11 +101,12 @@ struct Range {
 
 /// Runs `body` for each value of the induction variables, the last fastest.
 void loopNest(Decoder &d, mlir::ValueRange inductionVariables,
-              llvm::ArrayRef<Range> ranges, llvm::function_ref<void()> body);
+              llvm::ArrayRef<LoopBounds> ranges,
+              llvm::function_ref<void()> body);
 
 /// A loop whose body has its induction variable and then the carried values as
 /// arguments, and yields the next ones.
-void carryingLoop(Decoder &d, mlir::Operation *loop, Range range,
+void carryingLoop(Decoder &d, mlir::Operation *loop, LoopBounds range,
                   mlir::ValueRange initial);
 
 /// An `if` with a then and an else region, which yield its results.

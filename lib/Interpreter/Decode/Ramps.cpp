@@ -10,7 +10,7 @@ using namespace mlir;
 namespace multiramp::interp {
 
 /// An index whose overflow is defined.
-static constexpr Element kWrappingIndex = {Format::Integer, 64};
+static constexpr NumberType kWrappingIndex = {NumberFormat::Integer, 64};
 
 static void decodeRamp(Decoder &d, RampOp op) {
   Shape shape = op.getType().getShape();
@@ -60,7 +60,7 @@ static void decodeStore(Decoder &d, StoreOp op) {
 }
 
 static void decodeAccumulate(Decoder &d, AccumulateOp op) {
-  Element type = elementOf(op.getVectorType());
+  NumberType type = elementOf(op.getVectorType());
   d.emit(accessLanes(d, handlers::updateLanes, op, d.slotOf(op.getValue())));
   Slot operands = d.reserve(2);
   d.compute(combinerName(op.getKind(), type), type, operands, operands + 1, 1,
@@ -74,7 +74,7 @@ static void decodeReduce(Decoder &d, ReduceOp op) {
 
 static void decodeDot(Decoder &d, DotOp op) {
   VectorType narrow = op.getLhs().getType();
-  Element wide = elementOf(op.getType());
+  NumberType wide = elementOf(op.getType());
   auto extend = [&](Value value, bool isUnsigned) {
     return d.produce({.handler = handlers::findIntegerOp(
                           isUnsigned ? "arith.extui" : "arith.extsi"),

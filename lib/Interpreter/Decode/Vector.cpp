@@ -56,7 +56,7 @@ Slot reduce(Decoder &d, vector::CombiningKind kind, Value value, Slot acc,
   for (int64_t k : dimensions)
     std::swap(kept[k], reduced[k]);
 
-  Element type = elementOf(value.getType());
+  NumberType type = elementOf(value.getType());
   for (Slot first : enumerateRamp(d.slotOf(value), reduced, strides)) {
     std::vector<Slot> lanes = enumerateRamp(first, kept, strides);
     uint32_t count = lanes.size();
@@ -103,7 +103,7 @@ Slot transfer(Decoder &d, const Transfer &what) {
   Descriptor memref = d.descriptorOf(what.memref);
   Shape shape = what.type.getShape();
   uint32_t lanes = lanesOf(what.type);
-  Element type = elementOf(what.type);
+  NumberType type = elementOf(what.type);
   if (lanes > 1 && type.width != type.bytes() * 8)
     d.refuse("packs its lanes into bits, but in memory each takes whole bytes");
   if (shape.size() > std::max(memref.rank, 1U))

@@ -13,7 +13,7 @@ class Twine;
 namespace multiramp::interp {
 
 /// The undefined thing that ended a run.
-struct Fault {
+struct Trap {
   Site site = 0;
   std::string message;
   /// Of the value at fault, if it was tainted.
@@ -71,13 +71,13 @@ public:
   /// Why a handler returned null.
   enum class Stop : uint8_t { ChangedFrame, Waiting, Finished, Faulted };
 
-  Executor(const Program &program, const Options &options)
+  Executor(const DecodedProgram &program, const Options &options)
       : program(program), observer(options.observer),
         iterationsLeft(options.iterationLimit) {}
 
   /// Calls the entry. Without a result, `fault()` says what went wrong.
   std::optional<std::vector<Lane>> run(std::span<const Lane> arguments);
-  const Fault &fault() const { return firstFault; }
+  const Trap &fault() const { return firstFault; }
 
   /// Runs `thread` until it finishes, faults or has to wait for others.
   Stop resume(Thread &thread);
@@ -102,7 +102,7 @@ public:
   /// Frees a thread's stack buffers, except the first `keep`.
   void releaseStack(Thread &thread, size_t keep);
 
-  const Program &program;
+  const DecodedProgram &program;
   Observer *const observer;
   Heap heap;
   /// The allocation of each of the program's globals.
@@ -115,7 +115,7 @@ private:
   Thread *current = nullptr;
   Stop reason = Stop::Finished;
   uint64_t iterationsLeft;
-  Fault firstFault;
+  Trap firstFault;
 };
 
 } // namespace multiramp::interp

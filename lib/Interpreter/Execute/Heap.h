@@ -49,7 +49,7 @@ class Heap {
 public:
   struct Request {
     Allocation::Owner owner;
-    Element type;
+    NumberType type;
     int64_t elements;
     uint64_t alignment;
     Taint initialTaint;

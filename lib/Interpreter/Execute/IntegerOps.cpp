@@ -24,7 +24,7 @@ Lane poisonIf(bool condition, Op op, int64_t bits) {
 /// operands, and `asUnsigned` gives the one for unsigned operands.
 template <typename Fn>
 Lane wrapped(Op op, Wide asSigned, Fn asUnsigned) {
-  Element type = op.resultType;
+  NumberType type = op.resultType;
   int64_t bits = type.wrap(static_cast<uint64_t>(asSigned));
   if ((op.flags & NoUnsignedWrap) && asUnsigned() != type.asUnsigned(bits))
     return {bits, poisonAt(op.site)};
@@ -32,7 +32,7 @@ Lane wrapped(Op op, Wide asSigned, Fn asUnsigned) {
     return {bits};
   if (op.flags & NoSignedWrap)
     return {bits, poisonAt(op.site)};
-  return {bits, type.format == Format::Index ? overflowAt(op.site) : 0};
+  return {bits, type.format == NumberFormat::Index ? overflowAt(op.site) : 0};
 }
 
 UnsignedWide wide(Op op, int64_t x) { return op.type.asUnsigned(x); }

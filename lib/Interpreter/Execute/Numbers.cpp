@@ -4,8 +4,8 @@
 
 namespace multiramp::interp {
 
-double fusedMultiplyAdd(Element type, double a, double b, double c) {
-  if (type.format == Format::F64)
+double fusedMultiplyAdd(NumberType type, double a, double b, double c) {
+  if (type.format == NumberFormat::F64)
     return std::fma(a, b, c);
   double product = a * b; // Exact, for the narrower formats.
   double sum = product + c;

@@ -10,13 +10,13 @@
 
 namespace multiramp::interp {
 
-enum class Format : uint8_t { Integer, Index, F16, BF16, F32, F64 };
+enum class NumberFormat : uint8_t { Integer, Index, F16, BF16, F32, F64 };
 
-struct Element {
-  Format format = Format::Index;
+struct NumberType {
+  NumberFormat format = NumberFormat::Index;
   uint8_t width = 64;
 
-  bool isFloat() const { return format >= Format::F16; }
+  bool isFloat() const { return format >= NumberFormat::F16; }
   ElementType floatType() const {
     using enum ElementType;
     constexpr ElementType types[] = {I64, Index, F16, BF16, F32, F64};
@@ -35,14 +35,14 @@ struct Element {
   int64_t signBit() const { return INT64_MIN >> (64 - width); }
 };
 
-inline constexpr Element kIndex = {};
-inline constexpr Element kBoolean = {Format::Integer, 1};
+inline constexpr NumberType kIndex = {};
+inline constexpr NumberType kBoolean = {NumberFormat::Integer, 1};
 
 /// Exact: a double holds every value of every format.
-inline double toDouble(Element type, int64_t bits) {
-  if (type.format == Format::F32)
+inline double toDouble(NumberType type, int64_t bits) {
+  if (type.format == NumberFormat::F32)
     return std::bit_cast<float>(static_cast<int32_t>(bits));
-  if (type.format == Format::F64)
+  if (type.format == NumberFormat::F64)
     return std::bit_cast<double>(bits);
   return decodeFloat(type.floatType(), type.asUnsigned(bits));
 }
@@ -50,16 +50,16 @@ inline double toDouble(Element type, int64_t bits) {
 /// Rounds to nearest, ties to even. A double has more than twice the digits of
 /// the narrower formats, so `+ - * /` and the square root, when done in double
 /// and rounded again, give the correctly rounded result.
-inline int64_t fromDouble(Element type, double value) {
-  if (type.format == Format::F32)
+inline int64_t fromDouble(NumberType type, double value) {
+  if (type.format == NumberFormat::F32)
     return std::bit_cast<int32_t>(static_cast<float>(value));
-  if (type.format == Format::F64)
+  if (type.format == NumberFormat::F64)
     return std::bit_cast<int64_t>(value);
   return type.wrap(encodeFloat(type.floatType(), value));
 }
 
 /// A double that `fromDouble` turns into `a * b + c`, rounded once.
-double fusedMultiplyAdd(Element type, double a, double b, double c);
+double fusedMultiplyAdd(NumberType type, double a, double b, double c);
 
 } // namespace multiramp::interp
 

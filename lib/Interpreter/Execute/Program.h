@@ -84,8 +84,8 @@ struct Instruction {
   Slot c = kNoSlot;
   uint32_t lanes = 1;
   /// Of `a`, or of the elements of `memref`.
-  Element type = {};
-  Element resultType = {};
+  NumberType type = {};
+  NumberType resultType = {};
   uint8_t flags = 0;
   Site site = 0;
   Descriptor memref = {};
@@ -109,7 +109,7 @@ struct Function {
 
 struct Global {
   Site site = 0;
-  Element type;
+  NumberType type;
   int64_t elements = 0;
   uint64_t alignment = 0;
   /// Empty if it starts uninitialized.
@@ -117,7 +117,7 @@ struct Global {
   bool isConstant = false;
 };
 
-struct Program {
+struct DecodedProgram {
   /// The entry comes first.
   std::deque<Function> functions;
   std::vector<Global> globals;

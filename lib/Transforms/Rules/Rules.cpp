@@ -1,7 +1,6 @@
 #include "lib/Transforms/Rules/Rules.h"
 
 #include "lib/Analysis/IndexAnalysis.h"
-#include "lib/IR/Remarks.h"
 #include "lib/IR/Requests.h"
 #include "multiramp/IR/Ops.h"
 
@@ -39,9 +38,7 @@ struct ChangeListener : RewriterBase::Listener {
   }
 
   void notifyOperationErased(Operation *op) override {
-    if (hasRequest(op) && wantsRemarks(op))
-      emitTaggedRemark(op->getLoc(), RemarkTag::Vectorized)
-          << "nothing to vectorize: the loop has no effect of its own";
+    reportDeadRequest(op);
     if (analysis)
       analysis->forget(op->getResults());
   }

@@ -2,6 +2,7 @@
 
 #include "lib/IR/Combiners.h"
 #include "lib/IR/Requests.h"
+#include "lib/IR/Schedule.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -104,8 +105,9 @@ void Lowering::moveBody(Region &from, Region &to) {
 }
 
 void Lowering::replaceLoop(Operation *loop, Operation *replacement) {
-  if (Attribute request = loop->getAttr(requestAttrName))
-    replacement->setAttr(requestAttrName, request);
+  for (StringRef name : {requestAttrName, scheduleAttrName})
+    if (Attribute value = loop->getAttr(name))
+      replacement->setAttr(name, value);
   rewriter.replaceOp(loop, replacement);
 }
 

@@ -1,8 +1,8 @@
 #include "passes/FlattenRamps/Analyze/Rows.h"
 
+#include "lib/Analysis/MemRefExtent.h"
 #include "passes/FlattenRamps/Emit/FlattenContext.h"
 
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -31,56 +31,6 @@ int Rows::rowFor(Value memref, const TermSum &sum) {
   return entry->second;
 }
 
-namespace {
-/// Index arithmetic that folds constants.
-struct IndexMath {
-  OpBuilder &builder;
-  Location loc;
-
-  template <typename Op>
-  Value apply(OpFoldResult lhs, OpFoldResult rhs) {
-    Value left = getValueOrCreateConstantIndexOp(builder, loc, lhs);
-    Value right = getValueOrCreateConstantIndexOp(builder, loc, rhs);
-    return builder.createOrFold<Op>(loc, left, right);
-  }
-};
-
-/// Where a memref's elements lie: `size` of them from `offset` in its buffer,
-/// with its own first element at `origin` among them.
-struct MemrefExtent {
-  Value offset;
-  Value size;
-  Value origin;
-};
-} // namespace
-
-/// Strides may be negative but subscripts may not, so the extent starts at the
-/// lowest address.
-static MemrefExtent extentOfStrided(IndexMath math, Value memref) {
-  auto layout =
-      memref::ExtractStridedMetadataOp::create(math.builder, math.loc, memref);
-  OpFoldResult zero = math.builder.getIndexAttr(0);
-  OpFoldResult one = math.builder.getIndexAttr(1);
-  OpFoldResult least = zero, most = zero, isOccupied = one;
-  for (auto [size, stride] : llvm::zip(layout.getConstifiedMixedSizes(),
-                                       layout.getConstifiedMixedStrides())) {
-    Value last =
-        math.apply<arith::MaxSIOp>(math.apply<arith::SubIOp>(size, one), zero);
-    Value reach = math.apply<arith::MulIOp>(last, stride);
-    if (getConstantIntValue(stride).value_or(-1) < 0)
-      least = math.apply<arith::AddIOp>(
-          least, math.apply<arith::MinSIOp>(reach, zero));
-    most = math.apply<arith::AddIOp>(most,
-                                     math.apply<arith::MaxSIOp>(reach, zero));
-    isOccupied = math.apply<arith::MinSIOp>(isOccupied, size);
-  }
-  Value size =
-      math.apply<arith::AddIOp>(math.apply<arith::SubIOp>(most, least), one);
-  return {math.apply<arith::AddIOp>(layout.getConstifiedMixedOffset(), least),
-          math.apply<arith::MulIOp>(size, isOccupied),
-          math.apply<arith::SubIOp>(zero, least)};
-}
-
 Rows::FlatView Rows::viewFor(Value memref) {
   auto type = cast<MemRefType>(memref.getType());
   if (type.getRank() == 1 && type.isLastDimUnitStride())
@@ -88,29 +38,24 @@ Rows::FlatView Rows::viewFor(Value memref) {
   FlatView &view = views[memref];
   if (view.memref)
     return view;
-  OpBuilder builder(memref.getContext());
-  builder.setInsertionPointAfterValue(memref);
-  IndexMath math{builder, memref.getLoc()};
-  OpFoldResult offset = builder.getIndexAttr(0), one = builder.getIndexAttr(1);
-  OpFoldResult size = one;
+  ImplicitLocOpBuilder b(memref.getLoc(), memref.getContext());
+  b.setInsertionPointAfterValue(memref);
+  MemRefExtent extent = MemRefExtent::build(b, memref);
+  OpFoldResult offset = b.getIndexAttr(0), one = b.getIndexAttr(1);
+  OpFoldResult size = getAsOpFoldResult(extent.count);
   MemRefLayoutAttrInterface layout;
-  if (type.getLayout().isIdentity()) {
-    for (OpFoldResult each : memref::getMixedSizes(builder, math.loc, memref))
-      size = math.apply<arith::MulIOp>(size, each);
-  } else {
-    MemrefExtent extent = extentOfStrided(math, memref);
-    offset = extent.offset;
-    size = extent.size;
-    view.origin = extent.origin;
+  // Strides may be negative, and a subscript may not.
+  if (!type.getLayout().isIdentity()) {
+    offset = b.createOrFold<arith::AddIOp>(extent.offset, extent.first);
+    view.origin = b.createOrFold<arith::SubIOp>(
+        arith::ConstantIndexOp::create(b, 0), extent.first);
     layout = StridedLayoutAttr::get(type.getContext(), ShapedType::kDynamic, 1);
   }
-  size = getAsOpFoldResult(
-      getValueOrCreateConstantIndexOp(builder, math.loc, size));
   auto flat =
       MemRefType::get(getConstantIntValue(size).value_or(ShapedType::kDynamic),
                       type.getElementType(), layout, type.getMemorySpace());
   view.memref = memref::ReinterpretCastOp::create(
-      builder, math.loc, flat, memref, offset, ArrayRef(size), ArrayRef(one));
+      b, flat, memref, offset, ArrayRef(size), ArrayRef(one));
   return view;
 }
 

@@ -27,11 +27,15 @@ Case generatePair(Random &random);
 /// Any loop nest.
 Case generateNest(Random &random, ExactFloats exact);
 
-/// The pipeline, for some register file, with or without planned launches.
+/// The pipeline of some target, or the passes that can run alone, with options
+/// that no target has.
 std::vector<Pass> choosePasses(Random &random);
 
 /// Drops most of the requests of `test`, and has the compiler choose the lanes.
 void leaveLanesToCompiler(Case &test, Random &random);
+
+/// Gives the loops of `test` random schedules.
+void drawSchedules(Case &test, Random &random);
 
 } // namespace multiramp::fuzz
 

@@ -1,8 +1,33 @@
 #include "test/Fuzz/Generate/Generate.h"
 
+#include "multiramp/Passes/Pipeline.h"
+
 namespace multiramp::fuzz {
 
+/// The passes that the JIT runs for `target`. The last one is left out, since
+/// its math functions round unlike the interpreter's.
+static std::vector<Pass> listPipeline(const char *target) {
+  mlir::OpPassManager pipeline;
+  if (!buildPipeline(pipeline, {.target = target}))
+    return {{"unknown-target"}};
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  pipeline.printAsTextualPipeline(stream, /*pretty=*/true);
+  std::vector<Pass> passes;
+  for (llvm::StringRef line : llvm::split(printed, '\n')) {
+    auto [name, options] = line.trim(" ,").split('{');
+    if (name.starts_with("mr-") && name != "mr-expand-math")
+      passes.push_back({name.str(), options.drop_back(!options.empty()).str()});
+  }
+  return passes;
+}
+
 std::vector<Pass> choosePasses(Random &random) {
+  if (random.percent(50))
+    return listPipeline(
+        random.oneOf({"x86-64-v2", "x86-64-v3", "x86-64-v3", "znver4",
+                      "icelake-server", "neoverse-n1", "vulkan", "sm_90"}));
+
   std::vector<Pass> passes = {{"mr-simplify"}};
   std::string flattening;
   random.choose({
@@ -39,6 +64,13 @@ void leaveLanesToCompiler(Case &test, Random &random) {
     if (random.percent(90))
       program.erase(at, program.find('}', at) + 1 - at);
 
+  for (Pass &pass : test.passes)
+    if (pass.name == "mr-schedule") {
+      constexpr std::string_view off = "request-lanes=false";
+      pass.options.replace(pass.options.find(off), off.size(),
+                           kRequestLanesOption);
+      return;
+    }
   std::string options = text("vector-bits=", random.oneOf({128, 256, 512}));
   if (random.percent(15))
     options += text(" lanes=", random.oneOf({2, 3, 8}));

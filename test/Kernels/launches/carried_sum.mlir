@@ -31,3 +31,4 @@ func.func @carried_sum(%steps: index, %x: memref<?xi32> {llvm.noalias}) -> (i32,
   }
   return %total, %before, %total : i32, i32, i32
 }
+// LAUNCH: reducing grid

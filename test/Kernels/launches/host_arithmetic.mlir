@@ -43,3 +43,4 @@ func.func @host_arithmetic(%n: index, %b: i8, %f: f32, %out: memref<?xi64> {llvm
   }
   return %power, %byte, %scaled, %order, %wide : index, i8, f32, i1, i64
 }
+// LAUNCH: grid

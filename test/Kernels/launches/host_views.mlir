@@ -28,3 +28,4 @@ func.func @host_views(%at: index, %flat: memref<100xi16> {llvm.noalias}, %out: m
   } {mr.vectorize = [2, 8]}
   return
 }
+// LAUNCH: grid

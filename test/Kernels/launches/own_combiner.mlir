@@ -25,3 +25,4 @@ func.func @own_combiner(%k: i32, %x: memref<?x?xi32> {llvm.noalias}) -> (i32, i3
   } {mr.vectorize = 8}
   return %r#0, %r#1 : i32, i32
 }
+// LAUNCH: reducing grid

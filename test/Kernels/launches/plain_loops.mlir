@@ -33,3 +33,4 @@ func.func @plain_loops(%src: memref<?x?xi32> {llvm.noalias}, %dst: memref<?x?xi3
   }
   return
 }
+// LAUNCH: grid, grid

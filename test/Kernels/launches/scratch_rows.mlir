@@ -31,3 +31,4 @@ func.func @scratch_rows(%src: memref<?x?xi32> {llvm.noalias}, %dst: memref<?x?xi
   } {mr.vectorize = 2}
   return
 }
+// LAUNCH: grid

@@ -24,3 +24,4 @@ func.func @serial_between_launches(%header: memref<4xi32> {llvm.noalias}, %x: me
   %result = arith.addi %bits, %length : i32
   return %result : i32
 }
+// LAUNCH: one work-item, grid, one work-item, grid, one work-item

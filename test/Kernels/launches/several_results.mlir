@@ -42,3 +42,4 @@ func.func @several_results(%x: memref<?x?x?xi32> {llvm.noalias}) -> (i64, i8, f6
   } {mr.vectorize = 8}
   return %r#0, %r#1, %r#2, %r#3 : i64, i8, f64, i1
 }
+// LAUNCH: reducing grid

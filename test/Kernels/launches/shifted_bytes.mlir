@@ -16,3 +16,4 @@ func.func @shifted_bytes(%at: index, %src: memref<?xi8> {llvm.noalias}, %dst: me
   } {mr.vectorize = 32}
   return
 }
+// LAUNCH: grid

@@ -10,3 +10,4 @@ func.func @affine_reductions(%n: index, %x: memref<?xf32>) -> (f32, f32, f32) {
   } {mr.vectorize = 4}
   return %r#0, %r#1, %r#2 : f32, f32, f32
 }
+// LAUNCH: reducing grid

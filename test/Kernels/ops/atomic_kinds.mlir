@@ -24,3 +24,4 @@ func.func @atomic_kinds(%x: memref<?xi32>, %masked: memref<?xi32>, %least: memre
   }
   return
 }
+// LAUNCH: grid

@@ -21,3 +21,4 @@ func.func @clamp_narrow_floats(%hlimit: f16, %blimit: bf16, %hs: memref<?xf16> {
   } {mr.vectorize = 8}
   return
 }
+// LAUNCH: grid

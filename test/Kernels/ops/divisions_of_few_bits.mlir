@@ -38,3 +38,4 @@ func.func @divisions_of_few_bits(%xs: memref<?xi32> {llvm.noalias}, %ys: memref<
   } {mr.vectorize = 2}
   return
 }
+// LAUNCH: grid

@@ -14,3 +14,4 @@ func.func @halved_index(%start: i8, %x: memref<?xi32> {llvm.noalias}, %y: memref
   } {mr.vectorize = 8}
   return
 }
+// LAUNCH: grid

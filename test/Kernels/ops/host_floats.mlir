@@ -17,3 +17,4 @@ func.func @host_floats(%a: f32, %b: f32, %large: f64)
   return %sum, %difference, %rest, %least, %most, %whole, %ordered, %unordered, %always, %never
       : f32, f32, f32, f32, f32, i64, i1, i1, i1, i1
 }
+// LAUNCH: none

@@ -20,3 +20,4 @@ func.func @host_metadata(%axis: index, %x: memref<?x?xi32>, %y: memref<?x?xi32>)
   %rank = memref.rank %part : memref<?x?xi32, strided<[?, 1], offset: ?>>
   return %size, %rank : index, index
 }
+// LAUNCH: grid

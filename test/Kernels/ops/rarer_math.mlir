@@ -23,3 +23,4 @@ func.func @rarer_math(%x: memref<?xf32> {llvm.noalias}, %y: memref<5x?xf32> {llv
   } {mr.vectorize = 8}
   return
 }
+// LAUNCH: grid

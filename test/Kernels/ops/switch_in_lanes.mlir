@@ -28,3 +28,4 @@ func.func @switch_in_lanes(%x: memref<?xi32> {llvm.noalias}, %y: memref<?xi32> {
   } {mr.vectorize = 8}
   return
 }
+// LAUNCH: grid

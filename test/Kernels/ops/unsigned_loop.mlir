@@ -10,3 +10,4 @@ func.func @unsigned_loop(%from: i8, %to: i8, %y: memref<?xi8>) {
   } {mr.vectorize = 8}
   return
 }
+// LAUNCH: one work-item

@@ -25,3 +25,4 @@ func.func @vector_arithmetic(%x: memref<?x24xf64>, %products: memref<?x24xf64>,
   }
   return
 }
+// LAUNCH: grid

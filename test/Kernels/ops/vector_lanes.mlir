@@ -40,3 +40,4 @@ func.func @vector_lanes(%x: memref<?x16xi32>, %out: memref<?x5x16xi32>) {
   }
   return
 }
+// LAUNCH: grid

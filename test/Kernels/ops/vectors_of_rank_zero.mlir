@@ -32,3 +32,4 @@ func.func @vectors_of_rank_zero(%x: memref<?xf32>, %y: memref<?xf32>, %z: memref
   }
   return
 }
+// LAUNCH: grid

@@ -25,3 +25,4 @@ func.func @views_in_lanes(%x: memref<?x6xi32> {llvm.noalias}, %y: memref<?xi32> 
   } {mr.vectorize = 4}
   return
 }
+// LAUNCH: grid

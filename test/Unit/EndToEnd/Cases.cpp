@@ -13,6 +13,7 @@
 #include <sstream>
 
 using namespace multiramp;
+using namespace multiramp::test;
 using namespace multiramp::tools;
 
 static bool isOwnKind(const std::string &word) {
@@ -41,9 +42,8 @@ static void adjust(Array &array, const std::string &word,
   }
 }
 
-/// What follows "// KEY: " on each line that starts so.
-static std::vector<std::string> findLines(const std::string &text,
-                                          const std::string &key) {
+std::vector<std::string> test::findLines(const std::string &text,
+                                         const std::string &key) {
   std::string prefix = "// " + key + ": ";
   std::vector<std::string> found;
   std::istringstream lines(text);

@@ -4,6 +4,9 @@
 //            also negative:SHAPE, nan:SHAPE (one NaN among numbers), wide:SHAPE
 //            (floats whose sum depends on the order) and below:K:SHAPE.
 //   // TOLERANCE: a relative bound for floats; without it they must be equal.
+//   // LAUNCH: the launches on a GPU, in order and separated by commas. Each is
+//            "grid", "reducing grid" or "one work-item"; "none" means that the
+//            host does all the work.
 
 #ifndef MULTIRAMP_TEST_UNIT_ENDTOEND_CASES_H
 #define MULTIRAMP_TEST_UNIT_ENDTOEND_CASES_H
@@ -27,6 +30,9 @@ struct Case {
 /// The path of each file, from test/Kernels and without ".mlir".
 std::vector<std::string> findKernels();
 Result<Source> readKernel(const std::string &name);
+/// What follows "// KEY: " on each line that starts so.
+std::vector<std::string> findLines(const std::string &text,
+                                   const std::string &key);
 /// At least one.
 Result<std::vector<Case>> interpretCases(const Source &source);
 

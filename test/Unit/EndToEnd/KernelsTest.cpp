@@ -5,6 +5,9 @@
 #include "test/Unit/EndToEnd/Cases.h"
 #include "test/Unit/Results.h"
 
+#include <fmt/ranges.h>
+#include <gmock/gmock.h>
+
 #include <algorithm>
 
 using namespace multiramp;
@@ -42,6 +45,29 @@ TEST_P(KernelsTest, MatchesTheInterpreter) {
   Kernel checked = must(jit->compile(source, cpu, {.checked = true}));
   Result<void> outcome = runCases(cpu, checked, cases);
   EXPECT_TRUE(outcome) << "in checked mode: " << outcome.error().message;
+}
+
+std::string describeLaunches(std::span<const Remark> remarks) {
+  std::vector<std::string> launches;
+  for (const Remark &remark : remarks) {
+    if (remark.message.starts_with("launch runs as a grid that reduces"))
+      launches.emplace_back("reducing grid");
+    else if (remark.message.starts_with("launch runs as a grid"))
+      launches.emplace_back("grid");
+    else if (remark.message.starts_with("runs as one work-item:"))
+      launches.emplace_back("one work-item");
+  }
+  return launches.empty() ? "none" : fmt::to_string(fmt::join(launches, ", "));
+}
+
+// One work-item gives the right result too, so only this test sees a grid that
+// has been lost.
+TEST_P(KernelsTest, HasTheLaunchesThatItStates) {
+  Source source = must(readKernel(GetParam()));
+  Kernel kernel = must(jit->compile(source, must(devices.back())));
+  EXPECT_THAT(
+      findLines(source.bytes, "LAUNCH"),
+      testing::ElementsAre(describeLaunches(kernel.getArtifact().remarks)));
 }
 
 INSTANTIATE_TEST_SUITE_P(All, KernelsTest, testing::ValuesIn(findKernels()),

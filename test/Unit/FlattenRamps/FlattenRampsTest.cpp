@@ -23,7 +23,7 @@ static std::optional<Memory> interpret(ModuleOp module, RandomProgram program) {
   SmallVector<interp::Argument> arguments;
   for (auto &argument : program.arguments) {
     if (auto *buffer = std::get_if<RandomBuffer>(&argument))
-      arguments.push_back(interp::Array{
+      arguments.push_back(interp::HostArray{
           memory.emplace_back(std::move(buffer->bytes)).data(),
           llvm::to_vector(buffer->sizes), llvm::to_vector(buffer->strides)});
     else

@@ -44,8 +44,9 @@ inline Scalar scalar(int64_t value) { return {static_cast<uint64_t>(value)}; }
 
 /// A row-major array, of rank 1 unless it has `sizes`.
 template <typename T>
-Array arrayOf(std::vector<T> &elements, llvm::ArrayRef<int64_t> sizes = {}) {
-  Array array = {elements.data(), llvm::to_vector<4>(sizes)};
+HostArray arrayOf(std::vector<T> &elements,
+                  llvm::ArrayRef<int64_t> sizes = {}) {
+  HostArray array = {elements.data(), llvm::to_vector<4>(sizes)};
   if (sizes.empty())
     array.sizes = {static_cast<int64_t>(elements.size())};
   array.strides = mlir::computeStrides(array.sizes);

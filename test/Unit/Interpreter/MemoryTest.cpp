@@ -60,7 +60,7 @@ TEST(Memory, CollapseReinterpretAndTranspose) {
 
 TEST(Memory, MetadataOfAStridedArgument) {
   std::vector<int32_t> elements = iota(24);
-  Array backwards = {&elements[20], {3}, {-4}, /*offset=*/5};
+  HostArray backwards = {&elements[20], {3}, {-4}, /*offset=*/5};
   EXPECT_THAT(
       resultsOf(R"(
     !strided = memref<?xi32, strided<[?], offset: ?>>
@@ -89,8 +89,8 @@ TEST(Memory, ArgumentsMayOverlapUnlessMarked) {
       })",
                                    mark)
                          .str(),
-                     {Array{elements.data(), {3}, {1}},
-                      Array{&elements[1], {3}, {1}}})
+                     {HostArray{elements.data(), {3}, {1}},
+                      HostArray{&elements[1], {3}, {1}}})
         .error;
   };
   std::vector<int32_t> elements = {7, 1, 2, 3};
@@ -143,13 +143,13 @@ TEST(Memory, ArgumentsMustFitTheirTypes) {
         .error;
   };
   EXPECT_EQ(errorWith({arrayOf(elements, {3, 4})}), "");
-  EXPECT_EQ(errorWith({Array{nullptr, {0, 4}, {0, 0}}}), "");
+  EXPECT_EQ(errorWith({HostArray{nullptr, {0, 4}, {0, 0}}}), "");
   EXPECT_THAT(errorWith({}), HasSubstr("takes 1 arguments, not 0"));
   EXPECT_THAT(errorWith({scalar(1)}), HasSubstr("cannot be a scalar"));
   EXPECT_THAT(errorWith({arrayOf(elements)}), HasSubstr("cannot have rank 1"));
   EXPECT_THAT(errorWith({arrayOf(elements, {4, 3})}),
               HasSubstr("cannot have size 3 in dimension 1"));
-  EXPECT_THAT(errorWith({Array{elements.data(), {2, 4}, {5, 1}}}),
+  EXPECT_THAT(errorWith({HostArray{elements.data(), {2, 4}, {5, 1}}}),
               HasSubstr("cannot have stride 5 in dimension 0"));
 }
 

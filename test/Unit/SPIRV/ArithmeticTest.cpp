@@ -257,9 +257,9 @@ void interpret(const std::string &program, Inputs &inputs,
   int64_t size = inputs.pairs.size(), rows = out.size() / size;
   ASSERT_TRUE(succeeded(
       interp::run(*module->getOps<func::FuncOp>().begin(),
-                  {interp::Array{inputs.bytes[0].data(), {size}, {1}},
-                   interp::Array{inputs.bytes[1].data(), {size}, {1}},
-                   interp::Array{out.data(), {rows, size}, {size, 1}}})));
+                  {interp::HostArray{inputs.bytes[0].data(), {size}, {1}},
+                   interp::HostArray{inputs.bytes[1].data(), {size}, {1}},
+                   interp::HostArray{out.data(), {rows, size}, {size, 1}}})));
 }
 
 void runOnVulkan(const std::string &program, ElementType type, Inputs &inputs,

@@ -9,13 +9,13 @@
 // CHECK: %[[COLUMN:.*]] = arith.remui %[[ITEM]]
 // CHECK: %[[ROW:.*]] = arith.divui %[[ITEM]]
 // CHECK: %[[FIRST:.*]] = arith.muli %[[COLUMN]], %c8
-// CHECK: scf.parallel (%[[X:.*]]) = (%[[FIRST]])
+// CHECK: scf.for %[[X:.*]] = %[[FIRST]] to
 // CHECK: memref.store {{.*}}[%[[ROW]], %[[X]]]
-// CHECK: {mr.vectorize = 8 : i64}
+// CHECK: {mr.parallel = 0 : i64, mr.vectorize = 8 : i64}
 
 // CHECK-LABEL: gpu.func @column_major_unaligned(
 // CHECK-NOT: mr.alignment
-// CHECK-NOT: scf.parallel
+// CHECK-NOT: mr.vectorize
 // CHECK: gpu.return
 
 // CHECK-LABEL: func @column_major(
@@ -38,10 +38,12 @@ func.func @column_major(%n: index, %v: f16, %a: memref<?x?xf16>) {
 
 // The store decides. The tile keeps both dimensions, aligned or not.
 // CHECK-LABEL: gpu.func @transpose_launch(
-// CHECK: {mr.vectorize = [4, 4]}
+// CHECK: {mr.parallel = 1 : i64, mr.vectorize = 4 : i64}
+// CHECK: {mr.parallel = 0 : i64, mr.vectorize = 4 : i64}
 // CHECK-LABEL: gpu.func @transpose_unaligned(
 // CHECK-SAME: mr.variant
-// CHECK: {mr.vectorize = [4, 4]}
+// CHECK: {mr.parallel = 1 : i64, mr.vectorize = 4 : i64}
+// CHECK: {mr.parallel = 0 : i64, mr.vectorize = 4 : i64}
 func.func @transpose(%n: index, %a: memref<?x?xf32>, %b: memref<?x?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -80,9 +82,9 @@ func.func @nested(%n: index, %v: f32, %a: memref<?xf32>) {
 // Alignment must not change the order of a float sum, so both kernels keep the
 // tile. The start value is an argument, and nothing is filled.
 // CHECK-LABEL: gpu.func @sum_launch(
-// CHECK: {mr.vectorize = 4 : i64}
+// CHECK: {mr.parallel = 0 : i64, mr.vectorize = 4 : i64}
 // CHECK-LABEL: gpu.func @sum_unaligned(
-// CHECK: {mr.vectorize = 4 : i64}
+// CHECK: {mr.parallel = 0 : i64, mr.vectorize = 4 : i64}
 // CHECK-LABEL: func @sum(
 // CHECK: %[[RESULT:.*]] = memref.alloc() : memref<f32>
 // CHECK-NOT: memref.store

@@ -1,0 +1,1 @@
+multiramp_pass(Normalize Normalize.cpp LINK MultiRampTransforms)

@@ -1,0 +1,50 @@
+#include "passes/PlanLaunches/GPU/Alignments.h"
+
+#include "lib/IR/Elements.h"
+#include "lib/IR/Requests.h"
+#include "lib/IR/Schedule.h"
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::plan;
+
+/// False if the type rules out that every row is aligned.
+static bool mayBeAligned(MemRefType type, int64_t elements) {
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  return succeeded(type.getStridesAndOffset(strides, offset)) &&
+         llvm::is_contained(strides, 1) &&
+         llvm::all_of(strides, [&](int64_t stride) {
+           return stride == 1 || ShapedType::isDynamic(stride) ||
+                  stride % elements == 0;
+         });
+}
+
+Alignments plan::findWantedAlignments(const Launch &launch,
+                                      const Machine &machine) {
+  Nest nest(launch.getOutermost());
+  Alignments alignments;
+  for (const MemoryAccess &access : nest.getAccesses()) {
+    Value memref = AccessOperands::of(access.op)->memref->get();
+    auto type = cast<MemRefType>(memref.getType());
+    if (isDefinedInside(memref, nest.getRoot()))
+      continue;
+    for (const NestLoop *loop : nest.loopsAround(access.op)) {
+      Schedule schedule = Schedule::of(loop->op);
+      int64_t lanes = schedule.launch      ? schedule.grain
+                      : schedule.lanes > 0 ? schedule.lanes
+                                           : getRequest(loop->op).front();
+      int64_t elements = lanes & -lanes;
+      if (elements == 1 || !mayBeAligned(type, elements))
+        continue;
+      Stride stride = nest.strideOf(access, loop->op);
+      if (!stride.isNear() || stride.estimate < 1)
+        continue;
+      int64_t wanted =
+          std::min(elements * elementByteSize(type), machine.vectorBits / 8);
+      int64_t &bytes = alignments[memref];
+      bytes = std::max(bytes, wanted);
+    }
+  }
+  return alignments;
+}

@@ -1,0 +1,19 @@
+#ifndef MULTIRAMP_PASSES_PLANLAUNCHES_GPU_ALIGNMENTS_H
+#define MULTIRAMP_PASSES_PLANLAUNCHES_GPU_ALIGNMENTS_H
+
+#include "lib/Machine/Machine.h"
+#include "passes/PlanLaunches/Common/Launch.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace multiramp::plan {
+
+/// Buffers, and the bytes to which their rows are aligned.
+using Alignments = llvm::MapVector<mlir::Value, int64_t>;
+
+/// What would make each dense access of a work-item a single wide one.
+Alignments findWantedAlignments(const Launch &launch, const Machine &machine);
+
+} // namespace multiramp::plan
+
+#endif // MULTIRAMP_PASSES_PLANLAUNCHES_GPU_ALIGNMENTS_H

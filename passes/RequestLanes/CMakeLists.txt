@@ -1,4 +1,0 @@
-multiramp_pass(RequestLanes
-  Candidates.cpp
-  RequestLanes.cpp
-  LINK MultiRampPlanLaunches)

@@ -1,0 +1,1 @@
+multiramp_pass(TransformLoops TransformLoops.cpp LINK MultiRampTransforms)

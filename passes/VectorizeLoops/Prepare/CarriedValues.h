@@ -1,0 +1,15 @@
+#ifndef MULTIRAMP_PASSES_VECTORIZELOOPS_PREPARE_CARRIEDVALUES_H
+#define MULTIRAMP_PASSES_VECTORIZELOOPS_PREPARE_CARRIEDVALUES_H
+
+#include "mlir/IR/Operation.h"
+
+namespace multiramp::vectorize {
+
+/// In each loop under `scope` that is to have lanes, removes the carried values
+/// that an iteration can compute again, and turns those that no iteration reads
+/// into reductions. Both would only slow a scalar loop down.
+void breakCarriedDependences(mlir::Operation *scope);
+
+} // namespace multiramp::vectorize
+
+#endif // MULTIRAMP_PASSES_VECTORIZELOOPS_PREPARE_CARRIEDVALUES_H

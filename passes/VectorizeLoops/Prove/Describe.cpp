@@ -1,0 +1,30 @@
+#include "passes/VectorizeLoops/Prove/Describe.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::vectorize;
+
+std::string vectorize::describe(StringRef kind, Location loc) {
+  auto place = loc->findInstanceOf<FileLineColLoc>();
+  if (!place)
+    return llvm::formatv("a {0}", kind);
+  return llvm::formatv("the {0} at {1}:{2}", kind, place.getLine(),
+                       place.getColumn());
+}
+
+std::string vectorize::describe(const MemoryAccess &access) {
+  StringRef kind = isa<memref::AtomicRMWOp>(access.op) ? "atomic"
+                   : access.writes                     ? "store"
+                                                       : "load";
+  return describe(kind, access.op->getLoc());
+}
+
+std::string vectorize::describeConflict(StringRef later, StringRef does,
+                                        StringRef earlier, StringRef did) {
+  return llvm::formatv(
+      "{0} {1} an element that {2} {3} in an earlier iteration", later, does,
+      earlier, did);
+}

@@ -1,0 +1,20 @@
+// The words in which a refusal names its cause.
+
+#ifndef MULTIRAMP_PASSES_VECTORIZELOOPS_PROVE_DESCRIBE_H
+#define MULTIRAMP_PASSES_VECTORIZELOOPS_PROVE_DESCRIBE_H
+
+#include "lib/Analysis/MemoryAccess.h"
+
+namespace multiramp::vectorize {
+
+/// Names an op by its kind and its line and column.
+std::string describe(llvm::StringRef kind, mlir::Location loc);
+std::string describe(const MemoryAccess &access);
+
+/// "`later` `does` an element that `earlier` `did` in an earlier iteration".
+std::string describeConflict(llvm::StringRef later, llvm::StringRef does,
+                             llvm::StringRef earlier, llvm::StringRef did);
+
+} // namespace multiramp::vectorize
+
+#endif // MULTIRAMP_PASSES_VECTORIZELOOPS_PROVE_DESCRIBE_H

@@ -1,0 +1,4 @@
+multiramp_unit_test(InsertChecksTests MLIR
+  ../Interpreter/Fixture.cpp
+  CallChecksTest.cpp
+  LINK MultiRampInterpreter MultiRampInsertChecks)

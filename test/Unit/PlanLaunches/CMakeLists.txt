@@ -1,5 +1,0 @@
-multiramp_unit_test(PlanLaunchesTests MLIR
-  ../Interpreter/Fixture.cpp
-  CallChecksTest.cpp
-  MappingTest.cpp
-  LINK MultiRampInterpreter MultiRampPlanLaunches)

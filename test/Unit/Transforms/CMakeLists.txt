@@ -1,0 +1,3 @@
+multiramp_unit_test(TransformsTests MLIR
+  MappingTest.cpp
+  LINK MultiRampTransforms)
