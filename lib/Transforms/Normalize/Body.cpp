@@ -8,6 +8,7 @@
 #include "lib/Transforms/Loops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -47,6 +48,21 @@ static LogicalResult delinearize(Address &address, IndexAnalysis &analysis,
   return success();
 }
 
+/// Whether each element of `view` lies within the shape of `buffer`, from which
+/// it derives. A `reinterpret_cast` can reach any part of the allocation, even
+/// through a source that shows only some of it.
+static bool staysWithin(Value view, Value buffer) {
+  if (isa_and_present<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
+          buffer.getDefiningOp()) ||
+      (isa<BlockArgument>(buffer) &&
+       isa<FunctionOpInterface>(buffer.getParentBlock()->getParentOp())))
+    return true;
+  for (; view != buffer; view = view.getDefiningOp()->getOperand(0))
+    if (view.getDefiningOp<memref::ReinterpretCastOp>())
+      return false;
+  return true;
+}
+
 /// A view that differs from iteration to iteration has no vector form, but its
 /// accesses do.
 static void foldView(Operation *op, IndexAnalysis &analysis, Operation *scope) {
@@ -56,7 +72,7 @@ static void foldView(Operation *op, IndexAnalysis &analysis, Operation *scope) {
   Value view = operands->memref->get();
   Address address =
       Address::resolve(analysis, view, operands->indices.getAsOperandRange());
-  if (address.buffer == view ||
+  if (address.buffer == view || !staysWithin(view, address.buffer) ||
       (address.isLinear && failed(delinearize(address, analysis, scope))) ||
       !llvm::all_of(address.subscripts, std::mem_fn(&Polynomial::isValid)))
     return;
