@@ -81,8 +81,8 @@ Residue IndexAnalysis::residueOfOpaque(Value scalar) {
   std::optional<Bounds> loop = boundsOfInductionVariable(scalar);
   if (!loop || mayWrap(loop->lower) || mayWrap(loop->step))
     return {};
-  return polynomial(loop->lower).residue() +
-         polynomial(loop->step).residue() * Residue();
+  Residue first = polynomial(loop->lower).residue();
+  return first + polynomial(loop->step).residue() * Residue();
 }
 
 Symbol
@@ -104,9 +104,9 @@ Symbol IndexAnalysis::variableFor(Value scalar) {
     Type type = scalar.getType();
     if (!type.isIntOrIndex() || isTooDeep())
       return std::pair(Interval(), Residue());
-    return std::pair(rangeOfOpaque(scalar).intersect(
-                         Interval::ofSignedBits(elementBitWidth(type))),
-                     residueOfOpaque(scalar));
+    Interval range = rangeOfOpaque(scalar).intersect(
+        Interval::ofSignedBits(elementBitWidth(type)));
+    return std::pair(range, residueOfOpaque(scalar));
   });
 }
 

@@ -32,9 +32,10 @@ struct Resolver {
     SmallVector<Polynomial, 2> outer;
     const Polynomial *inner = address.subscripts.begin();
     for (auto [dim, offset, stride] :
-         llvm::enumerate(view.getMixedOffsets(), view.getMixedStrides()))
-      outer.push_back(read(offset) +
-                      (dropped[dim] ? 0 : read(stride) * *inner++));
+         llvm::enumerate(view.getMixedOffsets(), view.getMixedStrides())) {
+      Polynomial start = read(offset);
+      outer.push_back(start + (dropped[dim] ? 0 : read(stride) * *inner++));
+    }
     address.subscripts = outer;
   }
 
@@ -139,8 +140,10 @@ SmallVector<Polynomial> multiramp::differencesBetween(
     IndexAnalysis &analysis, const Address &first, const Address &second,
     function_ref<Polynomial(const Polynomial &)> rename) {
   if (first.isLinear || second.isLinear ||
-      !hasDistinctElements(cast<MemRefType>(first.buffer.getType())))
-    return {rename(second.linear(analysis)) - first.linear(analysis)};
+      !hasDistinctElements(cast<MemRefType>(first.buffer.getType()))) {
+    Polynomial later = rename(second.linear(analysis));
+    return {later - first.linear(analysis)};
+  }
   SmallVector<Polynomial> differences;
   for (auto [lhs, rhs] : llvm::zip_equal(first.subscripts, second.subscripts))
     differences.push_back(rename(rhs) - lhs);

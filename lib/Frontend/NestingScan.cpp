@@ -78,7 +78,7 @@ bool isOpName(StringRef token, StringRef rest) {
   return rest.ltrim().take_front().find_first_of("=,}") == StringRef::npos;
 }
 
-class Scanner {
+class NestingScanner {
 public:
   void take(StringRef token, StringRef rest) {
     alias.bytes += token.size();
@@ -195,7 +195,7 @@ std::string multiramp::describeTooManyOps() {
 }
 
 std::optional<NestingFault> multiramp::scanNesting(StringRef text) {
-  Scanner scanner;
+  NestingScanner scanner;
   for (size_t offset = 0; offset < text.size();) {
     if (isSpace(text[offset])) {
       ++offset;

@@ -164,10 +164,11 @@ LogicalResult multiramp::verifySchedule(Operation *op) {
         return refuse() << "has no field " << entry.getName() << " that takes "
                         << entry.getValue();
   int64_t lanes = 1;
-  for (Operation *around = op; around; around = around->getParentOp())
-    if ((lanes *= std::max(countScheduledLanes(around),
-                           countRequestedLanes(around))) > maxLanesInNest)
+  for (Operation *around = op; around; around = around->getParentOp()) {
+    lanes *= std::max(countScheduledLanes(around), countRequestedLanes(around));
+    if (lanes > maxLanesInNest)
       return refuse() << "gives this nest more than the limit of "
                       << maxLanesInNest << " lanes";
+  }
   return success();
 }

@@ -21,10 +21,11 @@ using namespace multiramp::tools;
 namespace {
 
 /// An array's elements, at the strides that its parameter asks for.
-class Placement {
+class ArrayPlacement {
 public:
-  static Result<Placement> of(const Array &array, const Parameter &parameter) {
-    Placement placement;
+  static Result<ArrayPlacement> of(const Array &array,
+                                   const Parameter &parameter) {
+    ArrayPlacement placement;
     placement.sizes = array.sizes;
     placement.strides = chooseStrides(parameter, array.sizes);
     MULTIRAMP_LET(span, findSpan(array.type, array.sizes, placement.strides));
@@ -111,11 +112,12 @@ bool Reference::isKernel() const { return state->program.isKernel; }
 Result<std::vector<Output>>
 Reference::run(std::span<const Input> inputs) const {
   const Signature &signature = getSignature();
-  std::vector<Placement> placements(inputs.size());
+  std::vector<ArrayPlacement> placements(inputs.size());
   for (auto [position, parameter] : llvm::enumerate(signature.parameters)) {
     if (!parameter.isBuffer || inputs[position].sameAs)
       continue;
-    MULTIRAMP_LET(placement, Placement::of(inputs[position].array, parameter));
+    MULTIRAMP_LET(placement,
+                  ArrayPlacement::of(inputs[position].array, parameter));
     placements[position] = std::move(placement);
   }
   SmallVector<interp::Argument> arguments;

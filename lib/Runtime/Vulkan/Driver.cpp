@@ -7,9 +7,9 @@
 namespace multiramp::vulkan {
 namespace {
 
-class Backend : public backend::Backend {
+class VulkanBackend : public backend::Backend {
 public:
-  Backend(std::unique_ptr<Context> context, Placement placement)
+  VulkanBackend(std::unique_ptr<Context> context, Placement placement)
       : context(std::move(context)), placement(placement),
         frames(*this->context) {}
 
@@ -90,7 +90,7 @@ Driver::open(unsigned index, const DeviceOptions &options) {
   MULTIRAMP_LET(placement, parsePlacement(options.backend));
   MULTIRAMP_LET(instance, start());
   MULTIRAMP_LET(context, Context::open(instance, index));
-  return {std::make_unique<Backend>(std::move(context), placement)};
+  return {std::make_unique<VulkanBackend>(std::move(context), placement)};
 }
 
 } // namespace multiramp::vulkan

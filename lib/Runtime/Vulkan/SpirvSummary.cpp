@@ -180,7 +180,7 @@ private:
   Words builtInIds;
 };
 
-struct Scanner {
+struct ModuleScanner {
   void readDecoration(spv::Decoration decoration, int64_t value) {
     if (decoration == spv::Decoration::DescriptorSet)
       summary.sets = std::max(summary.sets, value + 1);
@@ -270,7 +270,7 @@ Result<SpirvSummary> SpirvSummary::read(std::string_view code,
       require(version <= (isVulkan13 ? 0x10600 : 0x10500),
               fmt::format("SPIR-V {}.{}", version >> 16, version >> 8 & 0xff),
               adapter));
-  MULTIRAMP_TRY(Scanner{summary, adapter}.readBody());
+  MULTIRAMP_TRY(ModuleScanner{summary, adapter}.readBody());
   return summary;
 }
 

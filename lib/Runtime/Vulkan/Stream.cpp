@@ -28,9 +28,9 @@ void FramePool::giveBack(std::unique_ptr<Frame> frame) {
 namespace {
 
 /// Gives its frame back as soon as it has run, since an event may live long.
-class Submission : public backend::Submission {
+class FrameSubmission : public backend::Submission {
 public:
-  Submission(FramePool &frames, std::unique_ptr<Frame> frame)
+  FrameSubmission(FramePool &frames, std::unique_ptr<Frame> frame)
       : frames(frames), frame(std::move(frame)) {}
 
   Result<void> wait() override {
@@ -61,7 +61,7 @@ public:
     const Adapter &adapter = frames.context.adapter;
     // The counter wraps at its own width.
     unsigned unused = 64 - adapter.timestampBits;
-    uint64_t ticks = endTicks - static_cast<Submission &>(start).endTicks;
+    uint64_t ticks = endTicks - static_cast<FrameSubmission &>(start).endTicks;
     auto signedTicks = static_cast<int64_t>(ticks << unused) >> unused;
     return std::chrono::nanoseconds(
         std::llround(static_cast<double>(signedTicks) *
@@ -111,7 +111,7 @@ Result<std::unique_ptr<backend::Submission>> Stream::submit(bool isTimed) {
   MULTIRAMP_TRY(ensureFrame());
   std::unique_ptr<Frame> full = std::move(frame);
   MULTIRAMP_TRY(full->submit(isTimed));
-  return {std::make_unique<Submission>(frames, std::move(full))};
+  return {std::make_unique<FrameSubmission>(frames, std::move(full))};
 }
 
 } // namespace multiramp::vulkan

@@ -42,7 +42,8 @@ static Value fromIndex(OpBuilder &builder, Value value, Type type,
 static Value findSimpleExtent(OpBuilder &builder, Location loc, Value lower,
                               Value upper) {
   IndexAnalysis analysis;
-  Polynomial extent = analysis.polynomial(upper) - analysis.polynomial(lower);
+  Polynomial end = analysis.polynomial(upper);
+  Polynomial extent = end - analysis.polynomial(lower);
   bool isOneValue = extent.terms().size() == 1 && extent.constantTerm() == 0 &&
                     extent.terms().front().coefficient == 1;
   if (extent.isValid() && (extent.range().isBounded() || isOneValue) &&

@@ -105,11 +105,12 @@ private:
       Address address = {touched.memref};
       for (Value subscript : touched.subscripts)
         address.subscripts.push_back(laneOf(subscript, corner));
-      if (touched.spread == TouchedElements::Spread::None)
+      if (touched.spread == TouchedElements::Spread::None) {
         noteAccess(op, touched.memref, address.subscripts);
-      else
-        noteElement(op, address.throughViews(analysis),
-                    distanceOf(touched, corner));
+      } else {
+        Address source = address.throughViews(analysis);
+        noteElement(op, source, distanceOf(touched, corner));
+      }
     }
   }
 
@@ -139,9 +140,9 @@ private:
       last.push_back(sizeOf(copy.getSource(), dimension) - 1);
     if (!llvm::all_of(last, [&](auto &end) { return prologue.isKnown(end); }))
       return;
+    Value zero = prologue.valueOf(0);
     for (const Polynomial &end : last)
-      ranges.unlessEmpty.emplace_back(prologue.valueOf(0),
-                                      prologue.valueOf(end + 1));
+      ranges.unlessEmpty.emplace_back(zero, prologue.valueOf(end + 1));
     for (Value buffer : copy->getOperands()) {
       noteAccess(copy, buffer, first);
       noteAccess(copy, buffer, last);
@@ -174,8 +175,8 @@ private:
       auto [entry, isNew] = extents.try_emplace(buffer);
       if (isNew)
         entry->second = MemRefExtent::build(prologue.b, buffer);
-      ranges.note(op, buffer, std::nullopt,
-                  prologue.remember(entry->second.count),
+      Polynomial count = prologue.remember(entry->second.count);
+      ranges.note(op, buffer, std::nullopt, count,
                   element - prologue.remember(entry->second.first));
     }
   }

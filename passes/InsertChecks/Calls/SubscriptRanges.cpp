@@ -89,8 +89,8 @@ Polynomial SubscriptRanges::lastOf(Value lower, Value upper, Value step) {
     return first + span.floorDiv(constant) * constant;
   if (!span.isValid())
     return span;
-  Index steps = Index(b, prologue.valueOf(span)) /
-                max(Index(b, prologue.valueOf(stride)), 1);
+  Index distance(b, prologue.valueOf(span));
+  Index steps = distance / max(Index(b, prologue.valueOf(stride)), 1);
   return first + prologue.remember(steps.getValue(b)) * stride;
 }
 

@@ -134,7 +134,8 @@ private:
 
     auto emitBody = [&](gpu::GPUFuncOp kernel) {
       Index group = getGroupNumber();
-      Index first = group * groupSize + getLocalId();
+      Index groupStart = group * groupSize;
+      Index first = groupStart + getLocalId();
       auto takeItem = [&](const Index &item, ValueRange accumulator) {
         SmallVector<Index> grain = mapping.locate(item);
         if (!mapping.overhangs())
@@ -143,7 +144,8 @@ private:
                [&] { emitGrain(variant, grain, {}); });
         return ValueList();
       };
-      scf::ForOp walk = emitFor(b, first, items, getGroupCount() * groupSize,
+      Index stride = getGroupCount() * groupSize;
+      scf::ForOp walk = emitFor(b, first, items, stride,
                                 combiner.emptyAccumulator(b), takeItem);
       scratch.assignSlices(walk, first);
       if (reduces())

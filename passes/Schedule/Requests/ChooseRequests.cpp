@@ -120,10 +120,13 @@ private:
 
   const NestLoop *findDensest() {
     const NestLoop *best = nullptr;
-    for (const NestLoop *loop : candidates)
-      if ((accesses.empty() || isDenseSomewhere(*loop)) &&
-          (!best || costOf(*loop) < costOf(*best)))
+    for (const NestLoop *loop : candidates) {
+      if (!accesses.empty() && !isDenseSomewhere(*loop))
+        continue;
+      auto cost = costOf(*loop);
+      if (!best || cost < costOf(*best))
         best = loop;
+    }
     return best;
   }
 

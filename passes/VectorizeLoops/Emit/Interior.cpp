@@ -60,10 +60,11 @@ private:
 
   Verdict either(Verdict lhs, Verdict rhs) {
     Verdict any{create<arith::OrIOp>(lhs.holds, rhs.holds)};
-    if (lhs.room || rhs.room)
-      any.room =
-          create<arith::SelectOp>(lhs.holds, lhs.room ? lhs.room : number(-1),
-                                  rhs.room ? rhs.room : number(-1));
+    if (lhs.room || rhs.room) {
+      Value first = lhs.room ? lhs.room : number(-1);
+      Value second = rhs.room ? rhs.room : number(-1);
+      any.room = create<arith::SelectOp>(lhs.holds, first, second);
+    }
     return any;
   }
 
@@ -75,8 +76,8 @@ private:
   }
 
   Value stepsBetween(Value from, Value to, int64_t step) {
-    return create<arith::DivUIOp>(create<arith::SubIOp>(to, from),
-                                  number(step));
+    Value distance = create<arith::SubIOp>(to, from);
+    return create<arith::DivUIOp>(distance, number(step));
   }
 
   Value roomBeforeWrapping(const Polynomial &side, Value value, int64_t slope) {
@@ -216,9 +217,9 @@ ValueList TileEmitter::emitInteriorAndBorders(scf::ForOp loop, Value trips,
                        return next;
                      });
 
-  Value tiles = builder.createOrFold<arith::CeilDivUIOp>(
-      loc, builder.createOrFold<arith::MaxSIOp>(loc, trips, zero),
-      index(loc, lanes));
+  Value iterations = builder.createOrFold<arith::MaxSIOp>(loc, trips, zero);
+  Value tiles = builder.createOrFold<arith::CeilDivUIOp>(loc, iterations,
+                                                         index(loc, lanes));
   ValueList starts(carried);
   starts.push_back(zero);
   auto runs = scf::WhileOp::create(builder, loc, ValueRange(starts).getTypes(),
@@ -232,9 +233,9 @@ ValueList TileEmitter::emitInteriorAndBorders(scf::ForOp loop, Value trips,
   builder.setInsertionPointToStart(runs.getAfterBody());
   ValueRange running = runs.getAfterArguments();
   // The clamp never changes the value, but tells range analysis its bounds.
-  Value done = arith::MinSIOp::create(
-      builder, loc, arith::MaxSIOp::create(builder, loc, running.back(), zero),
-      index(loc, (mostTrips - 1) / lanes));
+  Value done = arith::MaxSIOp::create(builder, loc, running.back(), zero);
+  done = arith::MinSIOp::create(builder, loc, done,
+                                index(loc, (mostTrips - 1) / lanes));
   ValueList next =
       emitRun(loop, done, trips, running.drop_back(), /*isOnlyTile=*/false);
   scf::YieldOp::create(builder, loc, next);

@@ -76,10 +76,12 @@ ValueList TileEmitter::emitTile(scf::ForOp loop, Value first, int64_t lanes,
     }
     DimSet dims = dimsOf(running) | dim;
     Value part = get(reduction->contribution(), dims);
-    if (runs.value)
+    if (runs.value) {
+      Value mask = context.lanes.spread(runs, dims);
       part = arith::SelectOp::create(
-          builder, loc, context.lanes.spread(runs, dims), part,
+          builder, loc, mask, part,
           createIdentity(builder, loc, reduction->kind, part.getType()));
+    }
     sum = context.lanes.reduce(reduction->kind, {part, dims},
                                {sum, dimsOf(running)}, reduction->flags);
   }
@@ -112,9 +114,9 @@ ValueList TileEmitter::emitRagged(scf::ForOp loop, ValueRange carried) {
   Location loc = loop.getLoc();
   Value zero = index(loc, 0);
   LaneValue trips = lanesOf(loop.getUpperBound());
+  Value activeTrips = context.lanes.whereActive(trips, zero);
   trips.value = arith::MaxSIOp::create(
-      builder, loc, context.lanes.whereActive(trips, zero),
-      context.lanes.spread({zero}, trips.dims));
+      builder, loc, activeTrips, context.lanes.spread({zero}, trips.dims));
   Value longest = context.lanes.reduce(CombiningKind::MAXSI, trips, {zero});
   LoopPlan *vector = plan.vectorLoop(loop);
   int64_t lanes = vector ? vector->lanes : 1;

@@ -45,9 +45,9 @@ void TileEmitter::emitShearedTile(scf::ForOp loop, Value position,
   // Counting from a constant makes these cheap to compute in narrow lanes.
   auto require = [&](CmpIPredicate predicate, Value bound) {
     Value left = builder.createOrFold<arith::SubIOp>(loc, bound, position);
+    Value offsets = countFrom(index(loc, 0));
     context.lanes = context.lanes.where(
-        {arith::CmpIOp::create(builder, loc, predicate,
-                               countFrom(index(loc, 0)),
+        {arith::CmpIOp::create(builder, loc, predicate, offsets,
                                context.lanes.spread({left}, dims)),
          dims});
   };
@@ -106,9 +106,10 @@ void TileEmitter::emitSheared(scf::ForOp loop, Value trips) {
     emitEnd(zero, index(loc, head), /*isHead=*/true);
     // Remarks describe the full tile.
     accesses = std::move(described);
+    Value afterHead =
+        builder.createOrFold<arith::MaxSIOp>(loc, add(trips, -head), zero);
     Value tiles = builder.createOrFold<arith::DivUIOp>(
-        loc, builder.createOrFold<arith::MaxSIOp>(loc, add(trips, -head), zero),
-        index(loc, vector.lanes));
+        loc, afterHead, index(loc, vector.lanes));
     auto startOf = [&](Value tile) {
       return add(builder.createOrFold<arith::MulIOp>(loc, tile,
                                                      index(loc, vector.lanes)),
@@ -119,7 +120,8 @@ void TileEmitter::emitSheared(scf::ForOp loop, Value trips) {
                       /*isHead=*/false);
       return ValueList();
     });
-    emitEnd(startOf(tiles), add(trips, reach), /*isHead=*/false);
+    Value tail = startOf(tiles);
+    emitEnd(tail, add(trips, reach), /*isHead=*/false);
     for (Operation *op : invariants)
       absorbed.erase(op);
     return ValueList();

@@ -222,8 +222,10 @@ void InteriorFinder::visitDivision(Operation *op) {
 /// 32-bit arithmetic is as good as `index` arithmetic where it does not wrap.
 void InteriorFinder::visitNarrowOp(Operation *op) {
   Value result = op->getResult(0), source = op->getOperand(0);
-  if (!result.getType().isInteger(32) ||
-      analysis.polynomial(result) != analysis.variableFor(result))
+  if (!result.getType().isInteger(32))
+    return;
+  Polynomial known = analysis.polynomial(result);
+  if (known != analysis.variableFor(result))
     return;
   Polynomial value = valueOf(source);
   if (op->getNumOperands() == 2) {

@@ -22,3 +22,4 @@ func.func @collapsed_column(%width: index, %in: memref<?x?xi32> {llvm.noalias}, 
   }
   return
 }
+// LAUNCH: grid

@@ -45,10 +45,6 @@ TEST(Unsupported, OpsAndTypes) {
        "must round to the nearest"},
       {"%r = memref.alloca() {alignment = 8192} : memref<4xi8>",
        "limit of 4096 bytes of alignment"},
-      {"%r = scf.parallel (%i) = (%c0) to (%n) step (%c1) init(%x) -> $X { "
-       "scf.reduce(%x : $X) { ^b(%l: $X, %r: $X): scf.reduce.return %l : $X }}"
-       " memref.store %one, %r[%k] : $X",
-       "cannot reduce memrefs"},
       {"%r = arith.extsi %one : i32 to i128", "the type 'i128'"},
       {"%r = ub.poison : f8E4M3FN", "the type 'f8E4M3FN'"},
       {"%r = ub.poison : complex<f32>", "the type 'complex<f32>'"},
@@ -100,18 +96,25 @@ TEST(Unsupported, Kernels) {
                 {"vulkan", "sm_90", "gfx942"});
 }
 
-TEST(Unsupported, LaunchesWithVectorsRunOnlyOnACPU) {
+using OddPrograms = OnEachDevice;
+
+TEST_P(OddPrograms, ParallelLoopReducesVectors) {
   Source sum = makeProgram(
       "%v = vector.load %x[%k] : $X, $V "
       "%s = scf.parallel (%i) = (%c0) to (%n) step (%c1) init(%v) -> $V { "
       "scf.reduce(%v : $V) { ^b(%l: $V, %r: $V): "
       "%u = arith.addi %l, %r : $V scf.reduce.return %u : $V } } "
       "vector.store %s, %x[%c0] : $X, $V");
-  EXPECT_TRUE(agrees(sum, *Device::open("cpu"), 100000, 3));
-  expectRefusal(sum, 2, "reduces vectors", {"vulkan", "sm_90", "gfx942"});
+  EXPECT_TRUE(agrees(sum, *device, 50000, 3));
 }
 
-using OddPrograms = OnEachDevice;
+TEST_P(OddPrograms, ParallelLoopReducesMemrefs) {
+  Source source = makeProgram(
+      "%r = scf.parallel (%i) = (%c0) to (%n) step (%c1) init(%x) -> $X { "
+      "scf.reduce(%x : $X) { ^b(%l: $X, %r: $X): scf.reduce.return %l : $X }}"
+      " memref.store %one, %r[%k] : $X");
+  EXPECT_TRUE(agrees(source, *device, 1000, 3));
+}
 
 TEST_P(OddPrograms, SwitchComparesAllBits) {
   Source source = makeProgram(

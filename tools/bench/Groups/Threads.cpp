@@ -9,7 +9,7 @@ using namespace multiramp::bench;
 
 namespace {
 
-struct Case {
+struct ThreadedCase {
   const char *name;
   const char *path;
   const char *words;
@@ -22,7 +22,7 @@ constexpr const char *kSaxpy = "tools/bench/kernels/saxpy.mlir";
 constexpr const char *kSgemm = "tools/bench/kernels/sgemm_6x64.mlir";
 constexpr const char *kSum = "test/Kernels/parallel_sum.mlir";
 
-constexpr Case kCases[] = {
+constexpr ThreadedCase kCases[] = {
     {"sgemm-384", kSgemm, "rand:384x384 rand:384x384 rand:384x384", kLarge},
     {"blur-2000x2000", "test/Kernels/blur_clamped.mlir",
      "rand:2000x2000 zeros:2000x2000", kLarge},
@@ -36,7 +36,7 @@ constexpr Case kCases[] = {
     {"sum-65536", kSum, "7 rand:65536", kSmall},
 };
 
-Result<void> runCase(Suite &suite, const Case &example) {
+Result<void> runCase(Suite &suite, const ThreadedCase &example) {
   if (std::thread::hardware_concurrency() < 2)
     return suite.skip("this machine has one thread");
   MULTIRAMP_LET(source, readSource(example.path));
@@ -59,7 +59,7 @@ Result<void> bench::addThreads(Suite &suite) {
                      "`Queue::call` on a device with two threads and on one "
                      "with one. A large launch should gain,\nand a small one "
                      "should not lose.");
-  for (const Case &example : kCases)
+  for (const ThreadedCase &example : kCases)
     MULTIRAMP_TRY(suite.addRow(std::string("threads/") + example.name,
                                [&] { return runCase(suite, example); }));
   return {};

@@ -18,13 +18,13 @@ constexpr std::pair<int, int> kTiles[] = {{4, 4},   {8, 8},   {8, 16},
                                           {32, 32}, {64, 16}, {64, 64}};
 constexpr unsigned kElementBytes[] = {1, 2, 4, 8};
 
-struct Sweep {
+struct SizeSweep {
   Operands operands;
   /// One contender for each tile, named after it.
   Match match;
 };
 
-Result<Sweep> makeSweep(Suite &suite, unsigned bytes) {
+Result<SizeSweep> makeSweep(Suite &suite, unsigned bytes) {
   MULTIRAMP_LET(first, makeTranspose(bytes, 1, 1));
   MULTIRAMP_LET(words, findCase(first));
   MULTIRAMP_LET(compiled, compileNatively(first));
@@ -42,7 +42,7 @@ Result<Sweep> makeSweep(Suite &suite, unsigned bytes) {
   clang.isRival = false;
   match.contenders.push_back(clang);
   MULTIRAMP_TRY(operands.checkAgreement(match.contenders));
-  return Sweep{std::move(operands), std::move(match)};
+  return SizeSweep{std::move(operands), std::move(match)};
 }
 
 Result<void> compareBestTiles(Suite &suite, unsigned bytes) {

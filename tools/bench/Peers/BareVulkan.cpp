@@ -22,7 +22,7 @@ struct PushConstants {
   int64_t yLength;
 };
 
-class Recorder : public BareSaxpy {
+class CommandRecorder : public BareSaxpy {
 public:
   Result<void> openDevice() {
     MULTIRAMP_LET(library, Library::open("libvulkan.so.1"));
@@ -132,7 +132,7 @@ private:
 Result<std::unique_ptr<BareSaxpy>>
 BareSaxpy::create(const Artifact &artifact, float a,
                   std::span<const float> start) {
-  auto recorder = std::make_unique<Recorder>();
+  auto recorder = std::make_unique<CommandRecorder>();
   MULTIRAMP_TRY(recorder->openDevice());
   MULTIRAMP_TRY(recorder->loadKernel(artifact));
   MULTIRAMP_TRY(recorder->placeArguments(a, start));
