@@ -23,6 +23,8 @@ from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-22"
 SECONDS_KEPT_UNUSED = 30 * 24 * 3600
+# Even with --quiet, it counts through the commands of a file that has several.
+PROGRESS_LINE = re.compile(r"^\[\d+/\d+\] \(\d+/\d+\) Processing file .*\n", re.M)
 
 
 @functools.cache
@@ -94,8 +96,9 @@ class Linter:
                 check=False,
             )
             # A plugin that does not load is only mentioned, so output is a failure.
-            if done.returncode != 0 or done.stdout:
-                print(done.stdout, end="", flush=True)
+            output = PROGRESS_LINE.sub("", done.stdout)
+            if done.returncode != 0 or output:
+                print(output, end="", flush=True)
                 return False
             names = read_depfile(Path(depfile.name))
         self.record_clean(source, [self.build / name for name in names])
