@@ -163,7 +163,10 @@ static Index estimateCost(ImplicitLocOpBuilder &b, Block &block,
 }
 
 Index Launch::estimateCost(const DenseSet<Value> &unknown) const {
-  return ::estimateCost(b, *getInnermost().getBody(), [&](Value bound) {
+  // Each point also advances the induction variable, and tests it.
+  constexpr int64_t loopControl = 2;
+  auto isKnown = [&](Value bound) {
     return !isDefinedInside(bound, getOutermost()) && !unknown.contains(bound);
-  });
+  };
+  return ::estimateCost(b, *getInnermost().getBody(), isKnown) + loopControl;
 }

@@ -20,7 +20,12 @@ static int64_t estimateOpsPerCycle(scf::ForOp launch, const Machine &machine) {
       together *= getRequest(dimension).front();
     lanes = std::max(lanes, together);
   });
-  return machine.issueWidth * std::min(lanes, machine.lanesInRegister(32));
+  // Work that is worth sharing does not fit in the first-level cache, and the
+  // next level delivers about a cache line in a cycle, however wide a register.
+  constexpr int64_t lanesInCacheLine = 16;
+  return std::min(machine.issueWidth *
+                      std::min(lanes, machine.lanesInRegister(32)),
+                  lanesInCacheLine);
 }
 
 /// Without an identity, a task starts from one point that is peeled off its
