@@ -1,5 +1,10 @@
 find_package(GTest REQUIRED)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # It sees the `else` inside an assertion of GoogleTest that follows an `if`.
+  add_compile_options(-Wno-dangling-else)
+endif()
+
 # No test touches the user's cache. CTest reads this file before it runs any.
 set(MULTIRAMP_TEST_CACHE ${CMAKE_CURRENT_BINARY_DIR}/cache)
 file(CONFIGURE OUTPUT Environment.cmake CONTENT

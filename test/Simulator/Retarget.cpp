@@ -28,10 +28,11 @@ public:
     b.SetInsertPoint(&instruction);
     ++site;
     if (auto *load = dyn_cast<LoadInst>(&instruction))
-      check(*load, 0, load->getType(), load->isAtomic() ? hooks::Atomic : 0);
+      check(*load, 0, load->getType(),
+            load->isAtomic() ? uint32_t{hooks::Atomic} : 0);
     else if (auto *store = dyn_cast<StoreInst>(&instruction))
       check(*store, 1, store->getValueOperand()->getType(),
-            hooks::Writes | (store->isAtomic() ? hooks::Atomic : 0));
+            hooks::Writes | (store->isAtomic() ? uint32_t{hooks::Atomic} : 0));
     else if (auto *update = dyn_cast<AtomicRMWInst>(&instruction))
       check(*update, 0, update->getType(), hooks::Writes | hooks::Atomic);
     else if (auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction))

@@ -35,6 +35,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     COMPILE_OPTIONS "-O3;-march=x86-64-v3")
   set_source_files_properties(Peers/Intrinsics/Avx512.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-march=x86-64-v4;-mavx512vnni")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC 12 warns of the undefined registers in its own intrinsics, and of a static
+    # array that only a generic lambda reads.
+    set_property(SOURCE Peers/Intrinsics/Avx2.cpp Peers/Intrinsics/Avx512.cpp APPEND
+      PROPERTY COMPILE_OPTIONS -Wno-uninitialized -Wno-unused-but-set-variable)
+  endif()
 endif()
 
 # `tools/dev bench` unpacks Halide here.
