@@ -22,7 +22,7 @@ static int64_t estimateOpsPerCycle(scf::ForOp launch, const Machine &machine) {
   });
   // Work that is worth sharing does not fit in the first-level cache, and the
   // next level delivers about a cache line in a cycle, however wide a register.
-  constexpr int64_t lanesInCacheLine = 16;
+  int64_t lanesInCacheLine = machine.lineBytes * 8 / 32;
   return std::min(machine.issueWidth *
                       std::min(lanes, machine.lanesInRegister(32)),
                   lanesInCacheLine);

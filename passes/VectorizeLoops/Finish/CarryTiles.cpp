@@ -2,6 +2,7 @@
 
 #include "lib/Analysis/Buffers.h"
 #include "lib/Analysis/MemoryAccess.h"
+#include "lib/Transforms/Loops.h"
 #include "lib/Transforms/Rules/SplitAccumulation.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -72,8 +73,7 @@ static Value carry(PatternRewriter &rewriter, scf::ForOp loop, Value start,
   auto yield = [&](OpBuilder &, Location, ArrayRef<BlockArgument> running) {
     return SmallVector<Value>{advance(running.front())};
   };
-  Operation *wider =
-      *loop.replaceWithAdditionalYields(rewriter, start, false, yield);
+  scf::ForOp wider = addCarriedValues(rewriter, loop, start, yield);
   rewriter.setInsertionPointAfter(wider);
   return wider->getResults().back();
 }
