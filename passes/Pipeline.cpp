@@ -1,6 +1,7 @@
 #include "multiramp/Passes/Pipeline.h"
 
 #include "lib/Machine/Target.h"
+#include "lib/Transforms/FloatFlags.h"
 #include "multiramp/Passes/ExpandMath.h"
 #include "multiramp/Passes/FlattenRamps.h"
 #include "multiramp/Passes/InsertChecks.h"
@@ -19,10 +20,10 @@ using namespace mlir;
 using namespace multiramp;
 
 namespace {
-struct AfterPlanning : PassWrapper<AfterPlanning, OperationPass<ModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AfterPlanning)
+struct CallbackPass : PassWrapper<CallbackPass, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CallbackPass)
 
-  explicit AfterPlanning(std::function<LogicalResult(ModuleOp)> callback)
+  explicit CallbackPass(std::function<LogicalResult(ModuleOp)> callback)
       : callback(std::move(callback)) {}
 
   void runOnOperation() override {
@@ -45,9 +46,19 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
       return found.error();
     machine = found->machine;
   }
+  if (options.checked && options.unchecked)
+    return Error{"a program cannot be both checked and unchecked"};
+  if (options.floatMode > FloatMode::Fast)
+    return Error{"unknown float mode"};
   if (options.checked && machine.isGPU)
     return Error{"checked mode is for a CPU; check the program there, and "
                  "compile it for a GPU without"};
+
+  if (FloatMode mode = options.floatMode; mode != FloatMode::Exact)
+    passes.addPass(std::make_unique<CallbackPass>([mode](ModuleOp module) {
+      addFloatFlags(module, mode);
+      return success();
+    }));
 
   // The checks come before normalization, which folds the user's views away.
   if (options.checked)
@@ -66,7 +77,7 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
     passes.addPass(createRequestLanesPass({.vectorBits = options.vectorBits}));
   }
   if (options.afterPlanning)
-    passes.addPass(std::make_unique<AfterPlanning>(options.afterPlanning));
+    passes.addPass(std::make_unique<CallbackPass>(options.afterPlanning));
 
   // The host code of a GPU program stays scalar.
   OpPassManager &kernels =
@@ -103,6 +114,19 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
       llvm::cl::desc("Give requests to the loop nests that have none")};
   Option<bool> checked{*this, "runtime-checks",
                        llvm::cl::desc("Compile in checked mode")};
+  Option<bool> asWritten{*this, "as-written",
+                         llvm::cl::desc("Keep the loops as they are written")};
+  Option<bool> unchecked{
+      *this, "unchecked",
+      llvm::cl::desc("Keep only the checks at the start of a call")};
+  Option<FloatMode> floatMode{
+      *this, "float-mode", llvm::cl::desc("The flags to add to every float op"),
+      llvm::cl::init(FloatMode::Exact),
+      llvm::cl::values(
+          clEnumValN(FloatMode::Exact, "exact", "None"),
+          clEnumValN(FloatMode::Contract, "contract", "contract"),
+          clEnumValN(FloatMode::Reassociate, "reassociate", "reassoc"),
+          clEnumValN(FloatMode::Fast, "fast", "Both"))};
   Option<std::string> target{
       *this, "target", llvm::cl::desc("Run what the JIT runs for this target")};
 };
@@ -118,6 +142,9 @@ buildFromFlags(OpPassManager &passes, StringRef text,
       buildPipeline(passes, {.target = flags.target,
                              .checked = flags.checked,
                              .requestLanes = flags.requestLanes,
+                             .asWritten = flags.asWritten,
+                             .unchecked = flags.unchecked,
+                             .floatMode = flags.floatMode,
                              .vectorBits = flags.vectorBits,
                              .vectorRegisters = flags.vectorRegisters,
                              .maxLanes = flags.maxLanes});

@@ -50,5 +50,8 @@ multiramp::loadProgram(MLIRContext &context, const Source &source,
                          std::move(*signature),
                          options.checked,
                          options.requestLanes,
-                         options.flushDenormals};
+                         options.flushDenormals,
+                         options.asWritten,
+                         options.unchecked,
+                         options.floatMode};
 }

@@ -26,6 +26,9 @@ struct PreparedProgram {
   bool checked = false;
   bool requestLanes = false;
   bool flushDenormals = false;
+  bool asWritten = false;
+  bool unchecked = false;
+  FloatMode floatMode = FloatMode::Exact;
 
   /// Looks the entry up, since passes may replace the op.
   mlir::FunctionOpInterface getEntry() const;

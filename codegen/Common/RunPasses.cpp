@@ -26,6 +26,9 @@ multiramp::runPipeline(PreparedProgram &program, const Target &target,
       buildPipeline(passes, {.target = target.name,
                              .checked = program.checked,
                              .requestLanes = program.requestLanes,
+                             .asWritten = program.asWritten,
+                             .unchecked = program.unchecked,
+                             .floatMode = program.floatMode,
                              .afterPlanning = std::move(afterPlanning)});
   if (!built)
     return program.module->emitError() << built.error().message;

@@ -67,7 +67,9 @@ enum {
   /* Where a part of the function runs. */
   MR_REMARK_LAUNCH = 3,
   /* More detail on the preceding remark. */
-  MR_REMARK_NOTE = 4
+  MR_REMARK_NOTE = 4,
+  /* The schedule that was chosen for a loop nest. */
+  MR_REMARK_SCHEDULE = 5
 };
 
 typedef struct MrRemark {

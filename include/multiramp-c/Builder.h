@@ -89,8 +89,8 @@ MrValue mrBuilderApply(MrBuilder *builder, MrOp op, const MrValue *operands,
                        size_t count);
 MrValue mrBuilderUnary(MrBuilder *builder, MrOp op, MrValue x);
 MrValue mrBuilderBinary(MrBuilder *builder, MrOp op, MrValue x, MrValue y);
-/* Converts as C does. A float that is converted to an integer must fit that
- * integer type. */
+/* Converts as C does, except that a float saturates at the limits of an integer
+ * type, and NaN gives 0. */
 MrValue mrBuilderCast(MrBuilder *builder, MrType type, MrValue x);
 /* Reinterprets the bits of `x` as another type of the same size. */
 MrValue mrBuilderBitcast(MrBuilder *builder, MrType type, MrValue x);
@@ -100,7 +100,7 @@ MrType mrBuilderGetType(const MrBuilder *builder, MrValue value);
 /* Memory. Subscripts may have any integer type. A variable takes no
  * subscripts. */
 
-/* Creates an uninitialized row-major array. It lives until the end of the
+/* Creates a row-major array of zeros. It lives until the end of the
  * current loop or branch, and each iteration has its own. */
 MrArray mrBuilderScratch(MrBuilder *builder, MrType type, const MrValue *sizes,
                          size_t rank);
@@ -128,9 +128,10 @@ MrValue mrBuilderCompareAndSwap(MrBuilder *builder, MrArray array,
 /* Begins a loop whose iterations run in order, and returns its counter. */
 MrValue mrBuilderBeginLoop(MrBuilder *builder, MrRange range);
 void mrBuilderEndLoop(MrBuilder *builder);
-/* Begins a loop whose iterations the caller promises are independent, apart
- * from atomics and reductions. Fills `counters` with one counter for each
- * range, outermost first. */
+/* Begins a loop whose iterations may run at once. It gives the result of
+ * running them in order, except for the order of atomics and reductions. Plain
+ * stores must not meet other iterations' accesses through subscripts that were
+ * loaded. Fills `counters` with one counter for each range, outermost first. */
 void mrBuilderBeginParallel(MrBuilder *builder, const MrRange *ranges,
                             size_t count, MrValue *counters);
 void mrBuilderEndParallel(MrBuilder *builder);
@@ -142,6 +143,10 @@ void mrBuilderEndIf(MrBuilder *builder);
 void mrBuilderBeginWhile(MrBuilder *builder);
 void mrBuilderBeginDo(MrBuilder *builder, MrValue condition);
 void mrBuilderEndWhile(MrBuilder *builder);
+/* Fails the call with `message` unless `condition` holds. If the arguments
+ * decide the condition, the call is refused before it writes anything. */
+void mrBuilderAssert(MrBuilder *builder, MrValue condition,
+                     const char *message);
 /* Performs `variable = op(variable, value)`. Inside a parallel loop, on a
  * variable from outside it, this is a reduction. The loop must then use only
  * one op on that variable, and must not read it. */

@@ -3,6 +3,7 @@
 #ifndef MULTIRAMP_C_JIT_H
 #define MULTIRAMP_C_JIT_H
 
+#include "multiramp-c/Ops.h"
 #include "multiramp-c/Queue.h"
 
 #ifdef __cplusplus
@@ -37,9 +38,10 @@ typedef struct MrCompileOptions {
   const char *entry;
   /* Makes it an error for a request to stay scalar. */
   bool strict;
-  /* Makes the kernel test each subscript, divisor and step as it runs. */
+  /* For debugging on a CPU: runs in scalar order on one thread, reports the
+   * first failure, and finds the races that only data decide. */
   bool checked;
-  /* Adds a request to each loop nest that has none. */
+  /* Chooses lanes for the nests that have no request, even with `asWritten`. */
   bool requestLanes;
   const MrConstant *constants;
   size_t constantCount;
@@ -48,6 +50,16 @@ typedef struct MrCompileOptions {
   size_t settingCount;
   /* Lets the kernel treat denormal operands and results as zero. */
   bool flushDenormals;
+  /* Never read: callers whose struct ends above have padding here. */
+  uint8_t padding[7];
+  /* Loops are not fused, blocked, packed or given threads, and only requests
+   * get lanes. */
+  bool asWritten;
+  /* Keeps only the checks at the start of a call, and trusts parallel loops. It
+   * excludes `checked`. */
+  bool unchecked;
+  /* Adds the freedoms of this mode to every float operation. */
+  MrFloatMode floatMode;
 } MrCompileOptions;
 
 typedef int32_t MrOutputForm;

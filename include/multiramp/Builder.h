@@ -91,8 +91,8 @@ public:
   /// Gives a literal an explicit type.
   Value constant(ScalarType type, const Value &literal);
   Value apply(Op op, const Values &operands);
-  /// Converts as C++ does. A float that is converted to an integer must fit
-  /// that integer type.
+  /// Converts as C++ does, except that a float saturates at the limits of an
+  /// integer type, and NaN gives 0.
   Value cast(ScalarType type, const Value &x);
   /// Reinterprets the bits of `x` as another type of the same size.
   Value bitcast(ScalarType type, const Value &x);
@@ -104,7 +104,7 @@ public:
 
   //===--- Memory ---===//
 
-  /// Creates an uninitialized row-major array. It lives until the end of the
+  /// Creates a row-major array of zeros. It lives until the end of the
   /// current loop or branch, and each iteration has its own.
   Array scratch(ScalarType type, const Values &sizes);
   /// Creates a mutable scalar with the type of `initial`. It has the same
@@ -139,8 +139,10 @@ public:
   Value beginLoop(const Range &range, const Lanes &lanes = {});
   void endLoop();
 
-  /// Begins a loop whose iterations the caller promises are independent, apart
-  /// from atomics and reductions. Returns one counter for each range.
+  /// Begins a loop whose iterations may run at once. It gives the result of
+  /// running them in order, except for the order of atomics and reductions.
+  /// Plain stores must not meet other iterations' accesses through subscripts
+  /// that were loaded. Returns one counter for each range.
   Values beginParallel(const Ranges &ranges, const Lanes &lanes = {});
   void endParallel();
 
@@ -153,6 +155,10 @@ public:
   void beginWhile();
   void beginDo(const Value &condition);
   void endWhile();
+
+  /// Fails the call with `message` unless `condition` holds. If the arguments
+  /// decide the condition, the call is refused before it writes anything.
+  void assertThat(const Value &condition, const std::string &message);
 
   /// Performs `variable = op(variable, value)`. Inside a parallel loop, on a
   /// variable from outside it, this is a reduction. The loop must then use only

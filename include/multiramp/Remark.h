@@ -22,6 +22,8 @@ enum class RemarkKind : uint8_t {
   Launch,
   /// More detail on the preceding remark.
   Note,
+  /// The schedule that was chosen for a loop nest.
+  Schedule,
 };
 
 struct Remark {

@@ -3,6 +3,7 @@
 #ifndef MULTIRAMP_SOURCE_H
 #define MULTIRAMP_SOURCE_H
 
+#include "multiramp/FloatMode.h"
 #include "multiramp/Options.h"
 #include "multiramp/Result.h"
 
@@ -54,11 +55,11 @@ struct CompileOptions {
   std::string entry = {};
   /// Makes it an error for a request to stay scalar.
   bool strict = false;
-  /// Makes the kernel test each subscript, divisor and step as it runs, and
-  /// fail the call instead of having undefined behaviour. The kernel runs
-  /// slower.
+  /// For debugging on a CPU: runs in scalar order on one thread, reports the
+  /// first failure, and finds the races that only data decide. The kernel runs
+  /// much more slowly.
   bool checked = false;
-  /// Adds a request to each loop nest that has none.
+  /// Chooses lanes for the nests that have no request, even with `asWritten`.
   bool requestLanes = false;
   /// Scalar parameters to fix at compile time, as in `{{"n", 1024}, {3, 0.5}}`.
   std::vector<FixedArgument> constants = {};
@@ -68,6 +69,15 @@ struct CompileOptions {
   /// Lets the kernel treat denormal operands and results as zero, which some
   /// processors compute with far more quickly.
   bool flushDenormals = false;
+  /// Loops are not fused, blocked, packed or given threads, and only requests
+  /// get lanes.
+  bool asWritten = false;
+  /// Keeps only the checks at the start of a call, and trusts parallel loops. A
+  /// mistake that data decide is then undefined behaviour. It excludes
+  /// `checked`.
+  bool unchecked = false;
+  /// Adds the freedoms of this mode to every float operation.
+  FloatMode floatMode = FloatMode::Exact;
 };
 
 /// The kinds of output that `JIT::emit` can produce.

@@ -21,6 +21,8 @@ RemarkKind toRemarkKind(RemarkTag tag) {
     return RemarkKind::Serialized;
   if (tag == RemarkTag::Vectorized)
     return RemarkKind::Vectorized;
+  if (tag == RemarkTag::Schedule)
+    return RemarkKind::Schedule;
   return tag == RemarkTag::Access ? RemarkKind::Access : RemarkKind::Launch;
 }
 

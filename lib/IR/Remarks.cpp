@@ -13,6 +13,8 @@ StringRef multiramp::toString(RemarkTag tag) {
     return "access";
   case RemarkTag::Launch:
     return "launch";
+  case RemarkTag::Schedule:
+    return "schedule";
   case RemarkTag::MemoryDependence:
     return "memory dependence";
   case RemarkTag::UndecidableDependence:

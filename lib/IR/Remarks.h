@@ -15,6 +15,8 @@ enum class RemarkTag {
   Access,
   /// Where a part of the program runs.
   Launch,
+  /// The schedule that was chosen for a loop nest.
+  Schedule,
 
   // A dimension of a request stays scalar, because:
 

@@ -1,6 +1,7 @@
 multiramp_library(MultiRampTransforms MLIR
   ControlFlow.cpp
   ExpandViews.cpp
+  FloatFlags.cpp
   Index.cpp
   Loops.cpp
   Mapping.cpp

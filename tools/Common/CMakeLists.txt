@@ -1,1 +1,2 @@
-multiramp_library(MultiRampCommandLine CommandLine.cpp LINK MultiRampSupport)
+multiramp_library(MultiRampCommandLine CommandLine.cpp CompileFlags.cpp
+  LINK MultiRampSupport)

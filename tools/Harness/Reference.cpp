@@ -4,6 +4,7 @@
 #include "lib/Frontend/Diagnostics.h"
 #include "lib/Interpreter/Interpreter.h"
 #include "lib/Support/Errors.h"
+#include "lib/Transforms/FloatFlags.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -90,7 +91,8 @@ struct Reference::State {
 };
 
 Result<Reference> Reference::load(const Source &source,
-                                  const std::string &entry) {
+                                  const std::string &entry,
+                                  FloatMode floatMode) {
   Reference reference;
   reference.state = std::make_shared<State>();
   MLIRContext &context = *reference.state->context;
@@ -99,6 +101,8 @@ Result<Reference> Reference::load(const Source &source,
       loadProgram(context, source, {.entry = entry});
   if (failed(program))
     return diagnostics.getError();
+  // The interpreter ignores the flags, but they decide the tolerance.
+  addFloatFlags(*program->module, floatMode);
   reference.state->program = std::move(*program);
   return reference;
 }

@@ -12,7 +12,8 @@ namespace multiramp::tools {
 /// A program as it was written, in the interpreter.
 class Reference {
 public:
-  static Result<Reference> load(const Source &source, const std::string &entry);
+  static Result<Reference> load(const Source &source, const std::string &entry,
+                                FloatMode floatMode = FloatMode::Exact);
 
   const Signature &getSignature() const;
   /// The entry is a hand-scheduled kernel, which `run` cannot call.

@@ -3,7 +3,7 @@
 #include "lib/Support/Errors.h"
 #include "lib/Support/Files.h"
 #include "multiramp/JIT.h"
-#include "tools/Common/CommandLine.h"
+#include "tools/Common/CompileFlags.h"
 
 using namespace multiramp;
 using namespace multiramp::tools;
@@ -21,10 +21,6 @@ constexpr Flag flags[] = {
     {"--emit", "FORM",
      "mlir, llvm, asm (the default), binary, artifact or header"},
     {"--entry", "NAME", "the function to compile, if there are several"},
-    {"--request-lanes", "", "give requests to the loop nests that have none"},
-    {"--runtime-checks", "",
-     "test each subscript, divisor and step as it runs"},
-    {"--flush-denormals", "", "let the kernel treat denormals as zero"},
     {"-o", "OUT", "the file to write instead of the standard output"},
 };
 
@@ -45,16 +41,13 @@ Result<void> compile(const CommandLine &line) {
   if (!line.rest.empty())
     return makeError("unexpected '{}'; see --help", line.rest.front());
   MULTIRAMP_LET(form, parseForm(line.get("--emit", "asm")));
+  MULTIRAMP_LET(options, readCompileOptions(line));
   MULTIRAMP_LET(source, line.readSource());
   std::string path = line.get("-o", "-");
   MULTIRAMP_TRY(checkNotInput(path, line.files.front()));
   MULTIRAMP_LET(output,
                 JIT({.cache = false})
-                    .emit(source, line.get("--target", "host"), form,
-                          {.entry = line.get("--entry"),
-                           .checked = line.has("--runtime-checks"),
-                           .requestLanes = line.has("--request-lanes"),
-                           .flushDenormals = line.has("--flush-denormals")}));
+                    .emit(source, line.get("--target", "host"), form, options));
   if (path != "-")
     return writeFile(path, output);
   print(output);
@@ -64,5 +57,6 @@ Result<void> compile(const CommandLine &line) {
 } // namespace
 
 int main(int argc, char **argv) {
-  return runTool({"ir-compile", usage, flags, compile}, argc, argv);
+  return runTool({"ir-compile", usage, withCompileFlags(flags), compile}, argc,
+                 argv);
 }

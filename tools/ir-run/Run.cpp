@@ -40,29 +40,18 @@ Result<void> reportRemarks(const RunOptions &options,
   return options.strict ? requireVectorized(remarks) : Result<void>();
 }
 
-CompileOptions getCompileOptions(const RunOptions &options) {
-  return {.entry = options.entry,
-          .checked = options.runtimeChecks,
-          .requestLanes = options.requestLanes,
-          .flushDenormals = options.flushDenormals};
-}
-
 Result<Kernel> obtainKernel(const RunOptions &options, const JIT &jit,
                             const Device &device) {
   if (!Artifact::hasMagic(options.source.bytes))
-    return jit.compile(options.source, device, getCompileOptions(options));
-  if (options.check || options.runtimeChecks || options.requestLanes ||
-      options.flushDenormals)
-    return makeError("{} needs the source of a program, not an artifact",
-                     options.check            ? "--check"
-                     : options.runtimeChecks  ? "--runtime-checks"
-                     : options.flushDenormals ? "--flush-denormals"
-                                              : "--request-lanes");
+    return jit.compile(options.source, device, options.compile);
+  if (options.check)
+    return makeError("--check needs the source of a program, not an artifact");
   MULTIRAMP_LET(artifact, Artifact::deserialize(options.source.bytes));
-  if (!options.entry.empty() && artifact.entry != options.entry &&
-      artifact.entry != cpu::getEntrySymbol(options.entry))
+  if (!options.compile.entry.empty() &&
+      artifact.entry != options.compile.entry &&
+      artifact.entry != cpu::getEntrySymbol(options.compile.entry))
     return makeError("unknown entry '{}'; the artifact has only '{}'",
-                     options.entry, artifact.entry);
+                     options.compile.entry, artifact.entry);
   return jit.load(std::move(artifact), device);
 }
 
@@ -78,11 +67,13 @@ Result<Device> openDevice(const RunOptions &options) {
 Result<void> check(const RunOptions &options, std::string_view backend,
                    std::span<const Input> inputs,
                    std::span<const Output> outputs) {
-  MULTIRAMP_LET(reference, Reference::load(options.source, options.entry));
+  MULTIRAMP_LET(reference,
+                Reference::load(options.source, options.compile.entry,
+                                options.compile.floatMode));
   MULTIRAMP_LET(expected, reference.run(inputs));
   Tolerance tolerance = reference.getTolerance(backend);
   tolerance.relative = options.tolerance.value_or(tolerance.relative);
-  tolerance.allowsFlush |= options.flushDenormals;
+  tolerance.allowsFlush |= options.compile.flushDenormals;
   MULTIRAMP_TRY(compareOutputs(outputs, expected, tolerance));
   print(tolerance.relative == 0
             ? "check: equal to the interpreter\n"
@@ -153,13 +144,14 @@ Result<Outcome> runOnDevice(const RunOptions &options) {
 Result<Outcome> runInInterpreter(const RunOptions &options) {
   Outcome outcome;
   Clock::time_point start = Clock::now();
-  MULTIRAMP_LET(reference, Reference::load(options.source, options.entry));
+  MULTIRAMP_LET(reference,
+                Reference::load(options.source, options.compile.entry));
   outcome.compileTime = Clock::now() - start;
   // The interpreter ignores requests, so the remarks are those of the CPU.
   if (options.explain || options.strict) {
     JIT jit({.cache = options.cache});
-    MULTIRAMP_LET(artifact, jit.compile(options.source, "host",
-                                        getCompileOptions(options)));
+    MULTIRAMP_LET(artifact,
+                  jit.compile(options.source, "host", options.compile));
     MULTIRAMP_TRY(reportRemarks(options, artifact.remarks));
   }
   if (reference.isKernel())

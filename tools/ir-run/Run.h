@@ -15,18 +15,15 @@ struct RunOptions {
   std::string sourcePath;
   std::vector<std::string> arguments;
   std::string device;
-  std::string entry;
+  CompileOptions compile;
   std::string outputFolder;
   std::optional<double> tolerance;
   unsigned threads = 0;
   /// Timed calls, after the one whose outputs count.
   unsigned repeat = 0;
   bool check = false;
-  bool runtimeChecks = false;
   bool explain = false;
   bool strict = false;
-  bool requestLanes = false;
-  bool flushDenormals = false;
   bool cache = true;
   bool eager = false;
   bool stats = false;

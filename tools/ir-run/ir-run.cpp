@@ -1,8 +1,9 @@
 // Compiles a program for a device, and calls it once.
 
 #include "lib/Support/Errors.h"
+#include "multiramp/Artifact.h"
 #include "multiramp/Device.h"
-#include "tools/Common/CommandLine.h"
+#include "tools/Common/CompileFlags.h"
 #include "tools/ir-run/Run.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -28,12 +29,8 @@ constexpr Flag flags[] = {
     {"--out-dir", "DIR", "write arg<N>.npy and result<N>.npy there"},
     {"--check", "", "compare with the interpreter"},
     {"--tolerance", "X", "the relative error that --check allows floats"},
-    {"--runtime-checks", "",
-     "test each subscript, divisor and step as it runs"},
     {"--explain", "", "print what became of each request and access"},
     {"--strict", "", "fail if a request stays scalar"},
-    {"--request-lanes", "", "give requests to the loop nests that have none"},
-    {"--flush-denormals", "", "let the kernel treat denormals as zero"},
     {"--threads", "N", "the most CPU threads; by default one for each core"},
     {"--no-cache", "", "compile afresh"},
     {"--eager", "", "submit each dispatch alone, and wait for it"},
@@ -88,22 +85,25 @@ Result<void> run(const CommandLine &line) {
   MULTIRAMP_LET(repeat,
                 getCount(line, "--repeat", line.has("--stats") ? 1 : 0));
   MULTIRAMP_LET(tolerance, getTolerance(line));
+  MULTIRAMP_LET(options, readCompileOptions(line));
   MULTIRAMP_LET(source, line.readSource());
+  if (Artifact::hasMagic(source.bytes))
+    for (const Flag &flag : compileFlags)
+      if (line.has(flag.name))
+        return makeError("{} needs the source of a program, not an artifact",
+                         flag.name);
   return runProgram({.source = std::move(source),
                      .sourcePath = line.files.front(),
                      .arguments = line.rest,
                      .device = line.get("--device", "cpu"),
-                     .entry = line.get("--entry"),
+                     .compile = std::move(options),
                      .outputFolder = line.get("--out-dir"),
                      .tolerance = tolerance,
                      .threads = threads,
                      .repeat = repeat,
                      .check = line.has("--check"),
-                     .runtimeChecks = line.has("--runtime-checks"),
                      .explain = line.has("--explain"),
                      .strict = line.has("--strict"),
-                     .requestLanes = line.has("--request-lanes"),
-                     .flushDenormals = line.has("--flush-denormals"),
                      .cache = !line.has("--no-cache"),
                      .eager = line.has("--eager"),
                      .stats = line.has("--stats")});
@@ -112,5 +112,5 @@ Result<void> run(const CommandLine &line) {
 } // namespace
 
 int main(int argc, char **argv) {
-  return runTool({"ir-run", usage, flags, run}, argc, argv);
+  return runTool({"ir-run", usage, withCompileFlags(flags), run}, argc, argv);
 }

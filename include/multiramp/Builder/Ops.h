@@ -5,6 +5,7 @@
 #define MULTIRAMP_BUILDER_OPS_H
 
 #include "multiramp/ElementType.h"
+#include "multiramp/FloatMode.h"
 
 #include <cstdint>
 #include <string_view>
@@ -57,19 +58,6 @@ constexpr ScalarType scalarTypeOf() {
 ElementType storageOf(ScalarType type);
 /// Returns a name such as "u8", "index" or "f32".
 std::string_view nameOf(ScalarType type);
-
-/// How the rounding of float operations may change. NaN, infinities and the
-/// sign of zero are preserved in every mode.
-enum class FloatMode : uint8_t {
-  /// Each operation is rounded separately, in program order.
-  Exact,
-  /// A multiply and an add may fuse.
-  Contract,
-  /// Sums and products may be reordered.
-  Reassociate,
-  /// Both `Contract` and `Reassociate`.
-  Fast,
-};
 
 /// All operands of an operation have the same type, except for the condition of
 /// `Select` and an integer exponent of `Pow`. Integer arithmetic wraps.

@@ -1,6 +1,7 @@
 #ifndef MULTIRAMP_PASSES_PIPELINE_H
 #define MULTIRAMP_PASSES_PIPELINE_H
 
+#include "multiramp/FloatMode.h"
 #include "multiramp/Result.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -15,6 +16,9 @@ struct PipelineOptions {
   /// As in `CompileOptions`.
   bool checked = false;
   bool requestLanes = false;
+  bool asWritten = false;
+  bool unchecked = false;
+  FloatMode floatMode = FloatMode::Exact;
 
   /// These describe the machine if there is no target; see the passes' options.
   int64_t vectorBits = 256;

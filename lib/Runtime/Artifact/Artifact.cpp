@@ -103,7 +103,7 @@ static Result<void> verifyParts(const Artifact &artifact) {
   for (const GridKernel &kernel : artifact.kernels)
     MULTIRAMP_TRY(verifyKernel(kernel));
   for (const Remark &remark : artifact.remarks)
-    if (remark.kind > RemarkKind::Note)
+    if (remark.kind > RemarkKind::Schedule)
       return makeError("a remark is of an unknown kind");
   if (artifact.kind != EntryKind::Function)
     return verifyGridEntry(artifact);

@@ -5,7 +5,7 @@ using namespace multiramp::capi;
 
 static_assert(MR_ENTRY_EXTERNAL == static_cast<int>(EntryKind::External));
 static_assert(MR_READ_WRITE == static_cast<int>(Access::ReadWrite));
-static_assert(MR_REMARK_NOTE == static_cast<int>(RemarkKind::Note));
+static_assert(MR_REMARK_SCHEDULE == static_cast<int>(RemarkKind::Schedule));
 
 MrError *mrArtifactGetInfo(const MrArtifact *artifact, MrArtifactInfo *info) {
   return guard([&]() -> Result<void> {

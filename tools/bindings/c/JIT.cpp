@@ -14,12 +14,17 @@ static Result<CompileOptions> readOptions(const MrCompileOptions *options) {
   MULTIRAMP_LET(constants,
                 readArray(given.constants, given.constantCount, "constants"));
   MULTIRAMP_LET(settings, readSettings(given.settings, given.settingCount));
+  MULTIRAMP_LET(floatMode,
+                readEnum(given.floatMode, FloatMode::Fast, "a float mode"));
   CompileOptions read;
   read.entry = given.entry ? given.entry : "";
   read.strict = given.strict;
   read.checked = given.checked;
   read.requestLanes = given.requestLanes;
   read.flushDenormals = given.flushDenormals;
+  read.asWritten = given.asWritten;
+  read.unchecked = given.unchecked;
+  read.floatMode = floatMode;
   read.backend = std::move(settings);
   for (const MrConstant &constant : constants) {
     MULTIRAMP_LET(value, readNumber(constant.value));
