@@ -50,9 +50,6 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
     return Error{"a program cannot be both checked and unchecked"};
   if (options.floatMode > FloatMode::Fast)
     return Error{"unknown float mode"};
-  if (options.checked && machine.isGPU)
-    return Error{"checked mode is for a CPU; check the program there, and "
-                 "compile it for a GPU without"};
 
   if (FloatMode mode = options.floatMode; mode != FloatMode::Exact)
     passes.addPass(std::make_unique<CallbackPass>([mode](ModuleOp module) {

@@ -34,8 +34,7 @@ bool maySkip(const std::string &test) {
   };
   const Row rows[] = {
       // The device lacks an optional feature, by design.
-      {"Conformance.*Atomic*/least"},
-      {"Conformance.*CompareAndSwap*/least"},
+
       {"Conformance.*NarrowType*/least"},
       {"Conformance.*Shuffle*/least"},
       {"Conformance.*Shuffle*/cpu"},
@@ -45,6 +44,9 @@ bool maySkip(const std::string &test) {
       {"Conformance.*Subgroup*/lazy"},
       {"Conformance.AHostFunction*/lazy"},
       {"Conformance.ParallelLoops*/lazy"},
+      // A CPU has no check record.
+      {"Conformance.DeviceCheck*/cpu"},
+      {"Conformance.DeviceCheck*/lazy"},
       // CTest runs these again in the simulator, which has every device.
       {"*/cuda", !isSet("GPU_SIM")},
       {"*/hip", !isSet("GPU_SIM")},

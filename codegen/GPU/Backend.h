@@ -27,7 +27,7 @@ public:
   ///
   /// The module has been through all passes. It holds only kernels, whose
   /// arguments lie as `layOutArguments` says. Their loops are `scf.for` and
-  /// `scf.while`; they have no calls, and allocate only by static
+  /// `scf.while`; they have no calls or checks, and allocate only by static
   /// `memref.alloca` in the entry block. Views have been through `expandViews`.
   /// A vector access carries `alignment` where more than its element's is
   /// proved.

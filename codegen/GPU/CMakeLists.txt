@@ -1,5 +1,9 @@
 multiramp_library(MultiRampCodegenGPU MLIR
   Alignment.cpp
+  Checks/CheckReporter.cpp
+  Checks/Collectives.cpp
+  Checks/LaunchOrder.cpp
+  Checks/LowerChecks.cpp
   Divisions.cpp
   EstimateWork.cpp
   GPUCompiler.cpp

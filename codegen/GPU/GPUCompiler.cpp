@@ -1,6 +1,7 @@
 #include "codegen/GPU/GPUCompiler.h"
 
 #include "codegen/Common/RunPasses.h"
+#include "codegen/GPU/Checks/LaunchOrder.h"
 #include "codegen/GPU/HostProgram.h"
 #include "codegen/GPU/Kernels.h"
 
@@ -20,6 +21,7 @@ static FailureOr<Artifact> compile(PreparedProgram &program,
 
   // Scalar kernels still show exactly what each dispatch reads and writes.
   gpu::GPUModuleOp kernels;
+  LaunchOrder order;
   auto takeHostCode = [&](ModuleOp module) -> LogicalResult {
     if (!program.isKernel) {
       FailureOr<host::Bytecode> hostProgram = emitHostProgram(
@@ -27,17 +29,24 @@ static FailureOr<Artifact> compile(PreparedProgram &program,
       if (failed(hostProgram))
         return failure();
       artifact.hostProgram = hostProgram->encode();
+      order = LaunchOrder(program.getEntry());
     }
     kernels = mergeKernels(module);
     return success();
   };
   if (failed(runPipeline(program, target, takeHostCode)))
     return failure();
-  for (gpu::GPUFuncOp kernel : collectKernels(*program.module)) {
+  SmallVector<gpu::GPUFuncOp> functions = collectKernels(*program.module);
+  DenseSet<Operation *> followers = order.findFollowersOfChecks(functions);
+  CheckMessageTable messages;
+  for (gpu::GPUFuncOp kernel : functions) {
     if (failed(legalizeKernel(kernel)))
       return failure();
-    artifact.kernels.push_back(describeGPUKernel(kernel));
+    artifact.kernels.push_back(
+        finishKernel(kernel, followers.contains(kernel), messages));
   }
+  for (StringAttr message : messages.keys())
+    artifact.checkMessages.push_back(message.str());
   FailureOr<std::string> code = backend.emit(kernels, artifact.kernels, form);
   if (failed(code))
     return failure();

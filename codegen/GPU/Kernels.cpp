@@ -2,6 +2,7 @@
 
 #include "codegen/Common/DescribeKernel.h"
 #include "codegen/GPU/Alignment.h"
+#include "codegen/GPU/Checks/LowerChecks.h"
 #include "codegen/GPU/Divisions.h"
 #include "codegen/GPU/EstimateWork.h"
 #include "lib/Analysis/Allocations.h"
@@ -106,8 +107,13 @@ LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
   return success();
 }
 
-GridKernel multiramp::describeGPUKernel(gpu::GPUFuncOp kernel) {
+GridKernel multiramp::finishKernel(gpu::GPUFuncOp kernel, bool followsChecks,
+                                   CheckMessageTable &messages) {
+  // A loop that can end early no longer shows its trip count.
+  std::string workEstimate = estimateWork(kernel).encode();
+  Access checkRecordAccess = lowerChecks(kernel, followsChecks, messages);
   GridKernel description = describeKernel(kernel, layOutLocalMemory(kernel));
-  description.workEstimate = estimateWork(kernel).encode();
+  description.workEstimate = std::move(workEstimate);
+  description.checkRecordAccess = checkRecordAccess;
   return description;
 }

@@ -3,6 +3,7 @@
 #ifndef MULTIRAMP_CODEGEN_GPU_KERNELS_H
 #define MULTIRAMP_CODEGEN_GPU_KERNELS_H
 
+#include "codegen/GPU/Checks/CheckReporter.h"
 #include "multiramp/Artifact.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -20,8 +21,10 @@ mlir::gpu::GPUModuleOp mergeKernels(mlir::ModuleOp module);
 /// `GPUBackend::emit` promises.
 mlir::LogicalResult legalizeKernel(mlir::gpu::GPUFuncOp kernel);
 
-/// All that does not depend on which GPU runs it.
-GridKernel describeGPUKernel(mlir::gpu::GPUFuncOp kernel);
+/// Lowers the checks of a legalized kernel, as `lowerChecks` does, and returns
+/// the part of its description that does not depend on which GPU runs it.
+GridKernel finishKernel(mlir::gpu::GPUFuncOp kernel, bool followsChecks,
+                        CheckMessageTable &messages);
 
 } // namespace multiramp
 

@@ -6,6 +6,7 @@
 #include "codegen/Common/ArgumentPacker.h"
 #include "codegen/Common/LowerToLLVM.h"
 #include "codegen/Common/MachineCode.h"
+#include "codegen/GPU/Checks/CheckReporter.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
@@ -43,8 +44,11 @@ struct KernelBody {
 
 /// Between these, other work-items change what `noalias` would call unchanged.
 bool synchronizes(gpu::GPUFuncOp kernel) {
-  return containsOp<gpu::BarrierOp, SubgroupBarrierOp, CompareAndSwapOp,
-                    memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(kernel);
+  return contains(kernel, [](Operation *op) {
+    return isa<gpu::BarrierOp, SubgroupBarrierOp, CompareAndSwapOp,
+               memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op) &&
+           !accessesCheckRecord(op);
+  });
 }
 
 FailureOr<KernelBody> describeBody(gpu::GPUFuncOp kernel, StringRef symbol) {

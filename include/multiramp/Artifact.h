@@ -41,6 +41,10 @@ struct GridKernel {
   /// An encoded formula for how long a work-item runs, by which a queue bounds
   /// its batches. If it is empty, a launch counts as its work-items.
   std::string workEstimate;
+  /// What the kernel does to the record through which a call reports a failed
+  /// check. Unless it is `None`, the runtime appends the record's address to
+  /// the argument block, and `argumentBytes` includes it.
+  Access checkRecordAccess = Access::None;
 
   bool operator==(const GridKernel &) const = default;
 };
@@ -60,7 +64,7 @@ enum class EntryKind : uint8_t {
 
 struct Artifact {
   /// The newest format that `deserialize` reads and the one `serialize` writes.
-  static constexpr uint32_t kFormatVersion = 2;
+  static constexpr uint32_t kFormatVersion = 3;
 
   /// The back end that runs the artifact, such as "cpu" or "vulkan".
   std::string backend;
@@ -81,6 +85,8 @@ struct Artifact {
   /// empty if `entry` is in `code`.
   std::string hostProgram;
   std::vector<Remark> remarks;
+  /// The messages of the checks in `kernels`, on a GPU.
+  std::vector<std::string> checkMessages;
 
   /// Wraps `code` from another compiler. If the code requires one particular
   /// group size, pass that as `groupSize`.

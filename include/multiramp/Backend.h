@@ -126,6 +126,11 @@ public:
   /// Makes later commands start after `other`, which is a batch of another
   /// stream on this device.
   virtual Result<void> waitFor(Submission &other);
+  /// Only for an immediate device. Runs a function on this stream, which may
+  /// keep memory for it. By default this is `Module::call`.
+  virtual std::optional<CallFailure> call(const Module &module,
+                                          std::span<const std::byte> arguments,
+                                          int64_t &dispatches);
   /// Whether `Submission::getTimeSince` works.
   virtual bool canTime() const { return false; }
 };

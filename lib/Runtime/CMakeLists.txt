@@ -19,6 +19,7 @@ multiramp_library(MultiRampRuntime
   Common/BoundArguments.cpp
   Common/Buffer.cpp
   Common/CallPlan.cpp
+  Common/CheckRecords.cpp
   Common/Device.cpp
   Common/DeviceState.cpp
   Common/DLPack.cpp

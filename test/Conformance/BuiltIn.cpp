@@ -39,6 +39,7 @@ private:
       DeviceInfo info = real->getInfo();
       info.limits = {.maxLoopIterations = info.limits.maxLoopIterations};
       info.features = {};
+      info.features.add(Feature::Atomics32);
       return info;
     }
     Result<std::unique_ptr<backend::Memory>>

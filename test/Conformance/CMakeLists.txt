@@ -1,6 +1,7 @@
 # Objects, since an archive would drop the tests that nothing refers to.
 add_library(MultiRampConformance OBJECT)
 multiramp_configure_target(MultiRampConformance
+  Checks.cpp
   Conformance.cpp
   Fork.cpp
   Groups.cpp

@@ -56,7 +56,10 @@ public:
   /// Where the last field ends.
   size_t getEnd() const { return end; }
 
+  /// Whether these are the arguments of `kernel`, but for its check record.
   bool suits(const GridKernel &kernel) const {
+    if (kernel.checkRecordAccess != Access::None)
+      return kernel.argumentBytes == getBytes().size() + sizeof(uint64_t);
     return end <= kernel.argumentBytes &&
            kernel.argumentBytes <= getBytes().size();
   }

@@ -75,6 +75,9 @@ static Result<void> verifyKernel(const GridKernel &kernel) {
   if (const std::optional<Size3> &size = kernel.groupSize;
       size && std::min({size->x, size->y, size->z}) < 1)
     return makeError("kernel '{}' has a group size below 1", kernel.name);
+  if (kernel.checkRecordAccess > Access::ReadWrite)
+    return makeError("kernel '{}' has an unknown access to its check record",
+                     kernel.name);
   MULTIRAMP_TRY(host::WorkEstimate::decode(kernel));
   return {};
 }
@@ -88,6 +91,9 @@ static Result<void> verifyGridEntry(const Artifact &artifact) {
   for (const Parameter &parameter : artifact.signature.parameters)
     if (artifact.kind == EntryKind::External && !parameter.strides.empty())
       return makeError("an external kernel takes only dense row-major buffers");
+  if (artifact.kind == EntryKind::External &&
+      kernel.checkRecordAccess != Access::None)
+    return makeError("an external kernel has no check record");
   if (ArgumentBlock block = layOutParameters(artifact); !block.suits(kernel))
     return makeError("kernel '{}' takes {} bytes, but its parameters take {}",
                      kernel.name, kernel.argumentBytes, block.getEnd());

@@ -70,6 +70,11 @@ static void visitArtifact(auto &archive, auto &a, uint32_t version) {
   for (auto &parameter : a.signature.parameters)
     archive(parameter.sign);
   archive(a.signature.resultSigns);
+  if (version < 3)
+    return;
+  for (auto &kernel : a.kernels)
+    archive(kernel.checkRecordAccess);
+  archive(a.checkMessages);
 }
 
 static uint32_t checksum(std::string_view bytes) {

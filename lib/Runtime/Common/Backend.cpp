@@ -26,6 +26,12 @@ Result<std::chrono::nanoseconds> Submission::getTimeSince(Submission &) {
 
 bool Stream::hasRoomFor(const Dispatch &) const { return true; }
 
+std::optional<CallFailure> Stream::call(const Module &module,
+                                        std::span<const std::byte> arguments,
+                                        int64_t &dispatches) {
+  return module.call(arguments, dispatches);
+}
+
 Result<void> Stream::waitFor(Submission &other) {
   // A failure of `other` reaches its consumers through their buffers.
   (void)other.wait();

@@ -30,7 +30,7 @@ Error DeviceState::describeInherited() const {
 Result<std::shared_ptr<Timeline>>
 DeviceState::createTimeline(const QueueOptions &options) {
   MULTIRAMP_LET(stream, backend->createStream(options.backend));
-  auto timeline = std::make_shared<Timeline>(std::move(stream), options);
+  auto timeline = std::make_shared<Timeline>(std::move(stream), options, pool);
   Lock held = lock();
   std::erase_if(timelines, [](const auto &weak) { return weak.expired(); });
   timelines.push_back(timeline);

@@ -37,10 +37,62 @@ QueueState::~QueueState() {
 // Commands
 //===----------------------------------------------------------------------===//
 
-Result<void> QueueState::dispatchNow(const backend::Dispatch &dispatch) {
-  MULTIRAMP_TRY(stream->dispatch(dispatch));
+backend::Dispatch QueueState::describe(const LoadedKernel &kernel,
+                                       const UncheckedDispatch &launch) const {
+  return {*kernel.module,   launch.kernel, launch.groupCount, launch.groupSize,
+          block.getBytes(), ranges,        launch.options};
+}
+
+Result<void> QueueState::dispatchNow(const LoadedKernel &kernel,
+                                     const UncheckedDispatch &launch) {
+  // The kernels of an immediate device take host addresses.
+  CheckRecordLayout record;
+  if (kernel.artifact.kernels[launch.kernel].checkRecordAccess != Access::None)
+    block.add(ElementType::I64, reinterpret_cast<uintptr_t>(&record));
+  MULTIRAMP_TRY(stream->dispatch(describe(kernel, launch)));
   ++immediateDispatches;
+  if (std::optional<Error> failure = readCheckRecord(record, kernel.artifact))
+    return *failure;
   return {};
+}
+
+/// Needs the device's mutex.
+Result<void>
+QueueState::addCheckRecord(const std::shared_ptr<const LoadedKernel> &kernel) {
+  if (!checkRecord) {
+    std::vector<DeviceStorage *> outputs;
+    for (const BoundValue &value : bound.getValues())
+      if (value.storage && isWritten(value.access))
+        outputs.push_back(value.storage);
+    MULTIRAMP_LET(record, timeline->beginChecks(kernel, std::move(outputs)));
+    checkRecord = record;
+  }
+  // This ends a loop of the host whose kernels no longer do anything.
+  if (checkRecord->failure)
+    return *checkRecord->failure;
+  block.add(ElementType::I64, checkRecord->getAddress());
+  return {};
+}
+
+/// A failed check takes the place of an error in `outcome`, which it may well
+/// have caused.
+Result<void> QueueState::endChecks(const Result<void> &outcome,
+                                   bool hasHostArrays) {
+  // Whoever passes host arrays, and gets no buffer to read, expects no later
+  // wait.
+  bool isLastChance =
+      hasHostArrays &&
+      std::ranges::none_of(bound.getValues(), [](const BoundValue &value) {
+        return value.storage && !value.host && isWritten(value.access) &&
+               value.span.size() > 0;
+      });
+  Lock lock = device->lock();
+  std::optional<Error> failure;
+  if (!outcome || isLastChance)
+    failure = timeline->takeFailedCheck(lock);
+  timeline->endChecks();
+  checkRecord = nullptr;
+  return failure ? *failure : outcome;
 }
 
 Result<void> QueueState::dispatch(const Kernel &kernel,
@@ -56,15 +108,15 @@ Result<void> QueueState::dispatch(const Kernel &kernel,
   if (loaded->artifact.kind == EntryKind::External)
     for (const StorageRegion &region : regions)
       ranges.push_back(region.getRange());
-  backend::Dispatch dispatch{
-      *loaded->module,  launch.kernel, launch.groupCount, launch.groupSize,
-      block.getBytes(), ranges,        launch.options};
   if (!timeline)
-    return dispatchNow(dispatch);
+    return dispatchNow(*loaded, launch);
+  Lock lock = device->lock();
+  if (loaded->artifact.kernels[launch.kernel].checkRecordAccess != Access::None)
+    MULTIRAMP_TRY(addCheckRecord(loaded));
   int64_t work = loaded->workEstimates[launch.kernel].evaluate(
       launch.groupCount, launch.groupSize, block.getBytes(), intervals);
-  Lock lock = device->lock();
-  return timeline->dispatch(lock, dispatch, work, regions, loaded);
+  return timeline->dispatch(lock, describe(*loaded, launch), work, regions,
+                            loaded);
 }
 
 Result<void> QueueState::copy(StorageRegion source, StorageRegion destination) {
@@ -137,22 +189,23 @@ Result<void> QueueState::runOnDevice(const Body &body) {
       bound.pack(block);
   }
   int64_t commandsBefore = countCommands();
-  if (Result<void> outcome = body(); !outcome) {
-    if (countCommands() != commandsBefore)
-      spoilOutputs(outcome.error());
-    return outcome;
-  }
-  if (copies.empty())
-    return {};
-  return copyHostArraysOut(*device, bound.getValues());
+  Result<void> outcome = body();
+  bool isTorn = !outcome && countCommands() != commandsBefore;
+  if (outcome && !copies.empty())
+    outcome = copyHostArraysOut(*device, bound.getValues());
+  if (checkRecord)
+    outcome = endChecks(outcome, !copies.empty());
+  if (isTorn)
+    spoilOutputs(outcome.error());
+  return outcome;
 }
 
 Result<void> QueueState::callNative(const Kernel &kernel, Arguments arguments,
                                     Arguments results) {
   DefaultFloatMode mode;
   MULTIRAMP_TRY(bind(kernel, /*isFunction=*/true, arguments, results));
-  std::optional<backend::CallFailure> failure =
-      Handles::get(kernel)->module->call(block.getBytes(), immediateDispatches);
+  std::optional<backend::CallFailure> failure = stream->call(
+      *Handles::get(kernel)->module, block.getBytes(), immediateDispatches);
   if (!failure)
     return {};
   if (!failure->isRefusal)

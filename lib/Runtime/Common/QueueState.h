@@ -59,13 +59,22 @@ private:
                                Arguments results);
   template <typename Body>
   Result<void> runOnDevice(const Body &body);
-  Result<void> dispatchNow(const backend::Dispatch &dispatch);
+
+  Result<void> dispatchNow(const LoadedKernel &kernel,
+                           const UncheckedDispatch &launch);
+  Result<void>
+  addCheckRecord(const std::shared_ptr<const LoadedKernel> &kernel);
+  Result<void> endChecks(const Result<void> &outcome, bool hasHostArrays);
+  backend::Dispatch describe(const LoadedKernel &kernel,
+                             const UncheckedDispatch &launch) const;
   void spoilOutputs(const Error &cause);
   int64_t countCommands();
 
   std::unique_ptr<backend::Stream> stream;
   BoundArguments bound;
   std::vector<backend::Range> ranges;
+  /// Of the current call, once one of its kernels has needed it.
+  const CheckRecord *checkRecord = nullptr;
   host::Registers registers;
   std::vector<host::WorkInterval> intervals;
 };

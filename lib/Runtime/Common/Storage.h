@@ -57,11 +57,15 @@ struct DeviceStorage : std::enable_shared_from_this<DeviceStorage> {
   std::optional<Error> failure;
   /// Lets a call on the CPU skip the mutex.
   std::atomic<bool> hasFailure = false;
+  /// A temporary that no command has touched since it was leased. A failure
+  /// that its earlier contents turn out to have no longer counts.
+  bool isNewlyLeased = false;
 };
 
 /// The error for reading a storage whose `failure` is `cause`.
 inline Error describeSpoiled(const Error &cause) {
-  return {"the work that produces a buffer failed: " + cause.message};
+  return {"the work that produces a buffer failed: " + cause.message,
+          cause.location};
 }
 
 /// Some bytes of a storage, and what a command does to them.

@@ -1,5 +1,6 @@
 #include "lib/Runtime/Common/Timeline.h"
 
+#include "lib/Runtime/Common/Handles.h"
 #include "lib/Support/Errors.h"
 
 #include <algorithm>
@@ -8,8 +9,8 @@
 namespace multiramp::runtime {
 
 Timeline::Timeline(std::unique_ptr<backend::Stream> stream,
-                   QueueOptions options)
-    : stream(std::move(stream)), options(std::move(options)),
+                   QueueOptions options, MemoryPool &pool)
+    : stream(std::move(stream)), options(std::move(options)), pool(pool),
       open(std::make_shared<Batch>(Batch{this, 1})) {}
 
 //===----------------------------------------------------------------------===//
@@ -85,13 +86,13 @@ bool Timeline::needsBarrier(const StorageRegion &region) {
 }
 
 Result<bool>
-Timeline::orderAfterConflicts(std::span<const StorageRegion> regions) {
-  bool hasConflict = false;
+Timeline::orderAfterConflicts(std::span<const StorageRegion> regions,
+                              bool hasConflict) {
   for (const StorageRegion &region : regions) {
     if (isIdle(region))
       continue;
     MULTIRAMP_TRY(orderAfterOtherQueues(region));
-    if (isRead(region.access))
+    if (isRead(region.access) && !region.storage->isNewlyLeased)
       MULTIRAMP_TRY(checkInput(*region.storage));
     hasConflict = hasConflict || needsBarrier(region);
   }
@@ -102,30 +103,74 @@ Timeline::orderAfterConflicts(std::span<const StorageRegion> regions) {
   return hasConflict;
 }
 
-void Timeline::touch(const StorageRegion &region, bool overwritesAll) {
-  if (isIdle(region))
-    return;
-  DeviceStorage &storage = *region.storage;
+PendingUse &Timeline::noteUse(DeviceStorage &storage, Access access,
+                              bool overwritesAll) {
   PendingUse *use = findUse(storage);
   if (!use)
     use = &storage.uses.emplace_back(PendingUse{this});
   if (std::exchange(use->lastUse, open->epoch) != open->epoch)
     open->parked.push_back(storage.shared_from_this());
-  if (std::exchange(use->phase, phase) != phase) {
-    use->reads.clear();
-    use->writes.clear();
-  }
-  if (isWritten(region.access))
+  if (isWritten(access))
     use->lastWrite = open->epoch;
+  open->touches.push_back({&storage, open->commands, access, overwritesAll,
+                           std::exchange(storage.isNewlyLeased, false),
+                           record.get()});
+  return *use;
+}
+
+void Timeline::touch(const StorageRegion &region, bool overwritesAll) {
+  if (isIdle(region))
+    return;
+  PendingUse &use = noteUse(*region.storage, region.access, overwritesAll);
+  if (std::exchange(use.phase, phase) != phase) {
+    use.reads.clear();
+    use.writes.clear();
+  }
   std::vector<ByteRange> &touched =
-      isWritten(region.access) ? use->writes : use->reads;
+      isWritten(region.access) ? use.writes : use.reads;
   if (touched.empty() || !touched.back().contains(region.bytes))
     touched.push_back(region.bytes);
+}
+
+/// A failed check spoils every output of its call, so a read of any of them has
+/// to wait for this batch. No bytes are touched, and no barrier follows.
+void Timeline::claimOutputs() {
+  if (!record || std::exchange(record->lastEpoch, open->epoch) == open->epoch)
+    return;
+  for (DeviceStorage *output : record->outputs)
+    noteUse(*output, Access::Write, /*overwritesAll=*/false);
+  // A call that has no output still has a failure to report.
   open->touches.push_back(
-      {&storage, open->commands, region.access, overwritesAll});
+      {nullptr, open->commands, Access::None, false, false, record.get()});
+}
+
+Result<const CheckRecord *>
+Timeline::beginChecks(std::shared_ptr<const LoadedKernel> kernel,
+                      std::vector<DeviceStorage *> outputs) {
+  if (checkPages.needsPage()) {
+    MULTIRAMP_LET(zeros, checkPages.addPage(pool, *stream));
+    if (zeros) {
+      open->parked.push_back(zeros);
+      ++open->commands;
+    }
+  }
+  record = checkPages.take();
+  open->parked.push_back(record);
+  record->kernel = std::move(kernel);
+  record->outputs = std::move(outputs);
+  isFirstFailureInCall = false;
+  return record.get();
+}
+
+std::optional<Error> Timeline::takeFailedCheck(Lock &lock) {
+  settleAll(lock);
+  if (record->failure && isFirstFailureInCall)
+    firstFailure.reset();
+  return record->failure;
 }
 
 Result<void> Timeline::endCommand(Lock &lock, int64_t work) {
+  claimOutputs();
   ++commandCount;
   ++open->commands;
   if (options.eager)
@@ -155,12 +200,19 @@ Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch, int64_t work,
                    const std::shared_ptr<const LoadedKernel> &owner) {
   if (!stream->hasRoomFor(dispatch))
     MULTIRAMP_TRY(flush());
-  MULTIRAMP_LET(tookBarrier, orderAfterConflicts(regions));
+  Access toRecord = owner->artifact.kernels[dispatch.kernel].checkRecordAccess;
+  if (record)
+    MULTIRAMP_TRY(open->checks.add(record, pool));
+  bool followsCheck =
+      toRecord != Access::None && record->lastWritePhase == phase;
+  MULTIRAMP_LET(tookBarrier, orderAfterConflicts(regions, followsCheck));
   statistics.barriers += tookBarrier;
   MULTIRAMP_TRY(stream->dispatch(dispatch));
 
   for (const StorageRegion &region : regions)
     touch(region, /*overwritesAll=*/false);
+  if (isWritten(toRecord))
+    record->lastWritePhase = phase;
   if (open->parked.empty() || open->parked.back() != owner)
     open->parked.push_back(owner);
   ++open->dispatches;
@@ -171,7 +223,9 @@ Timeline::dispatch(Lock &lock, const backend::Dispatch &dispatch, int64_t work,
 Result<void> Timeline::copy(Lock &lock, StorageRegion source,
                             StorageRegion destination) {
   StorageRegion regions[] = {source, destination};
-  MULTIRAMP_TRY(orderAfterConflicts(regions));
+  if (record)
+    MULTIRAMP_TRY(open->checks.add(record, pool));
+  MULTIRAMP_TRY(orderAfterConflicts(regions, /*hasConflict=*/false));
   MULTIRAMP_TRY(stream->copy(source.getRange(), destination.getRange()));
   touch(source, /*overwritesAll=*/false);
   touch(destination, destination.isWhole());
@@ -186,10 +240,14 @@ std::shared_ptr<Batch> Timeline::mark(bool isTimed) {
   std::shared_ptr<Batch> batch = std::exchange(
       open, std::make_shared<Batch>(Batch{this, open->epoch + 1}));
   open->touches.reserve(batch->touches.size());
+  if (Result<void> copied = batch->checks.copyToHost(*stream); !copied)
+    batch->failure = copied.error();
   if (auto submission = stream->submit(isTimed))
     batch->submission = *std::move(submission);
   else
     batch->failure = submission.error();
+  if (batch->failure)
+    checkPages.dropPage();
   statistics.submits += batch->dispatches > 0;
   ++phase;
   inFlight.push_back(batch);
@@ -205,24 +263,29 @@ Result<void> Timeline::flush() {
   return {};
 }
 
-/// Marks what the batch writes: all of it after `failure`, and otherwise what
-/// it computes from marked inputs. Returns the first cause.
-static std::optional<Error>
-spreadFailures(const Batch &batch, const std::optional<Error> &failure) {
-  std::optional<Error> first = failure;
+/// Marks what the batch writes: all of it if the batch failed, and otherwise
+/// what a failed call writes and what is computed from marked inputs.
+void Timeline::spreadFailures(const Batch &batch) {
   for (auto begin = batch.touches.begin(), end = begin;
        begin != batch.touches.end(); begin = end) {
-    std::optional<Error> cause = failure;
-    for (; end != batch.touches.end() && end->command == begin->command; ++end)
+    std::optional<Error> cause = batch.failure;
+    for (; end != batch.touches.end() && end->command == begin->command;
+         ++end) {
+      if (end->isNewlyLeased)
+        end->storage->setFailure({});
       if (!cause && isRead(end->access))
         cause = end->storage->failure;
+    }
+    if (!cause && begin->record)
+      cause = begin->record->failure;
     for (const Batch::Touch &touch : std::span(begin, end))
       if (isWritten(touch.access) && (cause || touch.overwritesAll))
         touch.storage->setFailure(cause);
-    if (!first)
-      first = cause;
+    if (cause && !firstFailure) {
+      firstFailure = cause;
+      isFirstFailureInCall = record && begin->record == record.get();
+    }
   }
-  return first;
 }
 
 /// Frees the list's memory too, which `clear` and `= {}` keep.
@@ -236,13 +299,19 @@ void Timeline::settleOldest(const Result<void> &outcome) {
   inFlight.pop_front();
   if (!outcome)
     batch->failure = outcome.error();
-  std::optional<Error> cause = spreadFailures(*batch, batch->failure);
-  if (!firstFailure)
-    firstFailure = cause;
+  if (batch->failure)
+    checkPages.dropPage();
+  else
+    batch->checks.readFailures();
+  if (!firstFailure) {
+    firstFailure = batch->failure;
+    isFirstFailureInCall = false;
+  }
+  spreadFailures(*batch);
   batch->failure = firstFailure;
 
   for (const Batch::Touch &touch : batch->touches) {
-    PendingUse *use = findUse(*touch.storage);
+    PendingUse *use = touch.storage ? findUse(*touch.storage) : nullptr;
     if (use && use->lastWrite == batch->epoch)
       use->lastWrite = 0;
     if (use && use->lastUse == batch->epoch)
@@ -252,6 +321,7 @@ void Timeline::settleOldest(const Result<void> &outcome) {
   // An event may hold the batch for long.
   batch->timeline = nullptr;
   release(batch->touches);
+  batch->checks = {};
   release(batch->parked);
   release(batch->dependencies);
 }

@@ -8,6 +8,7 @@
 #ifndef MULTIRAMP_LIB_RUNTIME_COMMON_TIMELINE_H
 #define MULTIRAMP_LIB_RUNTIME_COMMON_TIMELINE_H
 
+#include "lib/Runtime/Common/CheckRecords.h"
 #include "lib/Runtime/Common/Storage.h"
 #include "lib/Support/Fork.h"
 #include "multiramp/Backend.h"
@@ -26,10 +27,14 @@ struct LoadedKernel;
 struct Batch {
   /// The touches of one command are adjacent.
   struct Touch {
+    /// Null if the touch only carries `record`.
     DeviceStorage *storage;
     int64_t command;
     Access access;
     bool overwritesAll;
+    bool isNewlyLeased;
+    /// Of the command's call, or null. `checks` keeps it alive.
+    const CheckRecord *record;
   };
 
   /// Null once the batch is settled.
@@ -40,6 +45,7 @@ struct Batch {
   /// In the unit of `QueueOptions::maxBatchItems`.
   int64_t work = 0;
   std::vector<Touch> touches;
+  BatchChecks checks;
   std::vector<std::shared_ptr<const void>> parked;
   std::vector<std::shared_ptr<Batch>> dependencies;
   /// Null if the submit failed.
@@ -53,7 +59,8 @@ struct Batch {
 /// is destroyed.
 class Timeline : public std::enable_shared_from_this<Timeline> {
 public:
-  Timeline(std::unique_ptr<backend::Stream> stream, QueueOptions options);
+  Timeline(std::unique_ptr<backend::Stream> stream, QueueOptions options,
+           MemoryPool &pool);
 
   /// `work` is the dispatch's estimate, and `owner` keeps its module alive.
   Result<void> dispatch(Lock &lock, const backend::Dispatch &dispatch,
@@ -61,6 +68,17 @@ public:
                         const std::shared_ptr<const LoadedKernel> &owner);
   Result<void> copy(Lock &lock, StorageRegion source,
                     StorageRegion destination);
+
+  /// Gives the commands up to `endChecks` a check record, and returns it. If a
+  /// check fails, it spoils `outputs` and whatever those commands write.
+  Result<const CheckRecord *>
+  beginChecks(std::shared_ptr<const LoadedKernel> kernel,
+              std::vector<DeviceStorage *> outputs);
+  void endChecks() { record.reset(); }
+  /// Waits for the commands of the call, and returns the check that failed, if
+  /// any. `sync` then does not repeat it.
+  std::optional<Error> takeFailedCheck(Lock &lock);
+
   /// Orders later commands after `batch`, which is not open.
   Result<void> dependOn(const std::shared_ptr<Batch> &batch);
 
@@ -90,23 +108,34 @@ private:
   const std::shared_ptr<Batch> &getBatch(uint64_t epoch) const;
   static Result<void> checkInput(const DeviceStorage &storage);
   Result<void> orderAfterOtherQueues(const StorageRegion &region);
-  /// Returns whether it took a barrier.
-  Result<bool> orderAfterConflicts(std::span<const StorageRegion> regions);
+  /// Returns whether it took a barrier, which it always does if `hasConflict`.
+  Result<bool> orderAfterConflicts(std::span<const StorageRegion> regions,
+                                   bool hasConflict);
   bool needsBarrier(const StorageRegion &region);
+  PendingUse &noteUse(DeviceStorage &storage, Access access,
+                      bool overwritesAll);
   void touch(const StorageRegion &region, bool overwritesAll);
+  void claimOutputs();
   Result<void> endCommand(Lock &lock, int64_t work);
   void pollThrough(uint64_t epoch);
+  void spreadFailures(const Batch &batch);
   void settleOldest(const Result<void> &outcome);
   PendingUse *findUse(DeviceStorage &storage);
 
   std::unique_ptr<backend::Stream> stream;
   QueueOptions options;
+  MemoryPool &pool;
   std::shared_ptr<Batch> open;
   std::deque<std::shared_ptr<Batch>> inFlight;
   /// Rises at each barrier and each submit.
   uint64_t phase = 1;
   int64_t commandCount = 0;
+  CheckPages checkPages;
+  /// Of the call that is being recorded, if it has one.
+  std::shared_ptr<CheckRecord> record;
   std::optional<Error> firstFailure;
+  /// Whether `firstFailure` arose in the commands of `record`.
+  bool isFirstFailureInCall = false;
   QueueStatistics statistics;
 };
 

@@ -32,6 +32,7 @@ Result<std::shared_ptr<DeviceStorage>> Workspace::take(int64_t bytes) {
 
 Result<std::shared_ptr<DeviceStorage>> Workspace::lease(int64_t bytes) {
   MULTIRAMP_LET(storage, take(bytes));
+  storage->isNewlyLeased = true;
   auto giveBack = [this, storage](const void *) {
     idle.push_back(storage);
     shrink(INT64_MAX);

@@ -17,7 +17,7 @@ using namespace multiramp::plan;
 
 static bool containsLaunch(Operation *op) {
   return contains(op, [](Operation *nested) {
-    return isLaunch(nested) || isa<gpu::LaunchFuncOp, CheckOp>(nested);
+    return isLaunch(nested) || isa<gpu::LaunchFuncOp>(nested);
   });
 }
 
@@ -42,14 +42,19 @@ static bool isControlFlow(Operation *op) {
   return isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::IndexSwitchOp>(op);
 }
 
-/// What a host program computes: `arith` on scalars, in any control flow. It
-/// has no `math`, whose results must be those of the device.
+/// What a host program computes: `arith` on scalars, checks and the layout of
+/// buffers, in any control flow. It has no `math`, whose results must be those
+/// of the device.
 static bool hostCanCompute(Operation *root) {
-  auto visit = [](Operation *op) {
-    bool isKnown = isControlFlow(op) ||
-                   isa<scf::YieldOp, scf::ConditionOp, ub::PoisonOp>(op) ||
-                   (isa<arith::ArithDialect>(op->getDialect()) &&
-                    op->getNumResults() == 1 && !op->hasAttr("roundingmode"));
+  auto visit = [&](Operation *op) {
+    if (op != root && isa<memref::DimOp, memref::ExtractStridedMetadataOp,
+                          memref::ExtractAlignedPointerAsIndexOp>(op))
+      return WalkResult::advance();
+    bool isKnown =
+        isControlFlow(op) ||
+        isa<scf::YieldOp, scf::ConditionOp, ub::PoisonOp, CheckOp>(op) ||
+        (isa<arith::ArithDialect>(op->getDialect()) &&
+         op->getNumResults() == 1 && !op->hasAttr("roundingmode"));
     auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
     return isKnown && !wantsLanes(op) &&
                    llvm::all_of(op->getOperandTypes(), isScalar) &&
@@ -82,7 +87,7 @@ static Role initialRole(Operation *op) {
       (givesBuffer || containsLaunch(op) || !allocatesOnlyPrivately(op) ||
        freesOuterBuffer(op)))
     return Role::Control;
-  if (isa<gpu::LaunchFuncOp, CheckOp, memref::DeallocOp>(op))
+  if (isa<gpu::LaunchFuncOp, memref::DeallocOp>(op))
     return Role::HostEffect;
   if (givesBuffer || hostCanCompute(op) ||
       op->hasTrait<OpTrait::ConstantLike>() ||
@@ -174,7 +179,8 @@ bool HostDeviceSplit::spreadOnDevice() {
   for (Operation *op : ops) {
     Role &role = roles[op];
     if (role == Role::HostValue && llvm::any_of(inputsOf(op), isOnDevice))
-      role = op->getNumRegions() ? Role::DeviceEffect : Role::DeviceValue;
+      role = op->getNumRegions() || isa<CheckOp>(op) ? Role::DeviceEffect
+                                                     : Role::DeviceValue;
     if (role == Role::Launch || role == Role::DeviceValue ||
         role == Role::DeviceEffect)
       leaveOnDevice(op->getResults());

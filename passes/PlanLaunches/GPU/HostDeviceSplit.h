@@ -1,7 +1,9 @@
 // Which ops and values of a function belong to the host, and which to the GPU.
 //
 // A value stays on the device from where it is made to where it is used. It is
-// read back only if it decides a bound, a branch, a size or a view.
+// read back only if it decides a bound, a branch, a size or a view. A check
+// runs on the host if all of its operands are there, and on the device
+// otherwise.
 
 #ifndef MULTIRAMP_PASSES_PLANLAUNCHES_GPU_HOSTDEVICESPLIT_H
 #define MULTIRAMP_PASSES_PLANLAUNCHES_GPU_HOSTDEVICESPLIT_H

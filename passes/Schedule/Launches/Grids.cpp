@@ -45,7 +45,7 @@ static bool paysAsLaunch(scf::ForOp loop) {
 static bool containsHostWork(Operation *op) {
   return contains(op, [](Operation *nested) {
     return isParallel(nested) || isLaunch(nested) ||
-           isa<gpu::LaunchFuncOp, CheckOp>(nested);
+           isa<gpu::LaunchFuncOp>(nested);
   });
 }
 

@@ -163,9 +163,4 @@ TEST_F(CheckedMode, HalfWrittenBuffersCannotBeRead) {
   EXPECT_THAT(errorOf(x.read<int32_t>()), HasSubstr("divides by zero"));
 }
 
-TEST_F(CheckedMode, IsRefusedForAGPU) {
-  EXPECT_THAT(errorOf(JIT().compile(makeProgram(""), "vulkan", checked)),
-              HasSubstr("checked mode is for a CPU"));
-}
-
 } // namespace

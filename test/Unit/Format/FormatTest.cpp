@@ -112,6 +112,17 @@ TEST_P(KeptArtifact, ANewerFormatIsRefusedByName) {
   EXPECT_ERROR(Artifact::deserialize(bytes), "has format 99");
 }
 
+TEST(Format, AKeptKernelReportsItsCheck) {
+  Device device = must(Device::open("vulkan"));
+  Kernel kernel = must(device.load(
+      must(Artifact::load(MULTIRAMP_FIXTURES "/format-3-check.mra"))));
+  Queue queue = must(device.createQueue());
+  Ints data = {1, 0};
+  must(queue.launch(kernel, Grid::groups({1}, {1}), {data}));
+  EXPECT_ERROR(queue.launch(kernel, Grid::groups({1}, {2}), {data}),
+               "element 1 is zero");
+}
+
 TEST(Format, AnotherProcessorRefusesAnArtifactByName) {
 #ifdef __x86_64__
   constexpr const char *target = "neoverse-n1";
