@@ -33,9 +33,11 @@ multiramp_library(MultiRampRuntime
   Common/QueueState.cpp
   Common/Timeline.cpp
   Common/Workspace.cpp
+  CPU/Arena.cpp
   CPU/Driver.cpp
   CPU/Fibers.cpp
   CPU/Module.cpp
+  CPU/ScratchMemory.cpp
   CPU/Threads.cpp
   CUDA/Library.cpp
   Drivers.cpp

@@ -52,6 +52,8 @@ struct CallContext {
   /// Memory aligned to 64; or reports a failure and returns null. A negative
   /// size stands for one that overflowed.
   void *(*allocate)(CallContext *self, int64_t bytes);
+  /// The task that allocated `memory` must release it, or the entry if that
+  /// did.
   void (*release)(CallContext *self, void *memory);
   /// Refuses the call. Each `{}` in `message` stands for the next of `values`,
   /// and `{{` for a brace.

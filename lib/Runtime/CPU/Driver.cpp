@@ -4,6 +4,7 @@
 #include "lib/Runtime/CPU/Threads.h"
 #include "lib/Support/Errors.h"
 
+#include <charconv>
 #include <cstdlib>
 #include <cstring>
 
@@ -47,6 +48,15 @@ private:
 
 class CpuStream : public backend::Stream {
 public:
+  explicit CpuStream(int64_t maxScratchBytes) : scratch(maxScratchBytes) {}
+
+  std::optional<backend::CallFailure> call(const backend::Module &module,
+                                           std::span<const std::byte> arguments,
+                                           int64_t &dispatches) override {
+    return static_cast<const CpuModule &>(module).call(arguments, dispatches,
+                                                       scratch);
+  }
+
   Result<void> dispatch(const backend::Dispatch &dispatch) override {
     MULTIRAMP_TRY(backend::checkOptions(dispatch.options));
     return static_cast<const CpuModule &>(dispatch.module)
@@ -66,7 +76,25 @@ public:
   Result<std::unique_ptr<backend::Submission>> submit(bool) override {
     return makeError("the CPU has no batches to submit");
   }
+
+private:
+  ScratchMemory scratch;
 };
+
+Result<int64_t> readScratchBytes(const BackendOptions &options) {
+  MULTIRAMP_TRY(backend::checkOptions(options, {"scratch_bytes"}));
+  auto given = options.find("scratch_bytes");
+  if (given == options.end())
+    return ScratchMemory::kDefaultKeptBytes;
+  const std::string &text = given->second;
+  const char *end = text.data() + text.size();
+  int64_t bytes = 0;
+  auto [stop, code] = std::from_chars(text.data(), end, bytes);
+  if (code != std::errc() || stop != end || bytes < 0)
+    return makeError(
+        "the option scratch_bytes is '{}', which is no number of bytes", text);
+  return bytes;
+}
 
 class CpuBackend : public backend::Backend {
 public:
@@ -100,8 +128,8 @@ public:
 
   Result<std::unique_ptr<backend::Stream>>
   createStream(const BackendOptions &options) override {
-    MULTIRAMP_TRY(backend::checkOptions(options));
-    return {std::make_unique<CpuStream>()};
+    MULTIRAMP_LET(scratchBytes, readScratchBytes(options));
+    return {std::make_unique<CpuStream>(scratchBytes)};
   }
 
 private:

@@ -39,10 +39,10 @@ private:
 
 /// One call of a function.
 struct Call : CallContext {
-  explicit Call(const CpuModule &module)
+  Call(const CpuModule &module, ScratchMemory &scratch)
       : CallContext{runTasks, allocateMemory, releaseMemory, refuseCall,
                     runGrid},
-        module(module) {}
+        module(module), scratch(scratch) {}
 
   static Call &get(CallContext *self) { return *static_cast<Call *>(self); }
 
@@ -63,17 +63,19 @@ struct Call : CallContext {
     struct Task {
       TaskBody body;
       void *closure;
-    } task{body, closure};
+      ScratchMemory &scratch;
+    } task{body, closure, get(self).scratch};
     auto runTask = [](void *pointer, int64_t first, int64_t end) {
       const Task &task = *static_cast<const Task *>(pointer);
       DefaultFloatMode mode;
+      ScratchMemory::TaskScope scope(task.scratch);
       task.body(task.closure, first, end);
     };
     get(self).module.resources.threads->parallelFor(tasks, runTask, &task);
   }
 
   static void *allocateMemory(CallContext *self, int64_t bytes) {
-    void *memory = allocateAligned(bytes);
+    void *memory = get(self).scratch.getArena().allocate(bytes);
     if (!memory)
       get(self).failure.report(
           bytes < 0
@@ -83,7 +85,9 @@ struct Call : CallContext {
     return memory;
   }
 
-  static void releaseMemory(CallContext *, void *memory) { std::free(memory); }
+  static void releaseMemory(CallContext *self, void *memory) {
+    get(self).scratch.getArena().release(memory);
+  }
 
   static void refuseCall(CallContext *self, const char *message,
                          const int64_t *values, int64_t count) {
@@ -121,6 +125,7 @@ struct Call : CallContext {
   }
 
   const CpuModule &module;
+  ScratchMemory &scratch;
   std::atomic<int64_t> dispatches = 0;
   FirstFailure failure;
 };
@@ -215,10 +220,18 @@ CpuModule::load(CpuResources &resources, const Artifact &artifact,
 std::optional<backend::CallFailure>
 CpuModule::call(std::span<const std::byte> arguments,
                 int64_t &dispatches) const {
-  Call call(*this);
+  ScratchMemory scratch(/*maxKeptBytes=*/0);
+  return call(arguments, dispatches, scratch);
+}
+
+std::optional<backend::CallFailure>
+CpuModule::call(std::span<const std::byte> arguments, int64_t &dispatches,
+                ScratchMemory &scratch) const {
+  Call call(*this, scratch);
   if (int32_t status = entry(&call, arguments.data()))
     call.failure.report(
         makeError("'{}' failed with status {}", artifact.entry, status));
+  scratch.endCall();
   dispatches += call.dispatches;
   return call.failure.take();
 }

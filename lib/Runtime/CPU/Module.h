@@ -5,6 +5,7 @@
 
 #include "lib/Runtime/CPU/Abi.h"
 #include "lib/Runtime/CPU/Fibers.h"
+#include "lib/Runtime/CPU/ScratchMemory.h"
 #include "multiramp/Backend.h"
 
 namespace multiramp::cpu {
@@ -29,6 +30,10 @@ public:
 
   std::optional<backend::CallFailure> call(std::span<const std::byte> arguments,
                                            int64_t &dispatches) const override;
+  /// The same, with the temporaries in `scratch`.
+  std::optional<backend::CallFailure> call(std::span<const std::byte> arguments,
+                                           int64_t &dispatches,
+                                           ScratchMemory &scratch) const;
   /// Runs a grid whose sizes are checked.
   Result<void> run(size_t kernel, Size3 groupCount, Size3 groupSize,
                    const void *arguments) const;
