@@ -6,6 +6,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Allocations.cpp
   Lower/Kernels.cpp
   Lower/Lower.cpp
+  Permute.cpp
   Rewrite/Divisions.cpp
   Rewrite/Extrema.cpp
   Rewrite/LoadFences.cpp
@@ -21,6 +22,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Wrap/Dot.cpp
   Wrap/Exits.cpp
   Wrap/FloatMode.cpp
+  Wrap/Lookup.cpp
   Wrap/Support.cpp
   Wrap/Wrap.cpp
   LINK MultiRampCodegenLLVM MultiRampPasses)

@@ -81,6 +81,8 @@ struct LoweredProgram {
   std::vector<BodyFunction> bodies;
   std::vector<KernelFunction> kernels;
   std::vector<DotFunction> dots;
+  /// The functions `(table, indices) -> lanes` that stand for `mr.lookup`.
+  std::vector<std::string> lookups;
   std::vector<std::string> messages;
 };
 

@@ -125,6 +125,31 @@ LogicalResult ReduceOp::verify() {
   return verifyKind(*this, getKind(), source.getElementType());
 }
 
+LogicalResult ScanOp::verify() {
+  VectorType source = getValue().getType();
+  if (getDim() >= static_cast<uint64_t>(source.getRank()))
+    return emitOpError() << "scans along a dimension that " << source
+                         << " lacks";
+  Type expected = source.getElementType();
+  if (source.getRank() > 1)
+    expected = VectorType::Builder(source).dropDim(getDim());
+  if (getAcc().getType() != expected)
+    return emitOpError() << "starts from " << expected << ", not "
+                         << getAcc().getType();
+  return verifyKind(*this, getKind(), source.getElementType());
+}
+
+LogicalResult LookupOp::verify() {
+  VectorType table = getTable().getType();
+  if (!llvm::isPowerOf2_64(table.getNumElements()) ||
+      table.getNumElements() >
+          8 * maxTableBytes / table.getElementTypeBitWidth())
+    return emitOpError()
+           << "needs a table whose length is a power of two, of at most "
+           << maxTableBytes << " bytes";
+  return success();
+}
+
 LogicalResult DotOp::verify() {
   VectorType narrow = getLhs().getType(), wide = getType();
   if (narrow.getElementTypeBitWidth() >= wide.getElementTypeBitWidth())

@@ -93,6 +93,15 @@ Machine describeCPU(const multiramp::Target &target) {
   machine.hasFma = !isX86 || target.hasFeature("fma");
   machine.hasRounding = !isX86 || target.hasFeature("sse4.1");
   machine.hasFastMaskedStores = machine.vectorBits == 512;
+  machine.maskedBits = machine.vectorBits == 512   ? 8
+                       : machine.vectorBits == 256 ? 32
+                                                   : 0;
+  bool shufflesBytes = !isX86 || target.hasFeature("ssse3");
+  machine.hasCompression = shufflesBytes;
+  if (shufflesBytes)
+    machine.tableBytes = !isX86 || target.hasFeature("avx512vbmi")
+                             ? 256
+                             : machine.vectorBits / 2;
   if (isX86)
     machine.dots = {u8s8, s8s8, u8u8, s16s16};
   else if (target.hasFeature("dotprod"))
@@ -141,6 +150,7 @@ Machine describeGPU(const multiramp::Target &target) {
   machine.hasPackedLanes = target.kind != TargetKind::SPIRV;
   machine.hasFma = family.hasFma;
   machine.hasFastMaskedStores = false;
+  machine.pageBytes = 0;
   machine.groupSize = family.groupSize;
   machine.subgroupSize = family.subgroupSize;
   machine.hasShuffles = family.hasShuffles;

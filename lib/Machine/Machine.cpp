@@ -16,14 +16,16 @@ raw_ostream &multiramp::operator<<(raw_ostream &os, const Machine &machine) {
                issueWidth, fmaUnits, fmaLatency, interleaves, hasFma,
                hasRounding, dots, lineBytes, fetchBytes, l1Bytes, l2Bytes,
                l3Bytes, needsPrefetches, hasFastMaskedStores, hasFastGathers,
-               taskCycles, groupSize, subgroupSize, hasShuffles,
-               saturatingGroups, localBytes, maxIterations] = machine;
+               maskedBits, hasCompression, tableBytes, pageBytes, taskCycles,
+               groupSize, subgroupSize, hasShuffles, saturatingGroups,
+               localBytes, maxIterations] = machine;
   auto printAll = [&](const auto &...fields) { (print(os, fields), ...); };
   printAll(isGPU, vectorBits, vectorRegisters, maxLanes, hasPackedLanes,
            issueWidth, fmaUnits, fmaLatency, interleaves, hasFma, hasRounding,
            dots, lineBytes, fetchBytes, l1Bytes, l2Bytes, l3Bytes,
-           needsPrefetches, hasFastMaskedStores, hasFastGathers, taskCycles,
-           groupSize, subgroupSize, hasShuffles, saturatingGroups, localBytes,
+           needsPrefetches, hasFastMaskedStores, hasFastGathers, maskedBits,
+           hasCompression, tableBytes, pageBytes, taskCycles, groupSize,
+           subgroupSize, hasShuffles, saturatingGroups, localBytes,
            maxIterations);
   return os;
 }

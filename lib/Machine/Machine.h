@@ -67,6 +67,15 @@ struct Machine {
   bool hasFastMaskedStores = true;
   /// Whether an unmasked gather beats loading lanes one by one.
   bool hasFastGathers = true;
+  /// The narrowest elements that have masked loads and stores, or 0 if none do.
+  int64_t maskedBits = 8;
+  /// Whether packing a vector's active lanes together beats storing them one by
+  /// one.
+  bool hasCompression = false;
+  /// The largest table that shuffles read faster than loads do.
+  int64_t tableBytes = 0;
+  /// The smallest page, or 0 where code cannot see addresses.
+  int64_t pageBytes = 4096;
 
   // Threads of a CPU.
 

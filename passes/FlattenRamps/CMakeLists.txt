@@ -26,6 +26,7 @@ multiramp_pass(FlattenRamps
   Prepare/Elements.cpp
   Prepare/Prepare.cpp
   Prepare/Rolling.cpp
+  Prepare/Scans.cpp
   Prepare/VectorOps.cpp
   Prepare/Versioning.cpp
   LINK MultiRampMachine MultiRampTransforms)

@@ -187,7 +187,7 @@ private:
       return vector && vector.getRank() > 1;
     };
     module.walk([&](Operation *op) {
-      if (isa<RampOp, AccessOpInterface, ReduceOp>(op) ||
+      if (isa<RampOp, AccessOpInterface, ReduceOp, ScanOp>(op) ||
           llvm::any_of(op->getResultTypes(), isManyDimensional))
         fail(stage, "not flat", text(op->getName()));
     });

@@ -70,11 +70,12 @@ public:
   void run(ModuleOp module) {
     module.walk([&](Operation *op) {
       TypeSwitch<Operation *>(op)
-          .Case<CheckOp, LaunchOp, gpu::LaunchFuncOp, DotOp>([&](auto special) {
-            b.setInsertionPoint(special);
-            lower(special);
-            special.erase();
-          });
+          .Case<CheckOp, LaunchOp, gpu::LaunchFuncOp, DotOp, LookupOp>(
+              [&](auto special) {
+                b.setInsertionPoint(special);
+                lower(special);
+                special.erase();
+              });
     });
   }
 
@@ -137,6 +138,17 @@ private:
     dot->replaceAllUsesWith(
         createCall(b, dot.getLoc(), name,
                    {dot.getAcc(), dot.getLhs(), dot.getRhs()}, dot.getType()));
+  }
+
+  void lower(LookupOp lookup) {
+    VectorType type = lookup.getType();
+    std::string name = llvm::formatv(
+        "mr.lookup.{0}.{1}xi{2}", lookup.getTable().getType().getNumElements(),
+        type.getNumElements(), type.getElementTypeBitWidth());
+    if (!llvm::is_contained(lowered.lookups, name))
+      lowered.lookups.push_back(name);
+    lookup->replaceAllUsesWith(
+        createCall(b, lookup.getLoc(), name, lookup->getOperands(), type));
   }
 
   OpBuilder b;

@@ -3,6 +3,8 @@
 
 #include "codegen/CPU/Wrap/Wrap.h"
 
+#include "codegen/CPU/Permute.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -16,10 +18,6 @@ struct Factor {
   Value *lanes;
   bool isUnsigned;
 };
-
-unsigned countLanes(Value *vector) {
-  return cast<FixedVectorType>(vector->getType())->getNumElements();
-}
 
 class DotBuilder {
 public:

@@ -210,6 +210,8 @@ void cpu::wrapForRuntime(Module &module, const LoweredProgram &lowered,
   }
   for (const DotFunction &dot : lowered.dots)
     defineDot(*module.getFunction(dot.name), dot, target);
+  for (const std::string &lookup : lowered.lookups)
+    defineLookup(*module.getFunction(lookup), target);
   defineSupport(module);
   wrapper.hideAllButExports(target);
 }

@@ -34,6 +34,8 @@ void setFloatModeOnEntry(llvm::Module &module, const LoweredProgram &lowered,
 void defineDot(llvm::Function &function, const DotFunction &form,
                const Target &target);
 
+void defineLookup(llvm::Function &function, const Target &target);
+
 /// Turns the calls of `checkName` and `exitIfFailedName` into branches.
 void expandExits(llvm::Module &module, const LoweredProgram &lowered);
 

@@ -205,6 +205,65 @@ def MR_ReduceOp : MR_Op<"reduce", [Pure, AllTypesMatch<["acc", "result"]>]> {
   let hasVerifier = 1;
 }
 
+def MR_ScanOp : MR_Op<"scan", [Pure, AllTypesMatch<["value", "result"]>,
+                               AllTypesMatch<["acc", "total"]>]> {
+  let summary = "The running totals of the lanes along one dimension";
+  let description = [{
+    Each lane of the first result combines `acc` with the lanes of `value` up
+    to its own along `dim`. With `exclusive`, its own is left out. The second
+    result combines `acc` with all of them, as `mr.reduce` does; it has the
+    other dimensions, and is a scalar if there are none. The kinds are those of
+    `mr.accumulate`. Float sums and products go in lane order, unless `fastmath`
+    has `reassoc`.
+
+    ```mlir
+    func.func @scan(%value: vector<4xi32>, %acc: i32) {
+      // [acc + value[0], acc + value[0] + value[1], ...]
+      %sums, %total = mr.scan <add> %value, %acc [0] : vector<4xi32>, i32
+      // [acc, acc + value[0], ...]
+      %starts, %end = mr.scan exclusive <add> %value, %acc [0] : vector<4xi32>, i32
+      return
+    }
+    ```
+  }];
+  let arguments = (ins Vector_CombiningKindAttr:$kind, MR_Vector:$value,
+                       AnyTypeOf<[MR_Element, MR_Vector]>:$acc, I64Attr:$dim,
+                       MR_FastMath:$fastmath, UnitAttr:$exclusive);
+  let results = (outs MR_Vector:$result, AnyTypeOf<[MR_Element, MR_Vector]>:$total);
+  let assemblyFormat = [{
+    (`exclusive` $exclusive^)? $kind $value `,` $acc ` ` `[` $dim `]`
+    (`fastmath` `` $fastmath^)? attr-dict `:` type($value) `,` type($acc)
+  }];
+  let hasVerifier = 1;
+}
+
+def MR_LookupOp : MR_Op<"lookup", [Pure, AllTypesMatch<["indices", "result"]>,
+                                   AllElementTypesMatch<["table", "result"]>]> {
+  let summary = "Picks lanes of a small table by run-time indices";
+  let description = [{
+    Lane `k` of the result is `table[indices[k] mod n]`. The table's length `n`
+    is a power of two, of at most 256 bytes in all. Both vectors have one
+    dimension, and the same integer elements.
+
+    ```mlir
+    func.func @lookup(%digits: vector<16xi8>, %nibbles: vector<32xi8>) {
+      %text = mr.lookup %digits[%nibbles] : vector<16xi8>, vector<32xi8>
+      return
+    }
+    ```
+  }];
+  let arguments = (ins FixedVectorOfRankAndType<[1], [I8, I16, I32, I64]>:$table,
+                       FixedVectorOfRankAndType<[1], [I8, I16, I32, I64]>:$indices);
+  let results = (outs FixedVectorOfRankAndType<[1], [I8, I16, I32, I64]>:$result);
+  let assemblyFormat = [{
+    $table `[` $indices `]` attr-dict `:` type($table) `,` type($result)
+  }];
+  let extraClassDeclaration = [{
+    static constexpr int64_t maxTableBytes = 256;
+  }];
+  let hasVerifier = 1;
+}
+
 def MR_DotOp : MR_Op<"dot", [Pure, AllTypesMatch<["lhs", "rhs"]>,
                              AllTypesMatch<["acc", "result"]>]> {
   let summary = "A grouped widening multiply-add";

@@ -72,6 +72,47 @@ static void decodeReduce(Decoder &d, ReduceOp op) {
                     op.getDims(), flagsOf(op.getFastmath())));
 }
 
+static void decodeScan(Decoder &d, ScanOp op) {
+  VectorType type = op.getValue().getType();
+  NumberType element = elementOf(type);
+  SmallVector<int64_t> strides = computeStrides(type.getShape());
+  SmallVector<int64_t> others(type.getShape());
+  int64_t length = std::exchange(others[op.getDim()], 1);
+
+  std::vector<Slot> totals(lanesOf(type));
+  Slot total = d.slotOf(op.getAcc());
+  for (int64_t k = 0; k < length; ++k) {
+    std::vector<Slot> lanes =
+        enumerateRamp<Slot>(k * strides[op.getDim()], others, strides);
+    std::vector<Slot> terms = lanes;
+    for (Slot &term : terms)
+      term += d.slotOf(op.getValue());
+    Slot next = d.compute(combinerName(op.getKind(), element), element, total,
+                          d.permute(std::move(terms)), lanes.size(),
+                          flagsOf(op.getFastmath()));
+    for (auto [position, lane] : llvm::enumerate(lanes))
+      totals[lane] = (op.getExclusive() ? total : next) + position;
+    total = next;
+  }
+  d.bind(op.getResult(), d.permute(std::move(totals)));
+  d.bind(op.getTotal(), total);
+}
+
+static void decodeLookup(Decoder &d, LookupOp op) {
+  uint32_t lanes = lanesOf(op.getType());
+  // A narrow integer is kept sign-extended, so its low bits are an index's too.
+  Slot last = d.splat(d.constant(lanesOf(op.getTable().getType()) - 1), lanes);
+  Slot positions = d.compute("arith.andi", kWrappingIndex,
+                             d.slotOf(op.getIndices()), last, lanes);
+  std::vector<Slot> picked(lanes);
+  for (uint32_t lane = 0; lane < lanes; ++lane)
+    picked[lane] = d.produce({.handler = handlers::extractAt,
+                              .a = d.slotOf(op.getTable()),
+                              .b = positions + lane,
+                              .lanes = 1});
+  d.bind(op, d.permute(std::move(picked)));
+}
+
 static void decodeDot(Decoder &d, DotOp op) {
   VectorType narrow = op.getLhs().getType();
   NumberType wide = elementOf(op.getType());
@@ -105,7 +146,8 @@ static void decodeContribution(Decoder &d, ContributionOp op) {
 
 void addRampOps(OpTable &table) {
   table.addAll(decodeRamp, decodeLoad, decodeStore, decodeAccumulate,
-               decodeReduce, decodeDot, decodeContribution);
+               decodeReduce, decodeScan, decodeLookup, decodeDot,
+               decodeContribution);
 }
 
 } // namespace multiramp::interp

@@ -154,9 +154,21 @@ static void decodeIndexed(Decoder &d, OpT op) {
          transferAt(d, Move, transferOf(d, op), d.slotOf(op.getIndices())));
 }
 
+static void decodeCompressStore(Decoder &d, vector::CompressStoreOp op) {
+  Transfer what = transferOf(d, op);
+  Slot one = d.constant(1);
+  Slot count = d.constant(0);
+  std::vector<Slot> distances(lanesOf(what.type));
+  for (auto [lane, distance] : llvm::enumerate(distances)) {
+    distance = count;
+    count = d.select(what.mask + lane, d.add(count, one), count);
+  }
+  transferAt(d, handlers::scatter, what, d.permute(std::move(distances)));
+}
+
 void addVectorOps(OpTable &table) {
   table.addAll(decodeStep, decodeCreateMask, decodeConstantMask,
-               decodeReduction, decodeMultiReduction,
+               decodeReduction, decodeMultiReduction, decodeCompressStore,
                decodeTransfer<vector::LoadOp>, decodeTransfer<vector::StoreOp>,
                decodeTransfer<vector::MaskedLoadOp>,
                decodeTransfer<vector::MaskedStoreOp>,

@@ -68,6 +68,10 @@ void prepare(Operation *root, const Machine &machine) {
       shiftInsteadOfFlooring(division);
     else if (auto dot = dyn_cast<DotOp>(op))
       fitDotToTarget(dot, machine);
+    else if (auto scan = dyn_cast<ScanOp>(op))
+      expandScan(scan, machine);
+    else if (isa<LookupOp>(op) && machine.tableBytes == 0)
+      expandLookup(cast<LookupOp>(op));
     else if (isa_and_present<vector::VectorDialect>(op->getDialect()))
       generalizeVectorOp(op, machine);
   });

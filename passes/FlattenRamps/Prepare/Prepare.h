@@ -18,6 +18,9 @@ void prepare(mlir::Operation *root, const Machine &machine);
 /// `byteViews` has the views of `i1` arrays that were made so far.
 void suitElementsToVectors(AccessOpInterface access,
                            llvm::DenseMap<mlir::Value, mlir::Value> &byteViews);
+void expandScan(ScanOp scan, const Machine &machine);
+/// For a machine that has no shuffles by run-time indices.
+void expandLookup(LookupOp lookup);
 void generalizeVectorOp(mlir::Operation *op, const Machine &machine);
 
 } // namespace multiramp::flatten

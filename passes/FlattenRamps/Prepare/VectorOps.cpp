@@ -70,6 +70,33 @@ static void fixPosition(vector::InsertOp op, const Machine &machine) {
                    });
 }
 
+void expandLookup(LookupOp lookup) {
+  IRRewriter rewriter(lookup);
+  Location loc = lookup.getLoc();
+  Value table = lookup.getTable(), indices = lookup.getIndices();
+  auto splat = [&](int64_t number) -> Value {
+    APInt bits(lookup.getType().getElementTypeBitWidth(), number);
+    return arith::ConstantOp::create(
+        rewriter, loc, DenseElementsAttr::get(lookup.getType(), bits));
+  };
+  SmallVector<Value> choices;
+  for (int64_t lane : llvm::seq(laneCount(table.getType())))
+    choices.push_back(vector::BroadcastOp::create(
+        rewriter, loc, lookup.getType(),
+        vector::ExtractOp::create(rewriter, loc, table, lane)));
+  // Each bit of the indices, from the lowest up, halves the choices.
+  for (int64_t bit = 1; choices.size() > 1; bit *= 2) {
+    Value masked = arith::AndIOp::create(rewriter, loc, indices, splat(bit));
+    Value isEven = arith::CmpIOp::create(
+        rewriter, loc, arith::CmpIPredicate::eq, masked, splat(0));
+    for (size_t pair = 0; 2 * pair < choices.size(); ++pair)
+      choices[pair] = arith::SelectOp::create(
+          rewriter, loc, isEven, choices[2 * pair], choices[2 * pair + 1]);
+    choices.truncate(choices.size() / 2);
+  }
+  rewriter.replaceOp(lookup, choices);
+}
+
 /// The mask of the lanes whose coordinates are all below `bounds`.
 static Value boxMask(OpBuilder &builder, Location loc, VectorType type,
                      ArrayRef<OpFoldResult> bounds) {

@@ -166,6 +166,23 @@ const Case kCases[] = {
      "%r = mr.dot unsigned %x, %x, %t [0] : vector<2x3xi8> into !r",
      "1x3",
      {10 - 255 + 16, 20 + 4 + 25, 30 + 9 + 36}},
+    {"ScanAlongRows",
+     "%x = arith.constant dense<[[1, 2, 3], [4, 5, 6]]> : !r "
+     "%s = arith.constant dense<[10, 20]> : vector<2xi32> "
+     "%r, %t = mr.scan <add> %x, %s [1] : !r, vector<2xi32>",
+     "2x3",
+     {11, 13, 16, 24, 29, 35}},
+    {"ExclusiveScanDownColumns",
+     "%x = arith.constant dense<[[1, 2, 3], [4, 5, 6]]> : !r "
+     "%r, %t = mr.scan exclusive <mul> %x, %u [0] : !r, vector<3xi32>",
+     "2x3",
+     {10, 20, 30, 10, 40, 90}},
+    {"LookupWrapsItsIndices",
+     "%t = arith.constant dense<[5, 6, 7, 8]> : vector<4xi32> "
+     "%x = arith.constant dense<[2, -1, 4]> : !r "
+     "%r = mr.lookup %t[%x] : vector<4xi32>, !r",
+     "3",
+     {7, 8, 5}},
 };
 
 class Lanes : public testing::TestWithParam<Case> {};

@@ -64,6 +64,30 @@ func.func @groups(%a: vector<30xi8>, %s: vector<8xi32>) {
 
 // -----
 
+func.func @scan_start(%v: vector<4x8xi32>, %s: vector<8xi32>) {
+  // expected-error @below {{starts from 'vector<4xi32>', not 'vector<8xi32>'}}
+  %r, %t = mr.scan <add> %v, %s [1] : vector<4x8xi32>, vector<8xi32>
+  return
+}
+
+// -----
+
+func.func @scan_dimension(%v: vector<8xi32>, %s: i32) {
+  // expected-error @below {{scans along a dimension that 'vector<8xi32>' lacks}}
+  %r, %t = mr.scan <add> %v, %s [1] : vector<8xi32>, i32
+  return
+}
+
+// -----
+
+func.func @odd_table(%t: vector<12xi8>, %i: vector<16xi8>) {
+  // expected-error @below {{needs a table whose length is a power of two}}
+  %r = mr.lookup %t[%i] : vector<12xi8>, vector<16xi8>
+  return
+}
+
+// -----
+
 func.func @no_lanes() {
   // expected-error @below {{mr.vectorize needs at least 1 lane, not 0}}
   affine.for %i = 0 to 8 {} {mr.vectorize = 0}
