@@ -1,7 +1,9 @@
 #include "lib/Analysis/MemoryAccess.h"
 
 #include "lib/Analysis/Buffers.h"
+#include "lib/IR/CheckMessages.h"
 #include "lib/IR/Walks.h"
+#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -214,7 +216,14 @@ DenseSet<Value> multiramp::findAddressing(Operation *scope) {
   return arithmeticBehind(subscripts, scope);
 }
 
+bool multiramp::isGuarded(Operation *op) {
+  return op->hasAttr(guardedAttrName);
+}
+
 bool multiramp::hasOtherEffects(Operation *op) {
+  // A refusal stays on the calling thread, ahead of every write.
+  if (isa<CheckOp>(op))
+    return isRefusal(op);
   if (AccessOperands::of(op) || isa<memref::AllocOp, memref::AllocaOp>(op))
     return false;
   if (isa<memref::DeallocOp>(op)) {

@@ -75,8 +75,14 @@ llvm::DenseSet<mlir::Value> arithmeticBehind(llvm::ArrayRef<mlir::Value> roots,
 /// The same for all the subscripts in the nest at `scope`.
 llvm::DenseSet<mlir::Value> findAddressing(mlir::Operation *scope);
 
-/// Whether `op` itself, its regions aside, has an effect that is neither such
-/// an access nor the start or end of a buffer's life.
+/// Whether the access `op` is in bounds only because an `mr.check` comes before
+/// it, other than one at the start of the call. It must not move ahead of any
+/// check, nor run where the program would not run it.
+bool isGuarded(mlir::Operation *op);
+
+/// Whether `op` itself, its regions aside, has an effect that is not such an
+/// access, the start or end of a buffer's life, or a check. Checks may run in
+/// any order, since any one failure may be reported.
 bool hasOtherEffects(mlir::Operation *op);
 bool containsOtherEffects(mlir::Operation *root);
 

@@ -5,6 +5,7 @@
 #include "lib/Analysis/IntegerSystem.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Walks.h"
+#include "multiramp/IR/LaunchOps.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -34,7 +35,8 @@ SmallVector<scf::ForOp> UpdateFinder::findHoldingLoops(Update &update) {
     if (llvm::any_of(
             needed,
             [&](Value value) { return isDefinedInside(value, loop); }) ||
-        mayTouch(loop, wider, /*writesOnly=*/false))
+        mayTouch(loop, wider, /*writesOnly=*/false) ||
+        (isGuarded(update.load) && containsOp<CheckOp>(loop)))
       break;
     update = wider;
     needed.push_back(loop.getUpperBound());

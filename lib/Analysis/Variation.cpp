@@ -4,6 +4,7 @@
 #include "lib/IR/Elements.h"
 #include "lib/IR/Forwarding.h"
 #include "lib/IR/Walks.h"
+#include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -88,7 +89,7 @@ DimSet Variation::unsupportedDims(Operation *op) const {
         type.getLayout().isIdentity() && isElementType(type.getElementType());
     return canWiden ? of(op->getOperands()) : of(op->getResults());
   }
-  if (isa<memref::DeallocOp>(op))
+  if (isa<memref::DeallocOp, CheckOp>(op))
     return 0;
   if (std::optional<AccessOperands> access = AccessOperands::of(op))
     return isElementType(getElementTypeOrSelf(access->memref->get()))

@@ -1,11 +1,21 @@
 #ifndef MULTIRAMP_LIB_IR_CHECKMESSAGES_H
 #define MULTIRAMP_LIB_IR_CHECKMESSAGES_H
 
+#include "mlir/IR/Operation.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
 
 namespace multiramp {
+
+/// On an `mr.check` that runs before the call has written anything.
+inline constexpr llvm::StringLiteral refusalAttrName = "mr.refusal";
+/// On an access that relies on a check. See `isGuarded`.
+inline constexpr llvm::StringLiteral guardedAttrName = "mr.guarded";
+
+inline bool isRefusal(mlir::Operation *check) {
+  return check->hasAttr(refusalAttrName);
+}
 
 /// `text` as it must stand in the message of an `mr.check`, where a brace
 /// starts a placeholder and a zero byte would end a C string.

@@ -1,5 +1,6 @@
 #include "multiramp/IR/Dialect.h"
 
+#include "lib/IR/CheckMessages.h"
 #include "lib/IR/Loops.h"
 #include "lib/IR/Requests.h"
 #include "lib/IR/Schedule.h"
@@ -38,7 +39,11 @@ LogicalResult MRDialect::verifyOperationAttribute(Operation *op,
     return verifySchedule(op);
   if (attribute.getName() == parallelAttrName)
     return verifyParallelDimension(op);
-  if (attribute.getName() == variantAttrName && isa<FunctionOpInterface>(op))
+  if (attribute.getName() == variantAttrName && op->getNumRegions() != 0)
+    return success();
+  if (attribute.getName() == refusalAttrName && isa<CheckOp>(op))
+    return success();
+  if (attribute.getName() == guardedAttrName)
     return success();
   return op->emitError() << "unknown attribute " << attribute.getName()
                          << "; a request for lanes is written '"

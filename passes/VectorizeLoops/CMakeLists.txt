@@ -1,6 +1,7 @@
 multiramp_pass(VectorizeLoops
   Emit/Accesses.cpp
   Emit/Branches.cpp
+  Emit/Checks.cpp
   Emit/Interior.cpp
   Emit/LaneSpace.cpp
   Emit/LaneWise.cpp

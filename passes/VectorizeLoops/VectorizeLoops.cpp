@@ -13,6 +13,7 @@
 
 #include "multiramp/Passes/VectorizeLoops.h"
 
+#include "lib/IR/CheckMessages.h"
 #include "lib/IR/Loops.h"
 #include "lib/IR/Requests.h"
 #include "lib/Machine/PassTarget.h"
@@ -48,6 +49,8 @@ static void eraseMarks(Operation *root) {
     } else if (op->getNumRegions() != 0) {
       op->removeDiscardableAttr(parallelAttrName);
       op->removeDiscardableAttr(scheduleAttrName);
+    } else {
+      op->removeDiscardableAttr(guardedAttrName);
     }
   });
 }

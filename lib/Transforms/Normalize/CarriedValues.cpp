@@ -69,7 +69,8 @@ static scf::ForOp forwardStores(scf::ForOp loop, bool &changed) {
   IRRewriter rewriter(loop);
   SmallVector<Value> loaded, starts, stored;
   for (memref::LoadOp load : loop.getOps<memref::LoadOp>()) {
-    if (!AccessOperands::of(load) || !isElementType(load.getType()))
+    if (!AccessOperands::of(load) || !isElementType(load.getType()) ||
+        isGuarded(load))
       continue;
     auto [store, first] = findPreviousStore(analysis, loop, load, stores);
     if (!store)

@@ -67,7 +67,8 @@ SmallVector<Operation *> TileEmitter::emitInvariants(scf::ForOp loop) {
       return !isDefinedInside(operand, loop) ||
              invariants.contains(operand.getDefiningOp());
     };
-    if ((isa<memref::LoadOp>(op) || isSafeToSpeculate(&op)) &&
+    bool isFreeLoad = isa<memref::LoadOp>(op) && !isGuarded(&op);
+    if ((isFreeLoad || isSafeToSpeculate(&op)) &&
         llvm::all_of(op.getOperands(), isInvariant) &&
         absorbed.insert(&op).second) {
       emitOp(&op);

@@ -1,6 +1,7 @@
 #include "passes/VectorizeLoops/Emit/TileEmitter.h"
 
 #include "lib/Analysis/Speculation.h"
+#include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -97,6 +98,8 @@ void TileEmitter::emitOp(Operation *op) {
     emitted.map(op->getResults(), emitWhile(loop));
   else if (auto branch = dyn_cast<scf::IfOp>(op))
     emitted.map(op->getResults(), emitIf(branch));
+  else if (isa<CheckOp>(op))
+    emitCheck(op);
   else if (AccessOperands::of(op))
     emitAccess(op);
   else if (dimsOf(op->getResults()) == 0)

@@ -73,6 +73,9 @@ private:
   void emitLaneByLane(mlir::Operation *atomic);
   void emitAccess(mlir::Operation *access);
 
+  // Checks.cpp
+  void emitCheck(mlir::Operation *op);
+
   // Branches.cpp
   ValueList emitSide(mlir::scf::IfOp branch, bool side);
   ValueList emitMaskedSide(mlir::scf::IfOp branch, bool side,

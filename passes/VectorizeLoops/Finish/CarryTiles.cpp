@@ -2,8 +2,10 @@
 
 #include "lib/Analysis/Buffers.h"
 #include "lib/Analysis/MemoryAccess.h"
+#include "lib/IR/Walks.h"
 #include "lib/Transforms/Loops.h"
 #include "lib/Transforms/Rules/SplitAccumulation.h"
+#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -101,7 +103,8 @@ static LogicalResult carryAccumulation(AccumulateOp sum,
 
 static LogicalResult carryUpdate(StoreOp store, PatternRewriter &rewriter) {
   auto loop = dyn_cast<scf::ForOp>(store->getParentOp());
-  if (!loop || store.getMask())
+  // The load would move ahead of the checks.
+  if (!loop || store.getMask() || containsOp<CheckOp>(loop))
     return failure();
   IndexAnalysis analysis;
   VectorType type = store.getVectorType();
