@@ -1,5 +1,7 @@
 add_subdirectory(ExpandMath)
+add_subdirectory(FindRaces)
 add_subdirectory(FlattenRamps)
+add_subdirectory(Import)
 add_subdirectory(InsertChecks)
 add_subdirectory(Normalize)
 add_subdirectory(PlanLaunches)
@@ -11,7 +13,9 @@ add_subdirectory(VectorizeLoops)
 
 multiramp_library(MultiRampPasses MLIR Pipeline.cpp LINK
   MultiRampExpandMath
+  MultiRampFindRaces
   MultiRampFlattenRamps
+  MultiRampImport
   MultiRampInsertChecks
   MultiRampNormalize
   MultiRampPlanLaunches

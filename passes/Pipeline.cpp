@@ -3,7 +3,9 @@
 #include "lib/Machine/Target.h"
 #include "lib/Transforms/FloatFlags.h"
 #include "multiramp/Passes/ExpandMath.h"
+#include "multiramp/Passes/FindRaces.h"
 #include "multiramp/Passes/FlattenRamps.h"
+#include "multiramp/Passes/Import.h"
 #include "multiramp/Passes/InsertChecks.h"
 #include "multiramp/Passes/Normalize.h"
 #include "multiramp/Passes/PlanLaunches.h"
@@ -56,6 +58,11 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
       addFloatFlags(module, mode);
       return success();
     }));
+  if (hasTarget || options.checked)
+    passes.addPass(createImportPass(
+        {.checked = options.checked, .unchecked = options.unchecked}));
+  if (options.checked)
+    passes.addPass(createFindRacesPass());
 
   // The checks come before normalization, which folds the user's views away.
   if (options.checked)
@@ -151,6 +158,8 @@ buildFromFlags(OpPassManager &passes, StringRef text,
 void multiramp::registerPasses() {
   registerPass([] { return createExpandMathPass(); });
   registerPass([] { return createRequestLanesPass(); });
+  registerPass([] { return createFindRacesPass(); });
+  registerPass([] { return createImportPass(); });
   registerPass([] { return createInsertChecksPass(); });
   registerPass([] { return createSimplifyPass(); });
   registerPass([] { return createCheckCallsPass(); });

@@ -1,3 +1,4 @@
+#include "lib/Builder/Print.h"
 #include "lib/Builder/Recorder.h"
 
 using namespace multiramp;
@@ -141,6 +142,17 @@ void Builder::endWhile() {
   recorder->record([&]() -> Result<void> {
     MULTIRAMP_TRY(closeScope(*recorder, ScopeKind::WhileBody, "endWhile"));
     recorder->close();
+    return {};
+  });
+}
+
+void Builder::assertThat(const Value &condition, const std::string &message) {
+  recorder->record([&]() -> Result<void> {
+    if (recorder->isInCombiner())
+      return makeError("a combiner makes an assertion");
+    MULTIRAMP_LET(value,
+                  recorder->useAs(condition, ScalarType::Bool, "a condition"));
+    recorder->emit({"cf.assert $, " + quote(message), {value}});
     return {};
   });
 }

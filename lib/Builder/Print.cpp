@@ -9,17 +9,6 @@ using namespace multiramp::recording;
 
 namespace {
 
-/// The only way in which a user's text enters the program.
-std::string quote(std::string_view text) {
-  std::string quoted = "\"";
-  for (unsigned char c : text)
-    if (c < ' ' || c > '~' || c == '"' || c == '\\')
-      quoted += fmt::format("\\{:02X}", c);
-    else
-      quoted += static_cast<char>(c);
-  return quoted + '"';
-}
-
 std::string spellLocation(const SourceLocation &at) {
   return fmt::format("{}:{}:{}", quote(at.file), at.line, at.column);
 }
@@ -400,4 +389,14 @@ private:
 
 std::string recording::print(const Program &program) {
   return Printer(program).print();
+}
+
+std::string recording::quote(std::string_view text) {
+  std::string quoted = "\"";
+  for (unsigned char c : text)
+    if (c < ' ' || c > '~' || c == '"' || c == '$' || c == '\\')
+      quoted += fmt::format("\\{:02X}", c);
+    else
+      quoted += static_cast<char>(c);
+  return quoted + '"';
 }

@@ -9,6 +9,10 @@ namespace multiramp::recording {
 /// scopes but the function's must be closed.
 std::string print(const Program &program);
 
+/// A string literal: the only way in which a user's text enters the program. It
+/// has no `$`, so it can stand in the text of an `Operation`.
+std::string quote(std::string_view text);
+
 } // namespace multiramp::recording
 
 #endif // MULTIRAMP_LIB_BUILDER_PRINT_H

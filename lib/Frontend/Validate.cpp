@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -61,8 +62,8 @@ bool isSupportedVectorOp(Operation *op) {
 bool isSupportedOp(Operation *op) {
   if (isSupportedInKernel(op))
     return op->getParentOfType<gpu::GPUModuleOp>();
-  if (isa<gpu::GPUModuleOp, gpu::GPUFuncOp, gpu::LaunchFuncOp, ub::PoisonOp>(
-          op) ||
+  if (isa<gpu::GPUModuleOp, gpu::GPUFuncOp, gpu::LaunchFuncOp, ub::PoisonOp,
+          cf::AssertOp>(op) ||
       isSupportedVectorOp(op))
     return true;
   if (isa<affine::AffineDmaStartOp, affine::AffineDmaWaitOp, memref::DmaStartOp,
@@ -173,6 +174,11 @@ Fault findFormFault(Operation *op) {
         return unless(!reduction.getReductionDims().empty(),
                       "it must reduce at least one dimension");
       })
+      .Case([](cf::AssertOp assertion) {
+        return unless(!assertion->getParentOfType<scf::ReduceOp>(),
+                      "it is in a combiner, whose operands depend on the order "
+                      "of combining");
+      })
       .Case([](scf::IndexSwitchOp choice) {
         return atMost(choice.getCases().size(), maxSwitchCases, "cases");
       })
@@ -186,7 +192,7 @@ Fault findFormFault(Operation *op) {
 
 class Validator {
 public:
-  /// `loops` counts the induction variables of the ops round `block`.
+  /// `loops` counts the induction variables of the ops around `block`.
   LogicalResult validate(Block &block, size_t loops) {
     return success(llvm::all_of(
         block, [&](Operation &op) { return succeeded(validate(&op, loops)); }));
@@ -241,7 +247,7 @@ private:
       return "";
     loops += getRequest(op).size();
     return atMost(loops, maxLoopsInNest,
-                  "induction variables, with the loops round it");
+                  "induction variables, with the loops around it");
   }
 
   uint64_t globalBytes = 0;

@@ -1,8 +1,8 @@
 #ifndef MULTIRAMP_LIB_IR_CHECKMESSAGES_H
 #define MULTIRAMP_LIB_IR_CHECKMESSAGES_H
 
+#include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Operation.h"
-#include "llvm/ADT/StringRef.h"
 
 #include <string>
 
@@ -24,6 +24,16 @@ inline std::string escapeForCheck(llvm::StringRef text) {
   for (char c : text)
     escaped.append(c == '{' ? 2 : 1, c == '\0' ? '?' : c);
   return escaped;
+}
+
+/// The start of a message, from which the runtime reads the error's location.
+inline std::string locateCheck(mlir::Location loc) {
+  auto place = loc->findInstanceOf<mlir::FileLineColRange>();
+  if (!place)
+    return "<unknown>:0:0: ";
+  return escapeForCheck(place.getFilename()) + ":" +
+         std::to_string(place.getStartLine()) + ":" +
+         std::to_string(place.getStartColumn()) + ": ";
 }
 
 } // namespace multiramp

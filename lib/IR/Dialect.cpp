@@ -8,6 +8,7 @@
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -52,9 +53,9 @@ LogicalResult MRDialect::verifyOperationAttribute(Operation *op,
 
 void multiramp::registerDialects(DialectRegistry &registry) {
   registry.insert<MRDialect, affine::AffineDialect, arith::ArithDialect,
-                  func::FuncDialect, gpu::GPUDialect, math::MathDialect,
-                  memref::MemRefDialect, scf::SCFDialect, ub::UBDialect,
-                  vector::VectorDialect>();
+                  cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect,
+                  math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
+                  ub::UBDialect, vector::VectorDialect>();
   // A request is only verified if the dialect that it belongs to is loaded.
   registry.addExtension(+[](MLIRContext *context, func::FuncDialect *) {
     context->loadDialect<MRDialect>();

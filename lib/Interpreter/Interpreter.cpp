@@ -4,6 +4,7 @@
 #include "lib/Interpreter/Execute/Executor.h"
 #include "lib/Support/FloatEnvironment.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
@@ -168,18 +169,20 @@ private:
 
 LogicalResult report(const DecodedProgram &program, const Trap &fault) {
   Operation *op = program.sites[fault.site];
+  if (auto assertion = dyn_cast<cf::AssertOp>(op);
+      assertion && fault.taint == 0)
+    return emitError(op->getLoc())
+           << "assertion failed: " << assertion.getMsg();
   InFlightDiagnostic error = emitError(op->getLoc())
                              << "'" << op->getName() << "' " << fault.message;
   if (fault.taint == 0)
     return error;
-  Operation *origin = program.sites[originOf(fault.taint)];
+  Operation *origin = program.sites[fault.taint];
   Diagnostic &note = error.attachNote(origin->getLoc());
-  if (isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
-          FunctionOpInterface>(origin))
+  if (isa<memref::AllocOp, memref::AllocaOp, FunctionOpInterface>(origin))
     note << "it was read from this buffer before anything was written there";
   else
-    note << "'" << origin->getName() << "' "
-         << (isPoison(fault.taint) ? "made the poison" : "overflowed");
+    note << "'" << origin->getName() << "' made the poison";
   return error;
 }
 

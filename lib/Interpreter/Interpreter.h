@@ -38,9 +38,10 @@ using Argument = std::variant<Scalar, HostArray>;
 /// Calls `function`, which must verify, and returns its results, which must be
 /// scalars. Stores go straight to the arrays.
 ///
-/// Fails with an error at the op at fault if the program does something
-/// undefined, holds an op or a type that has no meaning here, or does not fit
-/// the arguments. The arrays then keep what was stored until that point.
+/// Fails with an error at the op at fault if the program makes a mistake or
+/// does something undefined, holds an op or a type that has no meaning here, or
+/// does not fit the arguments. The arrays then keep what was stored until that
+/// point.
 mlir::FailureOr<llvm::SmallVector<Scalar>>
 run(mlir::func::FuncOp function, llvm::ArrayRef<Argument> arguments,
     const Options &options = {});

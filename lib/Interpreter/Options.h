@@ -33,12 +33,17 @@ public:
 
 struct Options {
   Observer *observer = nullptr;
-  /// The run fails once its loops have gone round this often in all.
+  /// The run fails once its loops have run this many iterations in all.
   uint64_t iterationLimit = UINT64_MAX;
 
   // The device that `gpu.launch_func` seems to run on. Both are at least 1.
   int64_t subgroupSize = 32;
   int64_t maxGroupsOnAxis = 65535;
+
+  /// The IR has been through the passes that define wide shifts, casts out of
+  /// range and memory that was never written. Any that remain give poison, as
+  /// they will in LLVM.
+  bool isLowered = false;
 };
 
 } // namespace multiramp::interp

@@ -111,7 +111,8 @@ static void apply(Decoder &d, Value result, Handler handler,
           .lanes = lanesOf(result.getType()),
           .type = elementOf(op->getOperand(0).getType()),
           .resultType = elementOf(result.getType()),
-          .flags = static_cast<uint8_t>(flags | flagsOf(op)),
+          .flags = static_cast<uint8_t>(
+              flags | flagsOf(op) | (d.linker.options.isLowered ? Lowered : 0)),
           .immediate = immediate});
 }
 

@@ -1,7 +1,8 @@
-// scf and func.
+// scf, cf and func.
 
 #include "lib/Interpreter/Decode/Idioms.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -158,10 +159,15 @@ static void decodeCall(Decoder &d, func::CallOp op) {
           .list = d.laneSlots(op.getOperands())});
 }
 
+/// The report takes the message from the op.
+static void decodeAssert(Decoder &d, cf::AssertOp op) {
+  d.require(d.slotOf(op.getArg()), "");
+}
+
 void addControlOps(OpTable &table) {
   table.addAll(decodeFor, decodeIf, decodeWhile, decodeParallel, decodeForall,
                decodeSwitch, decodeRegion<scf::ExecuteRegionOp>,
-               decodeRegion<memref::AllocaScopeOp>, decodeCall);
+               decodeRegion<memref::AllocaScopeOp>, decodeCall, decodeAssert);
 }
 
 } // namespace multiramp::interp

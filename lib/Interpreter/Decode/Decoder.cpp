@@ -235,7 +235,7 @@ Slot Decoder::constants(ArrayRef<int64_t> bits, Taint taint) {
 }
 
 Slot Decoder::poison(uint32_t lanes) {
-  return constants(std::vector<int64_t>(lanes), poisonAt(currentSite));
+  return constants(std::vector<int64_t>(lanes), currentSite);
 }
 
 size_t Decoder::emit(Instruction instruction) {
@@ -323,6 +323,14 @@ Slot Decoder::select(Slot condition, Slot a, Slot b, uint32_t lanes) {
                   .b = a,
                   .c = b,
                   .lanes = lanes});
+}
+
+Slot Decoder::multiplySaturating(Slot a, Slot b) {
+  Slot low = multiply(a, b);
+  Slot high = produce({.handler = handlers::signedHighProduct, .a = a, .b = b});
+  Slot isSmall = compare(Equal, high, constant(0));
+  Slot fits = both(isSmall, compare(Greater | Equal, low, constant(0)));
+  return select(fits, low, constant(INT64_MAX));
 }
 
 void Decoder::require(Slot condition, StringRef text,

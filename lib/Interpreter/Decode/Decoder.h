@@ -100,6 +100,8 @@ public:
   Slot add(Slot a, Slot b) { return compute("arith.addi", kIndex, a, b); }
   Slot subtract(Slot a, Slot b) { return compute("arith.subi", kIndex, a, b); }
   Slot multiply(Slot a, Slot b) { return compute("arith.muli", kIndex, a, b); }
+  /// For operands that are not negative. It stops at the greatest index.
+  Slot multiplySaturating(Slot a, Slot b);
   Slot both(Slot a, Slot b) { return compute("arith.andi", kBoolean, a, b); }
 
   Linker &linker;

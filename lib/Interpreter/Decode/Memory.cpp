@@ -55,15 +55,26 @@ Slot allocate(Decoder &d, Handler handler, MemRefType type,
   }
   for (Slot size : view.sizes)
     elements = d.select(d.compare(Equal, size, zero), zero, elements);
+  Slot product = one;
+  for (Slot size : view.sizes)
+    product = d.multiplySaturating(product, size);
+  elements = d.select(d.compare(Equal, product, d.constant(INT64_MAX)), product,
+                      elements);
+  // Nothing clears the local and private memory that a kernel declares.
+  bool startsAsPoison =
+      d.linker.options.isLowered ||
+      isa<FunctionOpInterface>(d.linker.program.sites[d.site()]);
   d.emit({.handler = handlers::requireSound,
           .list = {elements},
           .text = "a size"});
-  return describeBuffer(d,
-                        {.handler = handler,
-                         .a = elements,
-                         .type = elementOf(type),
-                         .immediate = static_cast<int64_t>(alignment)},
-                        view);
+  return describeBuffer(
+      d,
+      {.handler = handler,
+       .a = elements,
+       .type = elementOf(type),
+       .flags = static_cast<uint8_t>(startsAsPoison ? Lowered : 0),
+       .immediate = static_cast<int64_t>(alignment)},
+      view);
 }
 
 template <typename OpT, Handler Allocator>

@@ -99,7 +99,11 @@ static void requireInside(Decoder &d, Slot first, Slot count, Slot step,
     return d.compare(Less, index, limit, 1, Unsigned);
   };
   Slot isEmpty = d.compare(Less, count, d.constant(1));
-  Slot startsInside = isInside(first);
+  // A span that wraps around does not count as inside.
+  Slot pace = d.compute("math.absi", kIndex, step, kNoSlot);
+  Slot isShort =
+      isInside(d.multiplySaturating(d.subtract(count, d.constant(1)), pace));
+  Slot startsInside = d.both(isShort, isInside(first));
   d.require(d.compute("arith.ori", kBoolean, isEmpty,
                       d.both(startsInside, isInside(last))),
             "is out of bounds: it spans {} to {}, and the size is {}",

@@ -40,7 +40,7 @@ static std::string fillPlaceholders(Op op, const Lane *frame) {
 }
 
 const Instruction *handlers::jump(Op op, Lane *, Executor &executor) {
-  return op.immediate > 0 ? &op + op.immediate : executor.goRound(op);
+  return op.immediate > 0 ? &op + op.immediate : executor.jumpBack(op);
 }
 
 const Instruction *handlers::jumpUnless(Op op, Lane *frame,
@@ -74,7 +74,7 @@ const Instruction *handlers::repeatLoop(Op op, Lane *frame,
   if (op.type.asUnsigned(rest) <= step)
     return &op + 1;
   frame[op.result].bits = op.type.wrap(value + step);
-  return executor.goRound(op);
+  return executor.jumpBack(op);
 }
 
 const Instruction *handlers::call(Op op, Lane *, Executor &executor) {

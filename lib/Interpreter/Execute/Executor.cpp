@@ -44,10 +44,9 @@ void Thread::pop(const Instruction &exit) {
 
 bool Executor::createGlobals() {
   for (const Global &global : program.globals) {
-    Taint taint = global.initial.empty() ? poisonAt(global.site) : 0;
     Allocation *allocation =
         allocate(global.site, {Allocation::Owner::Global, global.type,
-                               global.elements, global.alignment, taint});
+                               global.elements, global.alignment, 0});
     if (!allocation)
       return false;
     std::byte *element = bytesAt(allocation->begin);
@@ -95,9 +94,7 @@ std::nullptr_t Executor::fail(Site site, const llvm::Twine &message) {
 
 std::nullptr_t Executor::failTainted(Site site, std::string_view what,
                                      Taint taint) {
-  fail(site, llvm::Twine("has ") + what +
-                 (isPoison(taint) ? " that is poison"
-                                  : " whose index arithmetic overflowed"));
+  fail(site, llvm::Twine("has ") + what + " that is poison");
   firstFault.taint = taint;
   return nullptr;
 }

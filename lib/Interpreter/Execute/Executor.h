@@ -12,7 +12,7 @@ class Twine;
 
 namespace multiramp::interp {
 
-/// The undefined thing that ended a run.
+/// The mistake that ended a run.
 struct Trap {
   Site site = 0;
   std::string message;
@@ -92,7 +92,7 @@ public:
   /// Reports that `what`, such as "a subscript", has a taint.
   [[gnu::cold]] std::nullptr_t failTainted(Site site, std::string_view what,
                                            Taint taint);
-  const Instruction *goRound(const Instruction &jump) {
+  const Instruction *jumpBack(const Instruction &jump) {
     if (iterationsLeft-- == 0)
       return failOutOfIterations(jump.site);
     return &jump + jump.immediate;

@@ -20,7 +20,7 @@ public:
   Computation(Op op, const Lane *lanes) : op(op), lanes(lanes) {}
 
   int64_t bits(Slot operand) {
-    taint = std::max(taint, poisonOnly(lanes[operand].taint));
+    taint = std::max(taint, lanes[operand].taint);
     return lanes[operand].bits;
   }
   double number(Slot operand) {
@@ -34,7 +34,7 @@ public:
 
   Lane exactly(int64_t result) const { return {result, taint}; }
   Lane truth(bool result) const { return exactly(result ? -1 : 0); }
-  Lane poison() const { return {0, poisonAt(op.site)}; }
+  Lane poison() const { return {0, op.site}; }
   Lane rounded(double value) {
     int64_t result = fromDouble(op.resultType, value);
     if (op.flags != 0)
@@ -48,7 +48,7 @@ private:
   double checked(double value) {
     if (op.flags != 0 && (((op.flags & NoNaNs) && std::isnan(value)) ||
                           ((op.flags & NoInfinities) && std::isinf(value))))
-      taint = std::max(taint, poisonAt(op.site));
+      taint = std::max(taint, op.site);
     return value;
   }
 
@@ -110,7 +110,7 @@ Lane clamp(Computation c) {
   double x = c.number(c.op.a);
   double low = c.number(c.op.b);
   double high = c.number(c.op.c);
-  return low > high ? c.poison() : c.rounded(maximum(minimum(x, high), low));
+  return c.rounded(maximum(minimum(x, high), low));
 }
 Lane integerPower(Computation c) {
   double x = c.number(c.op.a);
@@ -162,17 +162,28 @@ Lane fromInteger(Computation c) {
       encodeIntegerAsFloat(c.op.resultType.floatType(),
                            IsSigned ? x : c.op.type.asUnsigned(x), IsSigned)));
 }
+/// The cast of `x`, which the result's type cannot hold.
+Lane saturate(Computation c, double x, int64_t least, int64_t greatest) {
+  if (c.op.flags & Lowered)
+    return c.poison();
+  if (std::isnan(x))
+    return c.exactly(0);
+  return c.exactly(x < 0 ? least : greatest);
+}
+
 Lane toSigned(Computation c) {
   double x = std::trunc(c.number(c.op.a));
   double limit = std::ldexp(1, c.op.resultType.width - 1);
-  bool fits = x >= -limit && x < limit;
-  return fits ? c.exactly(static_cast<int64_t>(x)) : c.poison();
+  if (x >= -limit && x < limit)
+    return c.exactly(static_cast<int64_t>(x));
+  return saturate(c, x, c.op.resultType.signBit(), ~c.op.resultType.signBit());
 }
+
 Lane toUnsigned(Computation c) {
   double x = std::trunc(c.number(c.op.a));
-  bool fits = x >= 0 && x < std::ldexp(1, c.op.resultType.width);
-  return fits ? c.exactly(c.op.resultType.wrap(static_cast<uint64_t>(x)))
-              : c.poison();
+  if (x >= 0 && x < std::ldexp(1, c.op.resultType.width))
+    return c.exactly(c.op.resultType.wrap(static_cast<uint64_t>(x)));
+  return saturate(c, x, 0, -1);
 }
 
 } // namespace

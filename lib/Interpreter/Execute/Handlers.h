@@ -61,7 +61,8 @@ Signature updateLanes;
 /// memref[list] for the first two, and of each element for the others.
 Signature loadRun, storeRun, gather, scatter;
 
-/// Copies `memref` to the memref of the same rank and sizes at `a`.
+/// Copies `memref` to the memref of the same rank and sizes at `a`, in
+/// row-major order.
 Signature copyMemory;
 
 /// Give `memref` the allocation and base of `a` new elements, aligned to

@@ -17,7 +17,7 @@ __extension__ using Wide = __int128;
 __extension__ using UnsignedWide = unsigned __int128;
 
 Lane poisonIf(bool condition, Op op, int64_t bits) {
-  return {bits, condition ? poisonAt(op.site) : 0};
+  return {bits, condition ? op.site : 0};
 }
 
 /// Wraps the result of an op. `asSigned` is the true result for signed
@@ -27,12 +27,8 @@ Lane wrapped(Op op, Wide asSigned, Fn asUnsigned) {
   NumberType type = op.resultType;
   int64_t bits = type.wrap(static_cast<uint64_t>(asSigned));
   if ((op.flags & NoUnsignedWrap) && asUnsigned() != type.asUnsigned(bits))
-    return {bits, poisonAt(op.site)};
-  if (asSigned == bits) [[likely]]
-    return {bits};
-  if (op.flags & NoSignedWrap)
-    return {bits, poisonAt(op.site)};
-  return {bits, type.format == NumberFormat::Index ? overflowAt(op.site) : 0};
+    return {bits, op.site};
+  return poisonIf((op.flags & NoSignedWrap) && asSigned != bits, op, bits);
 }
 
 UnsignedWide wide(Op op, int64_t x) { return op.type.asUnsigned(x); }
@@ -72,13 +68,13 @@ Lane unsignedMax(Op, int64_t x, int64_t y) { return {std::max(x, y, isBelow)}; }
 
 Lane shiftLeft(Op op, int64_t x, int64_t y) {
   if (!isBelow(y, op.type.width))
-    return {0, poisonAt(op.site)};
+    return poisonIf(op.flags & Lowered, op, 0);
   return wrapped(op, Wide(x) << y, [&] { return wide(op, x) << y; });
 }
 template <bool IsSigned>
 Lane shiftRight(Op op, int64_t x, int64_t y) {
   if (!isBelow(y, op.type.width))
-    return {0, poisonAt(op.site)};
+    return poisonIf(op.flags & Lowered, op, IsSigned ? x >> 63 : 0);
   int64_t bits = IsSigned ? x >> y : op.type.wrap(op.type.asUnsigned(x) >> y);
   bool losesBits = std::countr_zero(static_cast<uint64_t>(x)) < y;
   return poisonIf((op.flags & Exact) && losesBits, op, bits);
@@ -115,7 +111,7 @@ Lane divideCeilUnsigned(Op op, int64_t x, int64_t y) {
 
 Lane power(Op op, int64_t x, int64_t y) {
   if (y < 0 && x != 1 && x != -1)
-    return poisonIf(x == 0, op, 0);
+    return {0};
   uint64_t product = 1;
   auto square = static_cast<uint64_t>(x);
   for (auto rest = static_cast<uint64_t>(y); rest != 0; rest >>= 1) {
@@ -189,7 +185,6 @@ const Instruction *division(Op op, Lane *frame, Executor &executor) {
   return binary<Fn>(op, frame, executor);
 }
 
-/// Comparing an overflowed index is well defined, so that taint ends here.
 const Instruction *compare(Op op, Lane *frame, Executor &) {
   for (uint32_t k = 0; k < op.lanes; ++k) {
     Lane x = frame[op.a + k];
@@ -198,7 +193,7 @@ const Instruction *compare(Op op, Lane *frame, Executor &) {
     Relation unequal = less ? Less : Greater;
     Relation relation = x.bits == y.bits ? Equal : unequal;
     frame[op.result + k] = {op.immediate & relation ? -1 : 0,
-                            poisonOnly(std::max(x.taint, y.taint))};
+                            std::max(x.taint, y.taint)};
   }
   return &op + 1;
 }

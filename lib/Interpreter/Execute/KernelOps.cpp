@@ -16,7 +16,7 @@ using Op = const Instruction &;
 constexpr int64_t kMostItemsInGroup = 1 << 16;
 constexpr int64_t kMostLanesInGroup = 1 << 26;
 
-/// Steps x, y and z on, x fastest. Returns false once they wrap round.
+/// Steps x, y and z on, x fastest. Returns false once they wrap around.
 bool advance(int64_t *id, const int64_t *limit) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (++id[axis] < limit[axis])
@@ -97,7 +97,7 @@ private:
     if (source.taint == 0 && index < party.size() && party[index].next == &op)
       std::copy_n(party[index].frame() + op.a, op.lanes, result);
     else
-      std::fill_n(result, op.lanes, Lane{0, poisonAt(op.site)});
+      std::fill_n(result, op.lanes, Lane{0, op.site});
   }
 
   Executor &executor;

@@ -24,8 +24,8 @@ const Instruction *handlers::select(Op op, Lane *frame, Executor &) {
   for (uint32_t k = 0; k < op.lanes; ++k) {
     Lane condition = frame[op.a + k];
     Lane chosen = frame[(condition.bits != 0 ? op.b : op.c) + k];
-    frame[op.result + k] = {
-        chosen.bits, std::max(chosen.taint, poisonOnly(condition.taint))};
+    frame[op.result + k] = {chosen.bits,
+                            std::max(chosen.taint, condition.taint)};
   }
   return &op + 1;
 }

@@ -4,7 +4,6 @@
 #include "lib/Interpreter/Execute/Executor.h"
 #include "lib/Interpreter/Execute/Handlers.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/Twine.h"
 
 #include <algorithm>
@@ -109,8 +108,7 @@ public:
       executor.failTainted(op.site, "a value to store", lane.taint);
       return false;
     }
-    std::ranges::fill(allocation->taintsAt(address, bytes),
-                      poisonOnly(lane.taint));
+    std::ranges::fill(allocation->taintsAt(address, bytes), lane.taint);
     writeBytes(bytesAt(address), op.type.asUnsigned(lane.bits), bytes);
     return true;
   }
@@ -238,9 +236,10 @@ void describe(const Allocation &allocation, Descriptor memref, Lane *frame) {
 
 const Instruction *allocate(Op op, Lane *frame, Executor &executor,
                             Allocation::Owner owner) {
-  Allocation *allocation = executor.allocate(
-      op.site, {owner, op.type, frame[op.a].bits,
-                static_cast<uint64_t>(op.immediate), poisonAt(op.site)});
+  Allocation *allocation =
+      executor.allocate(op.site, {owner, op.type, frame[op.a].bits,
+                                  static_cast<uint64_t>(op.immediate),
+                                  op.flags & Lowered ? op.site : 0});
   if (!allocation)
     return nullptr;
   if (owner == Allocation::Owner::Stack)
@@ -317,19 +316,12 @@ const Instruction *handlers::copyMemory(Op op, Lane *frame,
   uint64_t elements = 1;
   for (unsigned d = 0; d < target.rank; ++d)
     elements *= static_cast<uint64_t>(frame[target.size(d)].bits);
-  // Which element has read, or written, each address.
-  llvm::DenseMap<uintptr_t, uint64_t> readers, writers;
   for (uint64_t n = 0; n < elements; ++n) {
     Lane lane;
     uint64_t source = offsetOfNth(op.memref, frame, n);
     uint64_t destination = offsetOfNth(target, frame, n);
     if (!from.read(source, lane) || !to.write(destination, lane))
       return nullptr;
-    readers.try_emplace(from.addressOf(source), n);
-    if (writers.contains(from.addressOf(source)) ||
-        readers.lookup_or(to.addressOf(destination), n) != n)
-      return executor.fail(op.site, "has a source and a target that overlap");
-    writers[to.addressOf(destination)] = n;
   }
   return &op + 1;
 }

@@ -22,21 +22,14 @@ struct Instruction;
 using Slot = uint32_t;
 inline constexpr Slot kNoSlot = UINT32_MAX;
 
-/// An index into `Program::sites`. Zero is no site.
+/// An index into `DecodedProgram::sites`. Zero is no site.
 using Site = uint32_t;
 
-/// Zero for a sound value. Otherwise the site that spoiled it, and how: poison
-/// has no value at all, while an overflowed index is a fine number that must
-/// not reach a subscript or a loop bound. Taints combine by taking the greater,
-/// so poison wins.
-using Taint = uint32_t;
-inline constexpr Taint kPoison = 1U << 31;
+/// Zero for a sound value, and otherwise the site that made it poison. Taints
+/// combine by taking the greater.
+using Taint = Site;
 
-inline Taint poisonAt(Site site) { return site | kPoison; }
-inline Taint overflowAt(Site site) { return site; }
-inline bool isPoison(Taint taint) { return taint >= kPoison; }
-inline Site originOf(Taint taint) { return taint & ~kPoison; }
-inline Taint poisonOnly(Taint taint) { return isPoison(taint) ? taint : 0; }
+inline bool isPoison(Taint taint) { return taint != 0; }
 
 struct Lane {
   /// Sign-extended from the element's width, floats too. So true is -1.
@@ -66,6 +59,8 @@ enum Flag : uint8_t {
   NoInfinities = 1 << 4,
   /// A comparison or a loop reads its integers as unsigned.
   Unsigned = 1 << 5,
+  /// A wide shift, a cast out of range or new memory gives poison, as in LLVM.
+  Lowered = 1 << 6,
 };
 
 /// A comparison is the set of outcomes for which it is true.
@@ -112,7 +107,7 @@ struct Global {
   NumberType type;
   int64_t elements = 0;
   uint64_t alignment = 0;
-  /// Empty if it starts uninitialized.
+  /// Empty if it starts as zeros.
   std::vector<int64_t> initial;
   bool isConstant = false;
 };

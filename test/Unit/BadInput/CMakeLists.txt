@@ -1,8 +1,11 @@
 multiramp_unit_test(BadInputTests
+  AssertionsTest.cpp
   BoundsTest.cpp
   CheckedModeTest.cpp
   LimitsTest.cpp
+  NumbersTest.cpp
   Programs.cpp
+  RacesTest.cpp
   UnsupportedTest.cpp
   LINK MultiRampHarness MultiRampJIT)
 

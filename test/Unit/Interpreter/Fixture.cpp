@@ -61,12 +61,14 @@ std::vector<int64_t> resultsOf(StringRef text, ArrayRef<Argument> arguments) {
   return outcome.results;
 }
 
-std::string errorOf(StringRef body) {
+std::string errorOf(StringRef body, const Options &options) {
   std::string text = "func.func @main(%a: memref<?xi32>) {";
   for (int k = 0; k <= 4; ++k)
     text += llvm::formatv(" %c{0} = arith.constant {0} : index ", k);
   std::vector<int32_t> elements(8);
-  return interpret(text + body.str() + "\nreturn }", {arrayOf(elements)}).error;
+  return interpret(text + body.str() + "\nreturn }", {arrayOf(elements)},
+                   options)
+      .error;
 }
 
 } // namespace multiramp::interp

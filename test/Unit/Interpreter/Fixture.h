@@ -38,7 +38,7 @@ std::vector<int64_t> resultsOf(llvm::StringRef text,
 /// The error of a function with that body and no results. The body's lines
 /// count from 1. It may use the index constants %c0 to %c4, and %a, a
 /// `memref<?xi32>` of eight elements.
-std::string errorOf(llvm::StringRef body);
+std::string errorOf(llvm::StringRef body, const Options &options = {});
 
 inline Scalar scalar(int64_t value) { return {static_cast<uint64_t>(value)}; }
 

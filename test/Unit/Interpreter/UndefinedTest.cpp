@@ -54,24 +54,26 @@ const std::string kOverflow =
                                  %x = arith.muli %big, %c4 : index
                               )";
 
-TEST(Undefined, IndexOverflowInASubscriptOrABound) {
-  EXPECT_EQ(errorOf(kOverflow + R"(%i = arith.addi %x, %c1 : index
-                                   %v = memref.load %a[%i] : memref<?xi32>)"),
-            "4: 'memref.load' has a subscript whose index arithmetic "
-            "overflowed\n2: 'arith.muli' overflowed");
-  EXPECT_THAT(errorOf(kOverflow + "scf.for %i = %c0 to %x step %c1 {}"),
-              HasSubstr("has a bound whose index arithmetic overflowed"));
+TEST(Undefined, IndexOverflowWrapsAndIsThenInOrOutOfBounds) {
+  std::string load = "\n%v = memref.load %a[%i] : memref<?xi32>";
+  EXPECT_EQ(errorOf(kOverflow + "%i = arith.addi %x, %c1 : index" + load), "");
+  EXPECT_THAT(errorOf(kOverflow + "%i = arith.subi %x, %c1 : index" + load),
+              HasSubstr("subscript 0 is -1"));
+  EXPECT_EQ(errorOf(kOverflow + "scf.for %i = %c0 to %x step %c1 {}"), "");
 }
 
-TEST(Undefined, IndexOverflowElsewhereWraps) {
-  EXPECT_EQ(errorOf(kOverflow + R"(%v = arith.index_cast %x : index to i32
-                                   %zero = arith.cmpi eq, %x, %c0 : index
-                                   %i = arith.select %zero, %c1, %x : index
-                                   memref.store %v, %a[%i] : memref<?xi32>)"),
-            "");
+TEST(Undefined, SizesAndSpansDoNotWrap) {
+  EXPECT_THAT(
+      errorOf(kOverflow + "%m = memref.alloc(%big, %c4) : memref<?x?xi8>"),
+      HasSubstr("needs more memory"));
+  EXPECT_THAT(errorOf(kOverflow +
+                      "%s = memref.subview %a[0] [5] [%big] : "
+                      "memref<?xi32> to memref<5xi32, strided<[?]>>"),
+              HasSubstr("is out of bounds"));
 }
 
-std::string errorOfStoring(llvm::StringRef expression) {
+std::string errorOfStoring(llvm::StringRef expression,
+                           const Options &options = {}) {
   return errorOf(llvm::formatv(R"(%max = arith.constant 0x7FFFFFFF : i32
                                   %one = arith.constant 1 : i32
                                   %n = arith.constant 32 : i32
@@ -79,7 +81,8 @@ std::string errorOfStoring(llvm::StringRef expression) {
                                   {0}
                                   memref.store %v, %a[%c0] : memref<?xi32>)",
                                expression)
-                     .str());
+                     .str(),
+                 options);
 }
 
 TEST(Undefined, StoringPoison) {
@@ -93,20 +96,55 @@ TEST(Undefined, StoringPoison) {
        {"%v = arith.subi %one, %n overflow<nuw> : i32",
         "%v = arith.muli %max, %n overflow<nsw> : i32",
         "%v = arith.shli %max, %one overflow<nsw> : i32",
-        "%v = arith.shli %one, %n : i32", "%v = arith.shrui %one, %n : i32",
         "%v = arith.shrsi %max, %one exact : i32",
-        "%v = arith.divui %max, %n exact : i32",
-        "%v = arith.fptosi %huge : f32 to i32", "%v = ub.poison : i32",
+        "%v = arith.divui %max, %n exact : i32", "%v = ub.poison : i32",
         R"(%f = arith.addf %huge, %huge fastmath<ninf> : f32
            %v = arith.bitcast %f : f32 to i32)"})
     EXPECT_THAT(errorOfStoring(poison), HasSubstr("is poison")) << poison;
 }
 
+TEST(Undefined, WhatThePassesDefineIsPoisonAfterThem) {
+  for (const char *open :
+       {"%v = arith.shli %one, %n : i32", "%v = arith.shrui %one, %n : i32",
+        "%v = arith.fptosi %huge : f32 to i32",
+        "%m = memref.alloc() : memref<i32>  %v = memref.load %m[] : "
+        "memref<i32>"}) {
+    EXPECT_EQ(errorOfStoring(open), "");
+    EXPECT_THAT(errorOfStoring(open, {.isLowered = true}),
+                HasSubstr("is poison"))
+        << open;
+  }
+}
+
+TEST(Defined, CastsShiftsAndNewMemory) {
+  auto valueOf = [](const std::string &ops) {
+    return static_cast<int8_t>(resultsOf(R"(func.func @main() -> i8 {
+      %high = arith.constant 300.0 : f32  %low = arith.constant -300.0 : f32
+      %nan = arith.constant 0x7FC00000 : f32
+      %x = arith.constant -77 : i8  %c8 = arith.constant 8 : i8
+      )" + ops + "\nreturn %v : i8 }")
+                                   .at(0));
+  };
+  EXPECT_EQ(valueOf("%v = arith.fptosi %high : f32 to i8"), 127);
+  EXPECT_EQ(valueOf("%v = arith.fptosi %low : f32 to i8"), -128);
+  EXPECT_EQ(valueOf("%v = arith.fptosi %nan : f32 to i8"), 0);
+  EXPECT_EQ(valueOf("%v = arith.fptoui %high : f32 to i8"), -1);
+  EXPECT_EQ(valueOf("%v = arith.fptoui %low : f32 to i8"), 0);
+  EXPECT_EQ(valueOf("%v = arith.fptoui %nan : f32 to i8"), 0);
+  EXPECT_EQ(valueOf("%v = arith.shli %x, %c8 : i8"), 0);
+  EXPECT_EQ(valueOf("%v = arith.shrui %x, %x : i8"), 0);
+  EXPECT_EQ(valueOf("%v = arith.shrsi %x, %c8 : i8"), -1);
+  EXPECT_EQ(valueOf("%v = arith.shrsi %c8, %x : i8"), 0);
+  EXPECT_EQ(valueOf("%m = memref.alloca() : memref<i8>  %v = memref.load %m[] "
+                    ": memref<i8>"),
+            0);
+}
+
 /// Lane 1 of %v and of %m is poison.
 const std::string kPoisonLane = R"(
     %on = arith.constant dense<[true, false]> : vector<2xi1>
-    %amounts = arith.constant dense<[1, 32]> : vector<2xi32>
-    %v = arith.shli %amounts, %amounts : vector<2xi32>
+    %amounts = arith.constant dense<[1, 31]> : vector<2xi32>
+    %v = arith.shli %amounts, %amounts overflow<nuw> : vector<2xi32>
     %m = arith.cmpi ne, %v, %amounts : vector<2xi32>
     %r = mr.ramp %c0 [1] : vector<2xindex>
 )";
@@ -151,7 +189,7 @@ TEST(Undefined, ScratchMemoryRemembersPoison) {
   };
   EXPECT_EQ(roundTrip(0), "");
   EXPECT_THAT(roundTrip(1), HasSubstr("'arith.shli' made the poison"));
-  EXPECT_THAT(roundTrip(2), HasSubstr("before anything was written"));
+  EXPECT_EQ(roundTrip(2), "");
 }
 
 TEST(Undefined, Lifetimes) {
@@ -170,19 +208,19 @@ TEST(Undefined, Lifetimes) {
               HasSubstr("that memref.alloc did not make"));
 }
 
-TEST(Undefined, CopyOntoOtherElementsOfTheSource) {
+TEST(Defined, ACopyThatOverlapsGoesInRowMajorOrder) {
   auto copy = [](int from, int to) {
-    return errorOf(llvm::formatv(R"(%m = memref.alloca() : memref<8xi32>
-      %s = memref.subview %m[{0}] [2] [1] : memref<8xi32> to memref<2xi32, strided<[1], offset: {0}>>
-      %t = memref.subview %m[{1}] [2] [1] : memref<8xi32> to memref<2xi32, strided<[1], offset: {1}>>
-      memref.copy %s, %t : memref<2xi32, strided<[1], offset: {0}>> to memref<2xi32, strided<[1], offset: {1}>>)",
-                                 from, to)
-                       .str());
+    std::vector<int32_t> elements = {1, 2, 3, 4};
+    HostArray source = {&elements[from], {3}, {1}},
+              target = {&elements[to], {3}, {1}};
+    resultsOf(R"(func.func @main(%s: memref<3xi32>, %t: memref<3xi32>) {
+      memref.copy %s, %t : memref<3xi32> to memref<3xi32>
+      return })",
+              {source, target});
+    return elements;
   };
-  EXPECT_THAT(copy(1, 2), HasSubstr("a source and a target that overlap"));
-  EXPECT_THAT(copy(2, 1), HasSubstr("a source and a target that overlap"));
-  EXPECT_EQ(copy(1, 1), "");
-  EXPECT_EQ(copy(1, 3), "");
+  EXPECT_THAT(copy(1, 0), ElementsAre(2, 3, 4, 4));
+  EXPECT_THAT(copy(0, 1), ElementsAre(1, 1, 1, 1));
 }
 
 TEST(Undefined, ImpossibleAllocations) {

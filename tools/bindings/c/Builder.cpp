@@ -303,6 +303,16 @@ void mrBuilderEndWhile(MrBuilder *builder) {
   record(builder, [](Recording &b) { b->endWhile(); });
 }
 
+void mrBuilderAssert(MrBuilder *builder, MrValue condition,
+                     const char *message) {
+  record(builder, [&](Recording &b) {
+    if (message)
+      b->assertThat(b.read(condition), message);
+    else
+      b->fail("'message' is null");
+  });
+}
+
 void mrBuilderReduce(MrBuilder *builder, MrArray variable, MrOp op,
                      MrValue value) {
   record(builder, [&](Recording &b) {

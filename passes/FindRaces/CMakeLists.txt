@@ -1,0 +1,5 @@
+multiramp_pass(FindRaces
+  FindRaces.cpp
+  Shadow.cpp
+  Suspects.cpp
+  LINK MultiRampTransforms)
