@@ -27,6 +27,17 @@ constexpr int32_t kGroupSizesOffset = 12;
 constexpr unsigned kConstantSpace = 4;
 constexpr int64_t kMaxGroupItems = 1024;
 
+/// Optional passes whose time grows with the square of a kernel's length, if a
+/// kernel is long enough for that to show.
+SmallVector<StringRef> getSlowPasses(const llvm::Module &module) {
+  constexpr unsigned longKernel = 8192;
+  if (llvm::none_of(module, [](const llvm::Function &function) {
+        return function.getInstructionCount() > longKernel;
+      }))
+    return {};
+  return {"si-peephole-sdwa", "si-form-memory-clauses"};
+}
+
 class AMDGPUBackend final : public LLVMGPUBackend {
 public:
   explicit AMDGPUBackend(const Target &target) : LLVMGPUBackend(target) {
@@ -142,7 +153,8 @@ private:
         emitMachineCode(module, machine,
                         isBinary ? llvm::CodeGenFileType::ObjectFile
                                  : llvm::CodeGenFileType::AssemblyFile,
-                        {.createLatePass = amdgpu::createGuardProductsPass}));
+                        {.removed = getSlowPasses(module),
+                         .createLatePass = amdgpu::createGuardProductsPass}));
     if (isBinary)
       return linkCodeObject(code);
     return std::move(code);

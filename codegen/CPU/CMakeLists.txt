@@ -5,6 +5,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Header.cpp
   Lower/Allocations.cpp
   Lower/Kernels.cpp
+  Lower/Lifetimes.cpp
   Lower/Lower.cpp
   Permute.cpp
   Rewrite/Divisions.cpp

@@ -22,9 +22,10 @@ inline constexpr llvm::StringLiteral allocateName = "mr.allocate";
 inline constexpr llvm::StringLiteral releaseName = "mr.release";
 /// `(frame)`. The caller returns at once if the call has failed.
 inline constexpr llvm::StringLiteral exitIfFailedName = "mr.exit_if_failed";
-/// `(holds, frame, message, count, four values)`. Unless `holds`, the call is
-/// refused with `LoweredProgram::messages[message]`, and the caller returns. A
-/// kernel has no frame, and passes its items.
+/// `(holds, frame, message, offset, count, four values)`. Unless `holds`, the
+/// call is refused with the text at `offset` in
+/// `LoweredProgram::messages[message]`, and the caller returns. A kernel has no
+/// frame, and passes its items.
 inline constexpr llvm::StringLiteral checkName = "mr.check";
 /// `(items)`
 inline constexpr llvm::StringLiteral barrierName = "mr.barrier";

@@ -45,8 +45,7 @@ static FailureOr<Artifact> compile(PreparedProgram &program,
     artifact.kernels.push_back(
         finishKernel(kernel, followers.contains(kernel), messages));
   }
-  for (StringAttr message : messages.keys())
-    artifact.checkMessages.push_back(message.str());
+  artifact.checkMessages = std::move(messages.texts);
   FailureOr<std::string> code = backend.emit(kernels, artifact.kernels, form);
   if (failed(code))
     return failure();

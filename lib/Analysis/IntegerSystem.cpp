@@ -1,12 +1,16 @@
 #include "lib/Analysis/IntegerSystem.h"
 
 #include "mlir/Analysis/Presburger/IntegerRelation.h"
+#include "mlir/Analysis/Presburger/Simplex.h"
 
 using namespace mlir;
 using namespace multiramp;
 
 /// The solver's time is exponential in the number of unknowns.
 static constexpr size_t maxUnknowns = 24;
+/// Each quotient makes the set thinner, and triples the search for an integer
+/// point in it. With more, only rational points are looked for.
+static constexpr size_t maxExactQuotients = 8;
 /// A looser bound says little, and slows the solver down.
 static constexpr int64_t maxUsefulBound = int64_t{1} << 20;
 
@@ -37,6 +41,9 @@ public:
       else
         points.addInequality(coefficients);
     }
+    if (quotients > maxExactQuotients)
+      return !points.isEmptyByGCDTest() &&
+             !presburger::Simplex(points).isEmpty();
     return !points.isIntegerEmpty();
   }
 
@@ -61,6 +68,7 @@ private:
     Polynomial unknown = term;
     if (const Symbol &symbol = term.factors.front();
         term.factors.size() == 1 && !symbol.isVariable()) {
+      ++quotients;
       Polynomial remainder = symbol.dividend() - unknown * symbol.divisor();
       add(remainder, false);
       add(Polynomial(symbol.divisor() - 1) - remainder, false);
@@ -80,6 +88,7 @@ private:
   SmallVector<std::pair<Term, unsigned>, 0> unknowns;
   SmallVector<Row, 0> rows;
   unsigned columns = 0;
+  unsigned quotients = 0;
 };
 } // namespace
 

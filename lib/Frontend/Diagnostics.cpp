@@ -1,5 +1,6 @@
 #include "lib/Frontend/Diagnostics.h"
 
+#include "lib/IR/Copies.h"
 #include "lib/IR/Remarks.h"
 #include "lib/Support/Locations.h"
 
@@ -26,8 +27,12 @@ RemarkKind toRemarkKind(RemarkTag tag) {
   return tag == RemarkTag::Access ? RemarkKind::Access : RemarkKind::Launch;
 }
 
-Remark toRemark(RemarkKind kind, const Diagnostic &diagnostic) {
-  return {kind, toSourceLocation(diagnostic.getLocation()), diagnostic.str()};
+Remark toRemark(RemarkKind kind, const Diagnostic &diagnostic,
+                size_t copy = 0) {
+  Location location = diagnostic.getLocation();
+  std::string text = diagnostic.str();
+  return {kind, toSourceLocation(getCopyLocation(location, copy)),
+          countCopies(location) > 1 ? pickPositions(text, copy) : text};
 }
 
 Error toError(const Diagnostic &diagnostic) {
@@ -48,16 +53,21 @@ void DiagnosticCollector::collect(Diagnostic &diagnostic) {
   if (diagnostic.getSeverity() == DiagnosticSeverity::Error && !firstError)
     firstError = toError(diagnostic);
   std::optional<RemarkTag> tag = tagOf(diagnostic);
-  if (!tag)
-    return;
-  RemarkGroup group = {toRemark(toRemarkKind(*tag), diagnostic)};
+  if (tag)
+    for (size_t copy : llvm::seq(countCopies(diagnostic.getLocation())))
+      addRemark(diagnostic, *tag, copy);
+}
+
+void DiagnosticCollector::addRemark(const Diagnostic &diagnostic, RemarkTag tag,
+                                    size_t copy) {
+  RemarkGroup group = {toRemark(toRemarkKind(tag), diagnostic, copy)};
   for (const Diagnostic &note : diagnostic.getNotes())
-    group.push_back(toRemark(RemarkKind::Note, note));
+    group.push_back(toRemark(RemarkKind::Note, note, copy));
 
   const SourceLocation &at = group.front().location;
   std::vector<RemarkGroup> &groups = remarks[{at.file, at.line, at.column}];
   // Each version of a loop reports its accesses again.
-  bool mayRepeat = *tag == RemarkTag::Access && at.line != 0;
+  bool mayRepeat = tag == RemarkTag::Access && at.line != 0;
   if (!mayRepeat || !llvm::is_contained(groups, group))
     groups.push_back(std::move(group));
 }

@@ -3,6 +3,7 @@
 #ifndef MULTIRAMP_LIB_FRONTEND_DIAGNOSTICS_H
 #define MULTIRAMP_LIB_FRONTEND_DIAGNOSTICS_H
 
+#include "lib/IR/Remarks.h"
 #include "multiramp/Remark.h"
 #include "multiramp/Result.h"
 
@@ -30,6 +31,8 @@ private:
   using RemarkGroup = std::vector<Remark>;
 
   void collect(mlir::Diagnostic &diagnostic);
+  void addRemark(const mlir::Diagnostic &diagnostic, RemarkTag tag,
+                 size_t copy);
 
   std::optional<Error> firstError;
   std::map<SourcePosition, std::vector<RemarkGroup>> remarks;

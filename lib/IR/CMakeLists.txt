@@ -1,5 +1,6 @@
 multiramp_library(MultiRampIR MLIR
   Combiners.cpp
+  Copies.cpp
   Dialect.cpp
   Forwarding.cpp
   LaunchOps.cpp

@@ -1,6 +1,7 @@
 #include "multiramp/IR/Dialect.h"
 
 #include "lib/IR/CheckMessages.h"
+#include "lib/IR/Copies.h"
 #include "lib/IR/Loops.h"
 #include "lib/IR/Requests.h"
 #include "lib/IR/Schedule.h"
@@ -40,6 +41,8 @@ LogicalResult MRDialect::verifyOperationAttribute(Operation *op,
     return verifySchedule(op);
   if (attribute.getName() == parallelAttrName)
     return verifyParallelDimension(op);
+  if (attribute.getName() == copyMessagesAttrName)
+    return verifyCopyMessages(op);
   if (attribute.getName() == variantAttrName && op->getNumRegions() != 0)
     return success();
   if (attribute.getName() == refusalAttrName && isa<CheckOp>(op))

@@ -8,5 +8,6 @@ multiramp_pass(ExpandMath
   OpOrder.cpp
   Power.cpp
   Real.cpp
+  SharedCalls.cpp
   Trigonometric.cpp
 )

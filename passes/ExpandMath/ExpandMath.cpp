@@ -2,6 +2,7 @@
 
 #include "passes/ExpandMath/Functions.h"
 #include "passes/ExpandMath/OpOrder.h"
+#include "passes/ExpandMath/SharedCalls.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -183,6 +184,8 @@ struct ExpandMathPass : impl::ExpandMathPassBase<ExpandMathPass> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (auto module = dyn_cast<ModuleOp>(getOperation()))
+      callRepeatedFunctions(module);
     getOperation()->walk([&](Operation *op) {
       if (failed(expand(op, {hasFma, hasRounding})))
         signalPassFailure();

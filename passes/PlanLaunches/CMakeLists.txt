@@ -2,6 +2,7 @@ multiramp_pass(PlanLaunches
   CPU/CPUPlanner.cpp
   Common/Combiner.cpp
   Common/Launch.cpp
+  Common/MergeCopies.cpp
   Common/Outline.cpp
   GPU/Alignments.cpp
   GPU/GPUPlanner.cpp

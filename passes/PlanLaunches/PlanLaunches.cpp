@@ -19,6 +19,7 @@
 #include "multiramp/Passes/Schedule.h"
 #include "multiramp/Passes/TransformLoops.h"
 #include "passes/PlanLaunches/CPU/CPUPlanner.h"
+#include "passes/PlanLaunches/Common/MergeCopies.h"
 #include "passes/PlanLaunches/GPU/GPUPlanner.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -72,10 +73,14 @@ struct PlanLaunches : multiramp::impl::PlanLaunchesPassBase<PlanLaunches> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    DenseSet<Operation *> written;
+    module.walk(
+        [&](FunctionOpInterface function) { written.insert(function); });
     FailureOr<Machine> machine = chooseMachine();
     if (failed(machine) || failed(run(module, *machine)))
       return signalPassFailure();
     cleanUp(module);
+    mergeCopies(module, written);
   }
 
   FailureOr<Machine> chooseMachine() {

@@ -48,15 +48,16 @@ void release(OpBuilder &b, Location loc, Value buffer, Value frame) {
   createCall(b, loc, releaseName, {frame, address});
 }
 
-template <typename AllocationOp>
-FailureOr<Value> moveToHeap(AllocationOp op, Value frame) {
+LogicalResult moveToHeap(memref::AllocOp op, Value frame) {
   MemRefType type = op.getType();
   if (!frame)
-    return op.emitOpError() << "needs the heap, which a kernel does not have: "
-                               "its arrays are static, and at most "
-                            << stackBudget << " bytes in all";
+    return emitError(op.getLoc())
+           << "this allocation needs the heap, which a kernel does not have: "
+              "its arrays are static, and at most "
+           << stackBudget << " bytes in all";
   if (!type.getLayout().isIdentity())
-    return op.emitOpError() << "is supported only with the identity layout";
+    return emitError(op.getLoc())
+           << "an allocation is supported only with the identity layout";
 
   OpBuilder b(op);
   Location loc = op.getLoc();
@@ -72,46 +73,47 @@ FailureOr<Value> moveToHeap(AllocationOp op, Value frame) {
     buffer = memref::MemorySpaceCastOp::create(b, loc, type, buffer);
   op.replaceAllUsesWith(buffer);
   op.erase();
-  return buffer;
+  return success();
 }
 
-/// Releases an array that was on the stack at the end of its block. One that
-/// may leave the block stays until the function returns.
-void releaseAtEndOfBlock(Value buffer, Value frame) {
-  Operation *terminator = buffer.getParentBlock()->getTerminator();
-  if (llvm::any_of(terminator->getOperandTypes(), llvm::IsaPred<MemRefType>))
-    return;
-  OpBuilder b(terminator);
-  release(b, buffer.getLoc(), buffer, frame);
+/// Makes a `memref.alloc` of each `memref.alloca` that the stack has no room
+/// for.
+void spillStack(FunctionOpInterface function) {
+  uint64_t stackLeft = stackBudget;
+  function->walk([&](memref::AllocaOp alloca) {
+    if (uint64_t bytes = getStaticBytes(alloca.getType()); bytes <= stackLeft) {
+      stackLeft -= bytes;
+      return;
+    }
+    IRRewriter b(alloca);
+    Value buffer = b.replaceOpWithNewOp<memref::AllocOp>(
+        alloca, alloca.getType(), alloca.getDynamicSizes(),
+        alloca.getSymbolOperands());
+    // One that may leave its block stays until the function returns.
+    Operation *terminator = buffer.getParentBlock()->getTerminator();
+    b.setInsertionPoint(terminator);
+    if (llvm::none_of(terminator->getOperandTypes(), llvm::IsaPred<MemRefType>))
+      memref::DeallocOp::create(b, buffer.getLoc(), buffer);
+  });
 }
 
 } // namespace
 
 FailureOr<bool> cpu::lowerAllocations(FunctionOpInterface function,
                                       Value frame) {
+  spillStack(function);
+  shortenLifetimes(function);
   bool usesHeap = false;
-  uint64_t stackLeft = stackBudget;
   WalkResult result = function->walk([&](Operation *op) -> WalkResult {
     if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
       usesHeap = true;
-      return LogicalResult(moveToHeap(alloc, frame));
+      return moveToHeap(alloc, frame);
     }
     if (auto dealloc = dyn_cast<memref::DeallocOp>(op)) {
       OpBuilder b(op);
       if (frame)
         release(b, op->getLoc(), dealloc.getMemref(), frame);
       op->erase();
-    } else if (auto alloca = dyn_cast<memref::AllocaOp>(op)) {
-      if (uint64_t bytes = getStaticBytes(alloca.getType());
-          bytes <= stackLeft) {
-        stackLeft -= bytes;
-        return success();
-      }
-      usesHeap = true;
-      FailureOr<Value> buffer = moveToHeap(alloca, frame);
-      if (failed(buffer))
-        return failure();
-      releaseAtEndOfBlock(*buffer, frame);
     }
     return success();
   });

@@ -1,6 +1,7 @@
 #include "codegen/CPU/Lower/Lower.h"
 
 #include "codegen/CPU/Header.h"
+#include "lib/IR/Copies.h"
 #include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
@@ -84,18 +85,40 @@ private:
     return op->getParentOfType<func::FuncOp>().getArguments().back();
   }
 
+  /// Returns the offset of the text within the new message. The texts of a
+  /// function's copies lie in one message, at equal distances.
+  Value addMessage(CheckOp check) {
+    Location loc = check.getLoc();
+    ArrayAttr copies = findMessagesOfCopies(check);
+    if (!copies) {
+      lowered.messages.push_back(check.getMessage().str());
+      return arith::ConstantIndexOp::create(b, loc, 0);
+    }
+    size_t stride = 0;
+    for (StringRef text : copies.getAsValueRange<StringAttr>())
+      stride = std::max(stride, text.size() + 1);
+    std::string &message = lowered.messages.emplace_back();
+    for (StringRef text : copies.getAsValueRange<StringAttr>())
+      message.append(text).append(stride - text.size(), '\0');
+    return arith::MulIOp::create(
+        b, loc, getCopyNumber(check),
+        arith::ConstantIndexOp::create(b, loc, stride));
+  }
+
   void lower(CheckOp check) {
     Location loc = check.getLoc();
     auto constant = [&](size_t value) -> Value {
       return arith::ConstantIndexOp::create(b, loc, value);
     };
+    Value message = constant(lowered.messages.size());
+    Value offset = addMessage(check);
     SmallVector<Value> arguments = {check.getCondition(), getFrame(check),
-                                    constant(lowered.messages.size()),
+                                    message, offset,
                                     constant(check.getValues().size())};
     llvm::append_range(arguments, check.getValues());
     arguments.append(CheckOp::maxValues - check.getValues().size(),
                      constant(0));
-    lowered.messages.push_back(check.getMessage().str());
+
     createCall(b, loc, checkName, arguments);
   }
 

@@ -21,6 +21,9 @@ mlir::FailureOr<LoweredProgram> lowerToCalls(PreparedProgram &program);
 /// Replaces `kernel` by a function that loops over a box of work-items.
 mlir::FailureOr<KernelFunction> lowerKernel(mlir::gpu::GPUFuncOp kernel);
 
+/// Moves each `memref.alloc` to its first use, and frees it after its last.
+void shortenLifetimes(mlir::FunctionOpInterface function);
+
 /// Moves to the heap what is not a small, static `memref.alloca`. Gives whether
 /// there was any. Without a frame, as in a kernel, that is an error.
 mlir::FailureOr<bool> lowerAllocations(mlir::FunctionOpInterface function,

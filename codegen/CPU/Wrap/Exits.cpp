@@ -40,7 +40,7 @@ BasicBlock *leaveUnless(Value *holds, CallInst *call, BasicBlock *exit) {
   return before;
 }
 
-enum CheckOperand { Holds, Frame, Message, Count, FirstValue };
+enum CheckOperand { Holds, Frame, Message, Offset, Count, FirstValue };
 
 /// All checks of a function share one block, so that each costs only a branch.
 class FailedCheck {
@@ -66,8 +66,11 @@ public:
 
   void add(CallInst *check, ArrayRef<std::string> messages) {
     auto *message = cast<ConstantInt>(check->getArgOperand(Message));
-    SmallVector<Value *> incoming = {IRBuilder<>(check).CreateGlobalString(
-        messages[message->getZExtValue()], "message")};
+    IRBuilder<> b(check);
+    Value *text =
+        b.CreateGlobalString(messages[message->getZExtValue()], "message");
+    SmallVector<Value *> incoming = {
+        b.CreatePtrAdd(text, check->getArgOperand(Offset))};
     append_range(incoming, drop_begin(check->args(), Count));
     BasicBlock *from = leaveUnless(check->getArgOperand(Holds), check, exit);
     for (auto [operand, value] : zip(operands, incoming))

@@ -55,6 +55,9 @@ public:
   void defineLauncher(const BodyFunction &body) {
     llvm::Function *task = createTask(body);
     llvm::Function *launcher = define(body.launcher);
+    // Inlined, each launch would have a closure of its own on the stack.
+    if (launcher->hasNUsesOrMore(2))
+      launcher->addFnAttr(Attribute::NoInline);
     LLVMValues last = takeLast(*launcher, 2);
     ArgumentPacker arguments(b, body.parameters);
     Value *closure = arguments.store(*launcher, 1);

@@ -1,5 +1,6 @@
 #include "codegen/GPU/Checks/CheckReporter.h"
 
+#include "lib/IR/Copies.h"
 #include "lib/Runtime/Artifact/CheckRecordLayout.h"
 #include "lib/Transforms/ControlFlow.h"
 
@@ -14,6 +15,14 @@ static constexpr StringLiteral recordAccessAttrName = "mr.check_record";
 static constexpr int64_t wordBytes = 4;
 
 static_assert(std::size(CheckRecordLayout().values) == CheckOp::maxValues);
+
+int64_t CheckMessageTable::add(ArrayAttr row) {
+  auto [entry, isNew] = sites.try_emplace(row, std::ssize(texts) + 1);
+  if (isNew)
+    for (StringRef text : row.getAsValueRange<StringAttr>())
+      texts.push_back(text.str());
+  return entry->second;
+}
 
 bool multiramp::accessesCheckRecord(Operation *op) {
   return op->hasAttr(recordAccessAttrName);
@@ -56,9 +65,15 @@ Value CheckReporter::claim(ImplicitLocOpBuilder &b, Value site) const {
 }
 
 Value CheckReporter::siteOf(ImplicitLocOpBuilder &b, CheckOp check) {
-  int64_t next = std::ssize(messages) + 1;
-  int64_t site = messages.insert({check.getMessageAttr(), next}).first->second;
-  return arith::ConstantIntOp::create(b, site, 32);
+  ArrayAttr copies = findMessagesOfCopies(check);
+  Value first = arith::ConstantIntOp::create(
+      b, messages.add(copies ? copies : b.getArrayAttr(check.getMessageAttr())),
+      32);
+  if (!copies)
+    return first;
+  return arith::AddIOp::create(
+      b, first,
+      arith::IndexCastOp::create(b, b.getI32Type(), getCopyNumber(check)));
 }
 
 void CheckReporter::storeValue(ImplicitLocOpBuilder &b, size_t position,

@@ -6,12 +6,18 @@
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "llvm/ADT/MapVector.h"
 
 namespace multiramp {
 
-/// The site of each distinct message in a program's kernels, counted from 1.
-using CheckMessageTable = llvm::MapVector<mlir::StringAttr, int64_t>;
+/// The messages of a program's kernels.
+struct CheckMessageTable {
+  /// Returns the site of the first of `row`. The others follow it.
+  int64_t add(mlir::ArrayAttr row);
+
+  /// In the order of their sites, which count from 1.
+  std::vector<std::string> texts;
+  llvm::DenseMap<mlir::ArrayAttr, int64_t> sites;
+};
 
 /// Whether `op` is an atomic on the check record, and so orders no other data.
 bool accessesCheckRecord(mlir::Operation *op);

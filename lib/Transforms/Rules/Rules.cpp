@@ -90,25 +90,32 @@ void multiramp::addAccessRule(RewritePatternSet &rules,
 }
 
 /// After each change the greedy driver looks through the ops around it, to see
-/// if they are dead. In a long block that is quadratic, unless the block is its
-/// whole scope.
+/// if they are dead. In a long block that is quadratic. So a first run leaves
+/// out the ops around such blocks.
 static void settleLongBlocks(Operation *root,
                              const FrozenRewritePatternSet &rules,
                              GreedyRewriteConfig config) {
   constexpr unsigned longBlock = 128;
-  auto hasRegions = [](Operation &op) { return op.getNumRegions() != 0; };
-  SmallVector<Block *> blocks;
+  SmallVector<Operation *> ops;
+  DenseSet<Operation *> aroundLongBlocks;
   root->walk([&](Block *block) {
-    if (llvm::hasNItemsOrMore(*block, longBlock) &&
-        llvm::none_of(*block, hasRegions))
-      blocks.push_back(block);
+    if (llvm::hasNItemsOrMore(*block, longBlock))
+      for (Operation *op = block->getParentOp();
+           op && aroundLongBlocks.insert(op).second;)
+        op = op->getParentOp();
   });
-  for (Block *block : blocks) {
-    // The driver takes the last op of its list first.
-    auto ops = llvm::to_vector(llvm::make_pointer_range(llvm::reverse(*block)));
-    (void)applyOpPatternsGreedily(ops, rules,
-                                  config.setScope(block->getParent()));
-  }
+  if (aroundLongBlocks.empty())
+    return;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!aroundLongBlocks.contains(op))
+      ops.push_back(op);
+  });
+  // The driver takes the last op of its list first.
+  std::ranges::reverse(ops);
+  (void)applyOpPatternsGreedily(
+      ops, rules,
+      config.setScope(&root->getRegion(0))
+          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
 static GreedyRewriteConfig configure(ChangeListener &listener) {
@@ -126,6 +133,7 @@ static LogicalResult findFixedPoint(Operation *root,
   IRRewriter rewriter(root->getContext(), &listener);
   // Merging equal values can let a rule apply, and the other way round.
   for (bool merged = true; merged;) {
+    settleLongBlocks(root, rules, configure(listener));
     if (failed(applyPatternsGreedily(root, rules, configure(listener))))
       return root->emitError() << "the simplifier found no fixed point";
     DominanceInfo dominance(root);
@@ -145,10 +153,9 @@ LogicalResult multiramp::applyLocalRules(Operation *root,
                                          RewritePatternSet &&rules,
                                          IndexAnalysis &analysis) {
   rules.add<FoldRule>(root->getContext());
-  FrozenRewritePatternSet frozen(std::move(rules));
   ChangeListener listener(&analysis);
-  settleLongBlocks(root, frozen, configure(listener));
-  return findFixedPoint(root, frozen, listener);
+
+  return findFixedPoint(root, std::move(rules), listener);
 }
 
 Value multiramp::reshapeLanes(OpBuilder &builder, Value value,

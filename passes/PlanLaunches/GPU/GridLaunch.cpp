@@ -3,6 +3,7 @@
 #include "lib/IR/Loops.h"
 #include "lib/IR/Requests.h"
 #include "lib/IR/Schedule.h"
+#include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "passes/PlanLaunches/GPU/GroupReduction.h"
 #include "passes/PlanLaunches/GPU/Scratch.h"
@@ -37,8 +38,13 @@ public:
   }
 
   ValueList emit() {
-    KernelVariant variant = {launch.grains,
-                             findWantedAlignments(launch, kernels.machine)};
+    KernelVariant variant = {launch.grains};
+    if (!isLong())
+      variant.alignments = findWantedAlignments(launch, kernels.machine);
+    // Each point of a grain has its own private arrays, whose masked accesses
+    // take a branch for each lane.
+    else if (containsOp<memref::AllocaOp>(loop) && combiner.isExact())
+      llvm::fill(variant.grains, 1);
     explain(variant);
     checkPointCount();
     if (reduces())
@@ -54,6 +60,15 @@ public:
 
 private:
   bool reduces() const { return !combiner.getTypes().empty(); }
+
+  /// Wide accesses take a second kernel for unaligned buffers. For a long body
+  /// that doubles a compile time which is already high.
+  bool isLong() const {
+    constexpr int64_t maxOpsInTwoKernels = 160;
+    int64_t ops = 0;
+    loop->walk([&](Operation *) { ++ops; });
+    return ops > maxOpsInTwoKernels;
+  }
 
   void explain(const KernelVariant &variant) {
     int64_t points = llvm::product_of(variant.grains);

@@ -1,5 +1,7 @@
 #include "passes/VectorizeLoops/Prove/Describe.h"
 
+#include "lib/IR/Copies.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -8,11 +10,10 @@ using namespace multiramp;
 using namespace multiramp::vectorize;
 
 std::string vectorize::describe(StringRef kind, Location loc) {
-  auto place = loc->findInstanceOf<FileLineColLoc>();
-  if (!place)
+  std::string position = formatPosition(loc);
+  if (position.empty())
     return llvm::formatv("a {0}", kind);
-  return llvm::formatv("the {0} at {1}:{2}", kind, place.getLine(),
-                       place.getColumn());
+  return llvm::formatv("the {0} at {1}", kind, position);
 }
 
 std::string vectorize::describe(const MemoryAccess &access) {

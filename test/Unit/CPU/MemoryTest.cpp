@@ -1,6 +1,9 @@
 #include "test/Unit/CPU/Fixture.h"
 
-#include <malloc.h>
+#include <fstream>
+
+#include <sys/resource.h>
+#include <unistd.h>
 
 using namespace multiramp;
 using namespace multiramp::test;
@@ -46,12 +49,115 @@ TEST_F(Memory, AllocaMayBeLargerThanTheStack) {
             "");
 }
 
+int64_t countPageFaults() {
+  rusage usage = {};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_minflt;
+}
+
+int64_t countResidentBytes() {
+  int64_t pages = 0, resident = 0;
+  std::ifstream("/proc/self/statm") >> pages >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+/// Passes `n` indices through four temporaries, each in reverse order. All are
+/// allocated at the start, and none is freed.
+std::string makeChain() {
+  std::string allocations, stages;
+  for (int k = 1; k <= 4; ++k) {
+    allocations +=
+        fill("%t$K = memref.alloc(%n) : !row\n", {{"$K", std::to_string(k)}});
+    stages +=
+        fill(R"(
+      scf.for %i = %c0 to %n step %c1 {
+        %j = arith.subi %last, %i : index
+        %x = $READ
+        memref.store %x, %t$K[%i] : !row
+      })",
+             {{"$READ", k == 1 ? "arith.addi %j, %c1 : index"
+                               : "memref.load %t" + std::to_string(k - 1) +
+                                     "[%j] : !row"},
+              {"$K", std::to_string(k)}});
+  }
+  return R"(
+    !row = memref<?xindex>
+    func.func @chain(%n: index, %at: index) -> index {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %last = arith.subi %n, %c1 : index
+  )" + allocations +
+         stages + R"(
+      %result = memref.load %t4[%at] : !row
+      return %result : index
+    })";
+}
+
+class Temporaries : public OnCPU {
+protected:
+  static constexpr int64_t rowBytes = 40 << 20;
+
+  void call(Queue &on) {
+    int64_t result = 0;
+    must(on.call(kernel, {rowBytes / 8, 6}, {&result}));
+    EXPECT_EQ(result, 7);
+  }
+
+  Kernel kernel = must(jit.compile({makeChain()}, device, {.asWritten = true}));
+};
+
+TEST_F(Temporaries, AWarmCallFaultsNoPage) {
+  call(queue);
+  int64_t before = countPageFaults();
+  call(queue);
+  // Even in huge pages, one array would take 20 faults.
+  EXPECT_LT(countPageFaults() - before, 10);
+}
+
+TEST_F(Temporaries, ShareMemoryByLifetimeUntilTheQueueIsDestroyed) {
+  int64_t before = countResidentBytes();
+  {
+    Queue own = must(device.createQueue());
+    call(own);
+    call(own);
+    EXPECT_GT(countResidentBytes() - before, rowBytes);
+    EXPECT_LT(countResidentBytes() - before, 3 * rowBytes);
+  }
+  EXPECT_LT(countResidentBytes() - before, rowBytes / 2);
+}
+
+TEST_F(Temporaries, AQueueKeepsNoMoreThanItsBound) {
+  Queue bounded =
+      must(device.createQueue({.backend = {{"scratch_bytes", "1000000"}}}));
+  int64_t before = countResidentBytes();
+  call(bounded);
+  EXPECT_LT(countResidentBytes() - before, rowBytes / 2);
+  EXPECT_ERROR(device.createQueue({.backend = {{"scratch_bytes", "-1"}}}),
+               "no number of bytes");
+}
+
 TEST_F(Memory, WhatIsNotFreedIsReleasedOnReturn) {
-  Kernel kernel = compile(scratch("memref.alloc(%size)", "?"));
+  // A loop passes the buffer on, so it has no lifetime that would free it.
+  Kernel kernel = compile(R"(
+    func.func @f(%n: index, %size: index) -> index {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %first = memref.alloc(%size) : memref<?xindex>
+      %last = scf.for %i = %c0 to %n step %c1 iter_args(%old = %first) -> memref<?xindex> {
+        %new = memref.alloc(%size) : memref<?xindex>
+        memref.store %i, %new[%c0] : memref<?xindex>
+        scf.yield %new : memref<?xindex>
+      }
+      %result = memref.load %last[%c0] : memref<?xindex>
+      return %result : index
+    })");
   int64_t result = 0;
-  size_t before = mallinfo2().uordblks;
-  ASSERT_EQ(errorOf(queue.call(kernel, {1000, 1000}, {&result})), "");
-  EXPECT_LT(mallinfo2().uordblks, before + 1000000);
+  must(queue.call(kernel, {1000, 1000}, {&result}));
+  int64_t before = countResidentBytes();
+  for (int round = 0; round < 10; ++round)
+    must(queue.call(kernel, {1000, 1000}, {&result}));
+  EXPECT_EQ(result, 999);
+  EXPECT_LT(countResidentBytes(), before + 4000000);
 }
 
 TEST_F(Memory, ImpossibleSizeFailsTheCall) {

@@ -1,6 +1,7 @@
 multiramp_unit_test(JITTest MLIR
   CacheTest.cpp
   ConstantsTest.cpp
+  CopiesTest.cpp
   ForkTest.cpp
   LifetimeTest.cpp
   ModuleSourceTest.cpp

@@ -12,6 +12,7 @@ multiramp_unit_test(RuntimeTests
   HandlesTest.cpp
   HostProgramTest.cpp
   NumbersTest.cpp
+  ScratchTest.cpp
   ThreadsTest.cpp
   LINK MultiRampLazyDriver)
 
