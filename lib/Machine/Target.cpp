@@ -4,6 +4,7 @@
 #include "lib/Machine/Families.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
@@ -145,6 +146,27 @@ multiramp::Result<void> checkSupported(const multiramp::Target &target) {
   return {};
 }
 
+/// Applies settings such as "l1=512/l2=4096".
+multiramp::Result<void> overrideFields(multiramp::Machine &machine,
+                                       StringRef settings) {
+  constexpr int64_t most = int64_t{1} << 40;
+  for (StringRef setting : split(settings, '/')) {
+    auto [name, digits] = setting.split('=');
+    int64_t *field = StringSwitch<int64_t *>(name)
+                         .Case("l1", &machine.l1Bytes)
+                         .Case("l2", &machine.l2Bytes)
+                         .Case("l3", &machine.l3Bytes)
+                         .Case("task-cycles", &machine.taskCycles)
+                         .Default(nullptr);
+    if (!field || machine.isGPU || digits.getAsInteger(10, *field) ||
+        *field < 1 || *field > most)
+      return multiramp::Error{"cannot set '" + setting.str() +
+                              "'; a CPU target takes l1, l2, l3 and "
+                              "task-cycles, each from 1 to 2^40"};
+  }
+  return {};
+}
+
 } // namespace
 
 bool multiramp::Target::hasFeature(StringRef feature) const {
@@ -168,14 +190,19 @@ StringRef multiramp::Target::getBackend() const {
 }
 
 multiramp::Result<multiramp::Target> multiramp::lookupTarget(StringRef name) {
+  auto [processor, settings] = name.split('/');
   for (auto *lookup : {lookupHost, lookupVulkan, lookupNVVM, lookupAMDGPU,
                        lookupX86, lookupAArch64}) {
-    MaybeTarget target = lookup(name);
+    MaybeTarget target = lookup(processor);
     if (!target)
       continue;
     if (Result<void> supported = checkSupported(*target); !supported)
       return supported.error();
     target->machine = describeMachine(*target);
+    target->name = name.str();
+    if (processor != name)
+      if (Result<void> set = overrideFields(target->machine, settings); !set)
+        return set.error();
     return std::move(*target);
   }
   return Error{"unknown target '" + name.str() +

@@ -6,9 +6,13 @@ multiramp_library(MultiRampFuzz MLIR
   Generate/Expressions.cpp
   Generate/Index.cpp
   Generate/Loops.cpp
+  Generate/Mistakes.cpp
   Generate/Nest.cpp
   Generate/Pairs.cpp
   Generate/Passes.cpp
+  Generate/Programs/Program.cpp
+  Generate/Programs/Stages.cpp
+  Generate/Programs/Terms.cpp
   Generate/Reductions.cpp
   Generate/Schedules.cpp
   Generate/Subscripts.cpp

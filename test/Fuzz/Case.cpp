@@ -17,6 +17,11 @@ bool Case::requestsLanes() const {
   });
 }
 
+bool Case::hasTarget() const {
+  return llvm::any_of(
+      passes, [](const Pass &pass) { return pass.name == "mr-schedule"; });
+}
+
 bool Case::hasSchedules() const {
   return llvm::StringRef(program).contains("mr.schedule");
 }
@@ -40,6 +45,22 @@ std::string Case::describeElement(size_t storage, int64_t element) const {
         return text("offset ", element - window->offset, " of argument ",
                     position);
   return "an element that no argument has";
+}
+
+bool hasChangedOutsideArguments(const Case &test,
+                                std::span<const std::byte> memory) {
+  std::vector<std::byte> rest(memory.begin(), memory.end());
+  for (const Input &input : test.inputs) {
+    const auto *window = std::get_if<Window>(&input);
+    if (!window)
+      continue;
+    size_t bytes = byteSize(test.storages[window->storage].type);
+    tools::forEachOffset(window->sizes, window->strides, [&](int64_t offset) {
+      size_t first = test.firstByteOf(*window) + (offset * bytes);
+      std::memcpy(&rest[first], &test.memory[first], bytes);
+    });
+  }
+  return rest != test.memory;
 }
 
 static std::optional<std::string> compare(Number actual, Number expected) {

@@ -9,6 +9,7 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,6 +17,8 @@
 namespace multiramp::fuzz {
 
 inline constexpr const char *kEntryName = "nest";
+/// Marks the load and the store of an accumulation that any order leaves alike.
+inline constexpr const char *kExactAttribute = "exact_accumulation";
 inline constexpr const char *kRequestLanesPass = "mr-request-lanes";
 inline constexpr const char *kRequestLanesOption = "request-lanes=true";
 
@@ -35,6 +38,8 @@ struct Storage {
   ElementType type;
   size_t firstByte = 0;
   int64_t elements = 0;
+  /// Its elements are subscripts or divisors.
+  bool isTable = false;
 };
 
 /// A buffer argument. Its offset and strides count elements of the storage.
@@ -68,7 +73,14 @@ struct Case {
   /// The storages, with padding around each.
   std::vector<std::byte> memory;
   std::vector<Pass> passes;
+  /// What follows the name of a CPU target, as in "/l1=512".
+  std::string tuning;
+  /// The change that may have put a mistake into the case, if there was one.
+  std::string planted;
 
+  /// Whether the passes are a target's, and so insert checks and test parallel
+  /// loops.
+  bool hasTarget() const;
   /// Whether the compiler chooses the lanes of nests that have no request.
   bool requestsLanes() const;
   bool hasSchedules() const;
@@ -84,6 +96,10 @@ struct Effects {
   std::vector<std::byte> memory;
   std::vector<Number> results;
 };
+
+/// Whether `memory` differs from the case's in a byte that no argument has.
+bool hasChangedOutsideArguments(const Case &test,
+                                std::span<const std::byte> memory);
 
 /// Says where they first differ. Any NaN equals any other.
 std::optional<std::string> findDifference(const Case &test,

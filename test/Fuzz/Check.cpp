@@ -22,6 +22,10 @@ namespace {
 /// Far more than any generated program needs.
 constexpr uint64_t kIterationLimit = 2'000'000;
 
+/// The interpreter's errors that no compiled code has to report.
+constexpr const char *kSignsOfUndefinedBehaviour[] = {
+    "poison", "llvm.noalias", "iteration limit", "more memory than"};
+
 unsigned lineOf(Location location) {
   auto place = location->findInstanceOf<FileLineColLoc>();
   return place ? place.getLine() : 0;
@@ -50,23 +54,50 @@ public:
 
   Verdict run() {
     source = parseSourceString<ModuleOp>(test.program, &context);
-    if (!source)
+    if (!source && test.planted.empty())
       fail("generator", "invalid IR", errors);
-    else if (!interpret(*source, expected, scalar))
-      verdict.whyDiscarded = errors;
-    else if (scalar.hasRace)
-      verdict.whyDiscarded = "a parallel loop has a race";
+    else if (std::optional<std::string> why =
+                 source ? runScalarProgram() : errors)
+      verdict.whyDiscarded = why;
     else if (!llvm::CrashRecoveryContext().RunSafely([&] { checkSubject(); }))
       fail(stage, "crash", "");
     return std::move(verdict);
   }
 
 private:
+  /// Says why the case has no one right outcome, if it has none.
+  std::optional<std::string> runScalarProgram() {
+    bool isGuarded = options.device || test.hasTarget();
+    bool succeeds = interpret(*source, expected, scalar);
+    if (scalar.hasRace)
+      return "a parallel loop has a race";
+    if (scalar.hasRace)
+      ++verdict.tally["cases with a dependence in a parallel loop"];
+    if (succeeds)
+      return std::nullopt;
+    auto mentions = [&](StringRef word) {
+      return StringRef(errors).contains(word);
+    };
+    if (!isGuarded || llvm::any_of(kSignsOfUndefinedBehaviour, mentions))
+      return errors;
+    mistake = std::exchange(errors, "");
+    ++verdict.tally["cases that must fail"];
+    return std::nullopt;
+  }
+
+  void noteSchedule(StringRef remark) {
+    for (const char *step : {"fused", "blocked", "packed", "wavefront"})
+      if (remark.contains(step))
+        verdict.tally[text("cases whose schedule says '", step, "'")] = 1;
+  }
+
   void hear(Diagnostic &diagnostic) {
     unsigned line = lineOf(diagnostic.getLocation());
     std::optional<RemarkTag> tag = tagOf(diagnostic);
     if (tag && (*tag == RemarkTag::Vectorized || isSerialized(*tag)))
       fates[line].push_back({*tag, diagnostic.str()});
+    if (tag == RemarkTag::Schedule)
+      noteSchedule(diagnostic.str());
     if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
       return;
     errors += text("line ", line, ": ", diagnostic.str());
@@ -97,7 +128,8 @@ private:
                     {.observer = &footprint,
                      .iterationLimit = kIterationLimit,
                      .subgroupSize = test.getSubgroupSize(),
-                     .maxGroupsOnAxis = 3});
+                     .maxGroupsOnAxis = 3,
+                     .isLowered = isLowered});
     if (failed(results))
       return false;
     for (auto [result, type] : llvm::zip(*results, entry.getResultTypes()))
@@ -111,12 +143,16 @@ private:
     OwningOpRef<ModuleOp> module = source->clone();
     for (auto [position, pass] : llvm::enumerate(test.passes)) {
       stage = text(pass.name, " (pass ", position + 1, ")");
-      if (!apply(pass, *module) || !checkMeaning(pass, *module) ||
+      if (!apply(pass, *module))
+        return;
+      // The passes that define more than upstream does all precede this one.
+      isLowered |= pass.name == "mr-simplify";
+      if (!(mistake ? checkFailure(*module) : checkMeaning(pass, *module)) ||
           !checkForm(pass, *module))
         return;
     }
     // A schedule may part the dimensions of a request, or deny it lanes.
-    if (test.hasSchedules())
+    if (test.hasSchedules() || !test.planted.empty() || mistake)
       return;
     stage = "remarks";
     source->walk([&](Operation *op) {
@@ -127,11 +163,40 @@ private:
 
   void checkDevice(const Device &device) {
     stage = device.getInfo().backend;
-    Result<Effects> actual = runOnDevice(test, device);
-    if (!actual)
-      fail(stage, "error", actual.error().message);
-    else if (auto difference = findDifference(test, *actual, expected))
+    Result<DeviceRun> run = runOnDevice(test, device);
+    if (!run) {
+      fail(stage, "error", run.error().message);
+      return;
+    }
+    for (const Remark &remark : run->remarks)
+      if (remark.kind == RemarkKind::Schedule)
+        noteSchedule(remark.message);
+    if (run->error && !mistake)
+      fail(stage, "a valid call fails", *run->error);
+    else if (mistake && !run->error)
+      fail(stage, "a mistake passes", *mistake);
+    else if (mistake)
+      checkSurroundings(run->effects);
+    else if (auto difference = findDifference(test, run->effects, expected))
       fail(stage, "wrong result", *difference);
+  }
+
+  bool checkSurroundings(const Effects &effects) {
+    return !hasChangedOutsideArguments(test, effects.memory) ||
+           fail(stage, "a failing call writes outside its arguments", "");
+  }
+
+  /// Once checks are inserted, one of them must fail before the mistake is
+  /// made.
+  bool checkFailure(ModuleOp module) {
+    Effects actual = {test.memory, {}};
+    Footprint footprint(test, actual.memory.data());
+    if (interpret(module, actual, footprint))
+      return fail(stage, "a mistake passes", mistake.value_or(""));
+    std::string error = std::exchange(errors, "");
+    if (isLowered && !StringRef(error).contains("'mr.check' "))
+      return fail(stage, "a mistake is not caught", error);
+    return checkSurroundings(actual);
   }
 
   /// The pass manager also verifies the result.
@@ -227,6 +292,9 @@ private:
 
   std::string stage;
   std::string errors;
+  /// The error of the scalar program, if the call must fail.
+  std::optional<std::string> mistake;
+  bool isLowered = false;
   /// By the line of the loop.
   std::map<unsigned, std::vector<Fate>> fates;
   Verdict verdict;

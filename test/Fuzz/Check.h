@@ -2,6 +2,7 @@
 #define MULTIRAMP_TEST_FUZZ_CHECK_H
 
 #include "multiramp/Device.h"
+#include "multiramp/Remark.h"
 #include "test/Fuzz/Case.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -61,8 +62,15 @@ private:
   std::unique_ptr<mlir::MLIRContext> ownContext;
 };
 
-/// Compiles the case with the JIT, and calls it.
-Result<Effects> runOnDevice(const Case &test, const Device &device);
+struct DeviceRun {
+  Effects effects;
+  std::vector<Remark> remarks;
+  /// Why the call failed, if it did.
+  std::optional<std::string> error;
+};
+
+/// Compiles the case with the JIT, and calls it. An error is the compiler's.
+Result<DeviceRun> runOnDevice(const Case &test, const Device &device);
 
 } // namespace multiramp::fuzz
 

@@ -4,10 +4,18 @@
 
 namespace multiramp::fuzz {
 
-Result<Effects> runOnDevice(const Case &test, const Device &device) {
+Result<DeviceRun> runOnDevice(const Case &test, const Device &device) {
   static const JIT jit({.cache = false});
-  MULTIRAMP_LET(kernel, jit.compile({test.program}, device,
-                                    {.requestLanes = test.requestsLanes()}));
+  const DeviceInfo &info = device.getInfo();
+  CompileOptions options = {.requestLanes = test.requestsLanes()};
+  auto compile = [&]() -> Result<Kernel> {
+    if (info.backend != "cpu")
+      return jit.compile({test.program}, device, options);
+    MULTIRAMP_LET(artifact, jit.compile({test.program},
+                                        info.target + test.tuning, options));
+    return jit.load(std::move(artifact), device);
+  };
+  MULTIRAMP_LET(kernel, compile());
   MULTIRAMP_LET(queue, device.createQueue());
 
   Effects effects = {test.memory, {}};
@@ -29,9 +37,12 @@ Result<Effects> runOnDevice(const Case &test, const Device &device) {
   for (Number &result : effects.results)
     places.push_back({static_cast<void *>(&result.bits), result.type, {}, {}});
 
-  MULTIRAMP_TRY(queue.call(kernel, arguments, places));
-  MULTIRAMP_TRY(queue.sync());
-  return effects;
+  Result<void> called = queue.call(kernel, arguments, places);
+  Result<void> synced = queue.sync();
+  DeviceRun run = {std::move(effects), kernel.getArtifact().remarks};
+  if (!called || !synced)
+    run.error = (called ? synced : called).error().message;
+  return run;
 }
 
 } // namespace multiramp::fuzz

@@ -58,6 +58,11 @@ Result<std::string> writeReproducer(const Case &test, const Failure &failure,
   std::string path = folder + "/nest.mlir";
   std::string file = text(test.program, "// ", failure.stage, ": ",
                           failure.kind, "\n", describeLayouts(test));
+  if (!test.planted.empty())
+    file += text("// Planted: ", test.planted, "\n");
+  if (device == "cpu" && !test.tuning.empty())
+    file += text("// ir-compile ", path, " --target=host", test.tuning,
+                 " --emit=mlir\n");
   if (device.empty()) {
     file += "// ir-opt " + path;
     for (const Pass &pass : test.passes)

@@ -66,6 +66,55 @@ static int commutingKindOf(Operation *op) {
   return static_cast<int>(atomic.getKind());
 }
 
+/// Whether `value` may depend on what `loop` reads from memory.
+static bool mayBeLoaded(mlir::Value value, Operation *loop,
+                        DenseSet<mlir::Value> &seen) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  Operation *source =
+      argument ? argument.getOwner()->getParentOp() : value.getDefiningOp();
+  if (!seen.insert(value).second || !loop->isProperAncestor(source))
+    return false;
+  bool isCounter = argument && (isParallelLoop(source) ||
+                                (isa<scf::ForOp, affine::AffineForOp>(source) &&
+                                 argument.getArgNumber() == 0));
+  if (!isCounter &&
+      (source->getNumRegions() > 0 || !isMemoryEffectFree(source)))
+    return true;
+  return llvm::any_of(source->getOperands(), [&](mlir::Value operand) {
+    return mayBeLoaded(operand, loop, seen);
+  });
+}
+
+static bool isUnorderedIn(Operation *loop, Operation *access) {
+  // The subscripts of an access in a callee are not followed.
+  if (isa<memref::AtomicRMWOp>(access) || !loop->isAncestor(access))
+    return true;
+  DenseSet<mlir::Value> seen;
+  return llvm::any_of(
+      access->getOperands().drop_front(access->getNumResults() == 0 ? 1 : 0),
+      [&](mlir::Value operand) { return mayBeLoaded(operand, loop, seen); });
+}
+
+void DependenceTrace::noteParallelAccess(History &history,
+                                         const ActiveLoop &loop, Operation *op,
+                                         interp::AccessKind kind) {
+  auto [entry, isNew] = unordered.try_emplace({loop.op, op});
+  if (isNew)
+    entry->second = isUnorderedIn(loop.op, op);
+  history.isUnordered |= entry->second;
+  history.isExact = history.isExact && op->hasAttr(kExactAttribute);
+  if (kind == interp::AccessKind::Read)
+    history.lastReader = loop.iteration;
+  else if (history.lastReader == loop.iteration &&
+           isa<FloatType>(op->getOperand(0).getType()))
+    ++history.floatUpdates;
+  if (!history.isShared || !history.isWritten || history.atomicKind >= 0)
+    return;
+  hasRace = true;
+  hasUndefinedRace |=
+      !history.isExact && (history.isUnordered || history.floatUpdates > 1);
+}
+
 void DependenceTrace::accessed(Operation *op, interp::AccessKind kind,
                                std::span<const std::byte> element) {
   Footprint::accessed(op, kind, element);
@@ -81,10 +130,11 @@ void DependenceTrace::accessed(Operation *op, interp::AccessKind kind,
     history.isWritten |= kind == interp::AccessKind::Write;
     if (history.atomicKind != atomicKind)
       history.atomicKind = -1;
+    if (loop.isParallel)
+      noteParallelAccess(history, loop, op, kind);
     if (!history.isShared || !history.isWritten)
       continue;
     dependentLoops.insert(loop.op);
-    hasRace |= loop.isParallel && history.atomicKind < 0;
     loop.isWatched = loop.isParallel;
   }
 }

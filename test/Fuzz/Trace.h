@@ -53,6 +53,9 @@ public:
   llvm::DenseSet<mlir::Operation *> dependentLoops;
   /// Whether one of them is parallel. Atomics of one kind do not count there.
   bool hasRace = false;
+  /// Whether such a loop may also differ from running in order: its accesses
+  /// meet through loaded subscripts or atomics, or accumulate floats.
+  bool hasUndefinedRace = false;
 
 private:
   struct History {
@@ -61,6 +64,13 @@ private:
     int atomicKind;
     bool isShared = false;
     bool isWritten = false;
+    /// Whether all accesses belong to an exact accumulation.
+    bool isExact = true;
+    /// Whether some access is an atomic, or has loaded subscripts.
+    bool isUnordered = false;
+    int64_t lastReader = 0;
+    /// The iterations that read the element, and then stored a float to it.
+    int floatUpdates = 0;
   };
   struct ActiveLoop {
     mlir::Operation *op;
@@ -70,7 +80,13 @@ private:
     llvm::DenseMap<const std::byte *, History> elements;
   };
 
+  void noteParallelAccess(History &history, const ActiveLoop &loop,
+                          mlir::Operation *op, interp::AccessKind kind);
+
   std::vector<ActiveLoop> loops;
+  /// By loop and access.
+  llvm::DenseMap<std::pair<mlir::Operation *, mlir::Operation *>, bool>
+      unordered;
 };
 
 bool isParallelLoop(mlir::Operation *op);

@@ -15,6 +15,7 @@ namespace cl = llvm::cl;
 namespace {
 struct Flags {
   bool pairs = false;
+  bool programs = false;
   uint64_t firstSeed = 0;
   uint64_t count = 1000;
   std::string deviceName;
@@ -24,6 +25,7 @@ struct Flags {
   unsigned minLanePercent = 0;
   int requestLanesPercent = 20;
   int schedulesPercent = 15;
+  int mistakesPercent = 0;
   bool doubt = false;
   bool show = false;
 };
@@ -44,6 +46,8 @@ static void parseFlags(int argc, char **argv) {
   add(flags.pairs, "pairs",
       "Generate quasi-affine store and load pairs, "
       "not general nests");
+  add(flags.programs, "programs",
+      "Generate several plain nests with temporaries, for the scheduler");
   add(flags.firstSeed, "seed", "The seed of the first case");
   add(flags.count, "count", "The number of cases, one for each seed");
   add(flags.deviceName, "device",
@@ -61,6 +65,8 @@ static void parseFlags(int argc, char **argv) {
       "The share of cases in which the compiler chooses the lanes");
   add(flags.schedulesPercent, "schedules-percent",
       "The share of cases whose loops have random schedules");
+  add(flags.mistakesPercent, "mistakes-percent",
+      "The share of cases that are changed so that the call may have to fail");
   add(flags.doubt, "doubt",
       "Fail a request that stays scalar for a "
       "dependence that the run does not have");
@@ -76,13 +82,31 @@ static Case generate(Random &random, const std::optional<Device> &device) {
   if (device)
     exact = device->getInfo().backend == "vulkan" ? ExactFloats::Basic
                                                   : ExactFloats::Rounded;
-  Case test = flags.pairs ? generatePair(random) : generateNest(random, exact);
-  test.passes = choosePasses(random);
-  if (random.percent(flags.schedulesPercent))
-    drawSchedules(test, random);
-  else if (random.percent(flags.requestLanesPercent))
-    leaveLanesToCompiler(test, random);
+  bool hasMistake = random.percent(flags.mistakesPercent);
+  Case test;
+  if (flags.programs) {
+    test = generateProgram(random, exact);
+    test.tuning = random.percent(90) ? chooseTinyMachine(random) : "";
+    test.passes = choosePipeline(random, test.tuning);
+  } else {
+    test = flags.pairs ? generatePair(random) : generateNest(random, exact);
+    test.tuning = random.percent(30) ? chooseTinyMachine(random) : "";
+    test.passes =
+        hasMistake ? choosePipeline(random, test.tuning) : choosePasses(random);
+    if (random.percent(flags.schedulesPercent))
+      drawSchedules(test, random);
+    else if (random.percent(flags.requestLanesPercent))
+      leaveLanesToCompiler(test, random);
+  }
+  if (hasMistake)
+    plantMistake(test, random);
   return test;
+}
+
+static const char *nameKindOfCase() {
+  if (flags.programs)
+    return "program";
+  return flags.pairs ? "pair" : "nest";
 }
 
 static void report(uint64_t seed, Case test, Failure failure,
@@ -90,9 +114,9 @@ static void report(uint64_t seed, Case test, Failure failure,
   shrink(test, failure, checker, flags.shrinkAttempts);
   llvm::outs() << "FAILED seed " << seed << ": " << failure.stage << ": "
                << failure.kind << ": " << failure.detail << "\n";
-  Result<std::string> file = writeReproducer(
-      test, failure, flags.deviceName,
-      text(flags.outDir, flags.pairs ? "/pair-" : "/nest-", seed));
+  Result<std::string> file =
+      writeReproducer(test, failure, flags.deviceName,
+                      text(flags.outDir, "/", nameKindOfCase(), "-", seed));
   llvm::outs() << (file ? *file : file.error().message) << "\n";
   llvm::outs().flush();
 }
@@ -114,6 +138,8 @@ static bool checkSeed(uint64_t seed, const std::optional<Device> &device,
     ++tally["cases"];
     if (test.requestsLanes())
       ++tally["cases in which the compiler chose the lanes"];
+    if (!test.planted.empty())
+      ++tally["cases with a planted change"];
     if (test.hasSchedules())
       ++tally["cases with random schedules"];
     if (verdict.failure)
@@ -132,7 +158,7 @@ int main(int argc, char **argv) {
                       "interpreter, not --device\n";
       return 1;
     }
-    Result<Device> opened = Device::open(flags.deviceName);
+    Result<Device> opened = Device::open(flags.deviceName, {.threads = 2});
     if (!opened) {
       llvm::errs() << "ir-fuzz: " << opened.error().message << "\n";
       return 1;

@@ -339,7 +339,8 @@ void Buffers::finish(Case &test) {
     size_t bytes = byteSize(pool.type);
     size_t first = roundUp(test.memory.size() + kPadding, kPadding) +
                    (random.oneOf({0, 0, 1}) * bytes);
-    test.storages.push_back({pool.type, first, pool.elements});
+    test.storages.push_back({pool.type, first, pool.elements,
+                             pool.contents >= Contents::Subscripts});
     test.memory.resize(first + (pool.elements * bytes), kPaddingByte);
     for (int64_t k = 0; k < pool.elements; ++k) {
       uint64_t bits = randomNumber(random, pool.type, pool.contents).bits;

@@ -68,7 +68,8 @@ Value NestGenerator::integerOp(ElementType type, int depth) {
   };
   auto shift = [&] {
     Value a = expression(type, depth);
-    Value mask = writer.integer(type, bitWidth(type) - 1);
+    Value mask =
+        writer.integer(type, (bitWidth(type) * random.oneOf({1, 1, 2, 0})) - 1);
     Value amount = writer.binary("arith.andi", leaf(type), mask);
     return writer.binary(
         random.oneOf({"arith.shli", "arith.shrsi", "arith.shrui"}), a, amount);
@@ -192,8 +193,13 @@ Value NestGenerator::conversion(ElementType type, int depth) {
     return writer.convert(source, type, random.percent(60));
   if (type == Type::I1)
     return writer.compare("ogt", source, writer.number(source.type, 0));
-  // Out of range it is poison, which the select must keep out.
   bool isSigned = random.percent(60);
+  if (random.percent(60)) {
+    Value scale =
+        writer.number(source.type, random.oneOf({1.0, 40.0, 3e4, 1e9}));
+    return writer.convert(writer.binary("arith.mulf", source, scale), type,
+                          isSigned);
+  }
   Value magnitude = writer.unary("math.absf", source);
   Value fits =
       writer.compare("olt", magnitude, writer.number(source.type, 100));

@@ -1,5 +1,5 @@
 // The generators. Each aims at well-defined programs, and sometimes misses: the
-// checker discards a program that the interpreter finds fault with.
+// checker discards a program whose outcome is undefined.
 
 #ifndef MULTIRAMP_TEST_FUZZ_GENERATE_GENERATE_H
 #define MULTIRAMP_TEST_FUZZ_GENERATE_GENERATE_H
@@ -26,6 +26,20 @@ Case generatePair(Random &random);
 
 /// Any loop nest.
 Case generateNest(Random &random, ExactFloats exact);
+
+/// Several plain nests without requests, joined by temporaries.
+Case generateProgram(Random &random, ExactFloats exact);
+
+/// Changes one size, argument, table entry, constant or guard of `test`, in a
+/// way that often makes a subscript, a divisor or a step wrong.
+void plantMistake(Case &test, Random &random);
+
+/// Settings for a CPU target, under which small arrays overflow the caches and
+/// small loops get threads.
+std::string chooseTinyMachine(Random &random);
+
+/// The pipeline of some target. `tuning` applies if that is a CPU.
+std::vector<Pass> choosePipeline(Random &random, const std::string &tuning);
 
 /// The pipeline of some target, or the passes that can run alone, with options
 /// that no target has.

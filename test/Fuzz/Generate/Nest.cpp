@@ -14,7 +14,8 @@ NestGenerator::NestGenerator(Random &random, ExactFloats exact)
       affinePercent(random.oneOf({0, 50, 100})),
       symbolPercent(random.oneOf({0, 30, 70})),
       loopDepth(random.oneOf({1, 1, 2, 2, 2, 3, 3, 4})),
-      statementsLeft(random.oneOf({0, 1, 2, 4, 6})) {
+      statementsLeft(random.oneOf({0, 1, 2, 4, 6})),
+      sharesInParallel(random.percent(35)) {
   writer.narrowIndexPercent = random.oneOf({0, 0, 15, 90});
 }
 
@@ -127,6 +128,8 @@ void NestGenerator::statement() {
       {40, [&] { store(); }},
       {30, [&] { reduceInMemory(); }},
       {7, [&] { reduceAtomically(); }},
+      {sharesInParallel && !scope.parallelVariables.empty() ? 35 : 0,
+       [&] { accumulateInParallel(); }},
       {22 * compound, [&] { guard({}, nested, nullptr); }},
       {8 * compound, [&] { guard({}, nested, nested); }},
       {8 * compound, [&] { keep(whileLoop()); }},

@@ -107,6 +107,7 @@ private:
   Access accumulator(Reduction &reduction, bool mayCollide);
   void reduceInMemory();
   void reduceAtomically();
+  void accumulateInParallel();
 
   // Loops.cpp
   Range range();
@@ -144,6 +145,8 @@ private:
   int loopDepth;
   /// Once it is spent, only simple statements are written.
   int statementsLeft;
+  /// Whether the iterations of a parallel loop may depend on each other.
+  bool sharesInParallel;
   bool hasRequest = false;
 
   Scope scope;

@@ -6,7 +6,7 @@ namespace multiramp::fuzz {
 
 /// The passes that the JIT runs for `target`. The last one is left out, since
 /// its math functions round unlike the interpreter's.
-static std::vector<Pass> listPipeline(const char *target) {
+static std::vector<Pass> listPipeline(const std::string &target) {
   mlir::OpPassManager pipeline;
   if (!buildPipeline(pipeline, {.target = target}))
     return {{"unknown-target"}};
@@ -22,13 +22,28 @@ static std::vector<Pass> listPipeline(const char *target) {
   return passes;
 }
 
+std::vector<Pass> choosePipeline(Random &random, const std::string &tuning) {
+  if (random.percent(25))
+    return listPipeline(random.oneOf({"vulkan", "sm_90"}));
+  return listPipeline(
+      random.oneOf({"x86-64-v2", "x86-64-v3", "x86-64-v3", "znver4",
+                    "icelake-server", "neoverse-n1"}) +
+      tuning);
+}
+
+std::string chooseTinyMachine(Random &random) {
+  int64_t l1 = random.oneOf({256, 512, 1024, 2048, 4096});
+  int64_t l2 = l1 * random.oneOf({2, 4, 8});
+  int64_t l3 = l2 * random.oneOf({2, 4});
+  return text("/l1=", l1, "/l2=", l2, "/l3=", l3,
+              "/task-cycles=", random.oneOf({1, 16, 256}));
+}
+
 std::vector<Pass> choosePasses(Random &random) {
   if (random.percent(50))
-    return listPipeline(
-        random.oneOf({"x86-64-v2", "x86-64-v3", "x86-64-v3", "znver4",
-                      "icelake-server", "neoverse-n1", "vulkan", "sm_90"}));
+    return choosePipeline(random, "");
 
-  std::vector<Pass> passes = {{"mr-simplify"}};
+  std::vector<Pass> passes = {{"mr-import"}, {"mr-simplify"}};
   std::string flattening;
   random.choose({
       {6, [] {}},

@@ -186,6 +186,20 @@ void NestGenerator::reduceInMemory() {
     keep({total});
 }
 
+/// Into a buffer of its own, at an element that other iterations may have too.
+void NestGenerator::accumulateInParallel() {
+  Reduction how = reduction(anyType(), true);
+  Access access = newAccess(
+      how.type, how.needsExactSum() ? Contents::Sums : Contents::Any,
+      random.percent(40) ? std::vector{loadedIndex()} : anySubscripts());
+  shared.pop_back();
+  scope.accesses.pop_back();
+  std::string target = text(writeElement(writer, access), " {", kExactAttribute,
+                            "} : ", access.buffer->type());
+  Value total = combine(how, writer.define(how.type, "memref.load ", target));
+  writer.line("memref.store ", total.name, ", ", target);
+}
+
 void NestGenerator::reduceAtomically() {
   bool isParallel = !scope.parallelVariables.empty();
   // The op takes neither index nor i1.

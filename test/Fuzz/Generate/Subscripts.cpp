@@ -197,7 +197,7 @@ std::optional<Access> NestGenerator::earlierAccess(ElementType type,
   if (!scratch.empty() && random.percent(70))
     return accessTo(random.pick(scratch));
 
-  bool isParallel = !scope.parallelVariables.empty();
+  bool isParallel = !scope.parallelVariables.empty() && !sharesInParallel;
   auto accesses =
       llvm::filter_to_vector<4>(scope.accesses, [&](const Access &a) {
         return suits(a.buffer) && (!isParallel || !forStore ||
@@ -205,7 +205,9 @@ std::optional<Access> NestGenerator::earlierAccess(ElementType type,
       });
   if (!accesses.empty() && random.percent(75)) {
     Access access = random.pick(accesses);
-    return near(access, writtenInParallel.contains(access.buffer) ? 15 : 60);
+    return near(access, isParallel && writtenInParallel.contains(access.buffer)
+                            ? 15
+                            : 60);
   }
   auto others = llvm::filter_to_vector(shared, [&](const Buffer *buffer) {
     return suits(buffer) &&
@@ -230,7 +232,8 @@ Access NestGenerator::writeAccess(ElementType type, Contents contents,
     if (std::optional<Access> access = earlierAccess(type, contents, true))
       return *access;
   bool isParallel = !scope.parallelVariables.empty();
-  bool isDistinct = !mayCollide && (isParallel || random.percent(50));
+  bool isDistinct =
+      !mayCollide && ((isParallel && !sharesInParallel) || random.percent(60));
   Access access = newAccess(
       type, contents, isDistinct ? distinctSubscripts() : anySubscripts());
   if (isParallel)

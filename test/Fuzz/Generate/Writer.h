@@ -78,7 +78,7 @@ public:
                llvm::StringRef flags = "");
   Value compare(llvm::StringRef predicate, const Value &a, const Value &b);
   Value select(const Value &condition, const Value &a, const Value &b);
-  /// Between any two types. A float must fit the integer that it becomes.
+  /// Between any two types.
   Value convert(const Value &value, ElementType to, bool isSigned);
 
   /// Puts what `write` writes in a function of its own, and calls that.

@@ -12,6 +12,16 @@ static Machine machineOf(const char *target) {
   return must(lookupTarget(target)).machine;
 }
 
+TEST(Machine, TheNameOfACPUMayOverrideItsCaches) {
+  Machine tiny = machineOf("znver3/l1=512/l3=4096/task-cycles=7");
+  EXPECT_EQ(
+      std::tuple(tiny.l1Bytes, tiny.l2Bytes, tiny.l3Bytes, tiny.taskCycles),
+      std::tuple(512, machineOf("znver3").l2Bytes, 4096, 7));
+  for (const char *bad : {"host/", "host/l1", "host/l1=0", "host/l4=1",
+                          "host/l1=1/", "sm_90/l1=512"})
+    EXPECT_FALSE(lookupTarget(bad)) << bad;
+}
+
 TEST(Machine, RegistersFollowFromTheInstructionSets) {
   for (auto [target, bits, count] :
        {std::tuple("x86-64-v2", 128, 16), std::tuple("znver3", 256, 16),
