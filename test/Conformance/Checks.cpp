@@ -87,6 +87,17 @@ TEST_P(Conformance, DeviceCheckEndsAWhileLoop) {
   must(queue.sync());
 }
 
+TEST_P(Conformance, DeviceCheckEndsTheWaitOfOtherWorkItems) {
+  SKIP_UNLESS_GPU();
+  Kernel kernel = load({"checks", "wait"});
+  Grid grid = Grid::groups({1}, {4});
+  int32_t signal = 5, flag = 0;
+  must(queue.launch(kernel, grid, {&signal, &flag}));
+  EXPECT_EQ(flag, 5);
+  signal = flag = 0;
+  EXPECT_ERROR(queue.launch(kernel, grid, {&signal, &flag}), "no signal");
+}
+
 TEST_P(Conformance, DeviceCheckLeavesNoWorkItemWaitingAtABarrier) {
   SKIP_UNLESS_GPU();
   Kernel kernel = load({"checks", "rotate"});

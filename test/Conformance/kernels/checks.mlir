@@ -39,6 +39,28 @@ module attributes {gpu.container_module} {
       gpu.return
     }
 
+    // The first work-item raises a flag, for which the others wait.
+    gpu.func @wait(%signal: memref<i32>, %flag: memref<i32>) kernel {
+      %c0 = arith.constant 0 : index
+      %zero = arith.constant 0 : i32
+      %i = gpu.thread_id x
+      %isFirst = arith.cmpi eq, %i, %c0 : index
+      scf.if %isFirst {
+        %value = memref.load %signal[] : memref<i32>
+        %isNonzero = arith.cmpi ne, %value, %zero : i32
+        mr.check %isNonzero, "no signal"()
+        %old = memref.atomic_rmw addi %value, %flag[] : (i32, memref<i32>) -> i32
+      }
+      scf.while : () -> () {
+        %seen = memref.atomic_rmw addi %zero, %flag[] : (i32, memref<i32>) -> i32
+        %waits = arith.cmpi eq, %seen, %zero : i32
+        scf.condition(%waits)
+      } do {
+        scf.yield
+      }
+      gpu.return
+    }
+
     // A group of 16 rotates its values by one place, as often as each work-item
     // reads from `counts`. All that are in bounds must read the same.
     gpu.func @rotate(%keys: !ints, %counts: !ints, %data: !ints)
