@@ -55,8 +55,10 @@ SmallVector<ParameterId> takeNoAliasParameters(ModuleOp module) {
   return parameters;
 }
 
+/// Without `symbols`, each call would search the module for its callee.
 void addSharedPatterns(const LLVMTypeConverter &converter,
-                       RewritePatternSet &patterns) {
+                       RewritePatternSet &patterns,
+                       SymbolTableCollection &symbols) {
   populateAffineToStdConversionPatterns(patterns);
   populateSCFToControlFlowConversionPatterns(patterns);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
@@ -71,7 +73,7 @@ void addSharedPatterns(const LLVMTypeConverter &converter,
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
   populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
-  populateFuncToLLVMConversionPatterns(converter, patterns);
+  populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
   populateMathToLLVMConversionPatterns(converter, patterns,
                                        /*approximateLog1p=*/false);
   populateVectorToLLVMConversionPatterns(converter, patterns);
@@ -124,7 +126,8 @@ LogicalResult convertToLLVMDialect(ModuleOp module,
   options.overrideIndexBitwidth(64);
   LLVMTypeConverter converter(context, options);
   RewritePatternSet patterns(context);
-  addSharedPatterns(converter, patterns);
+  SymbolTableCollection symbols;
+  addSharedPatterns(converter, patterns, symbols);
   addPatterns(converter, patterns);
 
   ConversionTarget target(*context);
