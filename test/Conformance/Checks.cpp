@@ -90,7 +90,9 @@ TEST_P(Conformance, DeviceCheckEndsAWhileLoop) {
 TEST_P(Conformance, DeviceCheckEndsTheWaitOfOtherWorkItems) {
   SKIP_UNLESS_GPU();
   Kernel kernel = load({"checks", "wait"});
-  Grid grid = Grid::groups({1}, {4});
+  // lavapipe runs the absent lanes of a partial sub-group too, and they would
+  // never see the flag.
+  Grid grid = Grid::groups({1}, {16});
   int32_t signal = 5, flag = 0;
   must(queue.launch(kernel, grid, {&signal, &flag}));
   EXPECT_EQ(flag, 5);

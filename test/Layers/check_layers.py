@@ -26,7 +26,11 @@ BASE = [API, "lib/Support"]
 ANALYSES = [*BASE, *MLIR, IR, "lib/IR", "lib/Ramp", "lib/Analysis"]
 TRANSFORMS = [*ANALYSES, "lib/Machine", "lib/Transforms"]
 # The forms of what an artifact holds, which the compiler writes.
-CONTENTS = ["lib/Runtime/CPU/Abi.h", "lib/Runtime/HostProgram"]
+CONTENTS = [
+    "lib/Runtime/Artifact/CheckRecordLayout.h",
+    "lib/Runtime/CPU/Abi.h",
+    "lib/Runtime/HostProgram",
+]
 FRONTEND = [*ANALYSES, "lib/Frontend"]
 COMPILER = [*TRANSFORMS, *FRONTEND, *UPSTREAM, *CONTENTS, PASSES, JIT, "codegen"]
 PRODUCT = [
@@ -48,6 +52,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "lib/Support": [API],
     "lib/Builder": BASE,
     "lib/Runtime": [*BASE, *CONTENTS],
+    "lib/Runtime/Artifact/CheckRecordLayout.h": [],
     "lib/Runtime/CPU/Abi.h": [],
     "lib/Runtime/HostProgram": [*BASE, "lib/Runtime"],
     "lib/Ramp": LLVM,

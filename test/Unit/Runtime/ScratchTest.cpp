@@ -24,7 +24,8 @@ std::vector<void *> churn(Arena &arena, unsigned seed) {
       live.erase(block);
       continue;
     }
-    int64_t bytes = 1 + random() % (1 << random() % 16);
+    int64_t most = 1 << random() % 16;
+    int64_t bytes = 1 + random() % most;
     auto *block = static_cast<std::byte *>(arena.allocate(bytes));
     EXPECT_EQ(reinterpret_cast<uintptr_t>(block) % 64, 0U);
     std::memset(block, 0xff, bytes);
