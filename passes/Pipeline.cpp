@@ -65,11 +65,11 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
     passes.addPass(createFindRacesPass());
 
   // The checks come before normalization, which folds the user's views away.
-  if (options.checked)
-    passes.addPass(createInsertChecksPass());
+  if (hasTarget || options.checked)
+    passes.addPass(createInsertChecksPass(
+        {.checked = options.checked, .unchecked = options.unchecked}));
   passes.addPass(createSimplifyPass());
   if (hasTarget) {
-    passes.addPass(createCheckCallsPass());
     passes.addPass(createNormalizePass({.expandCopies = machine.isGPU}));
     passes.addPass(createSchedulePass(
         {.target = target,
@@ -162,7 +162,6 @@ void multiramp::registerPasses() {
   registerPass([] { return createImportPass(); });
   registerPass([] { return createInsertChecksPass(); });
   registerPass([] { return createSimplifyPass(); });
-  registerPass([] { return createCheckCallsPass(); });
   registerPass([] { return createNormalizePass(); });
   registerPass([] { return createSchedulePass(); });
   registerPass([] { return createTransformLoopsPass(); });

@@ -1,10 +1,20 @@
 multiramp_pass(InsertChecks
-  Accesses/Arithmetic.cpp
-  Accesses/Checker.cpp
-  Accesses/Memory.cpp
-  Calls/CallChecks.cpp
-  Calls/KernelAsLoop.cpp
-  Calls/Prologue.cpp
-  Calls/SubscriptRanges.cpp
+  Insert/Arithmetic.cpp
+  Insert/Checker.cpp
+  Insert/Layouts.cpp
+  Insert/Lifetimes.cpp
+  Insert/Memory.cpp
   InsertChecks.cpp
+  Place/ClosedForm.cpp
+  Place/Copier.cpp
+  Place/InPlace.cpp
+  Place/Inspector.cpp
+  Place/Kernels.cpp
+  Place/PlaceChecks.cpp
+  Prove/Facts.cpp
+  Prove/Integers.cpp
+  Prove/Prover.cpp
+  Prove/Sufficient.cpp
+  Scratch/Clear.cpp
+  Scratch/FindUnwritten.cpp
   LINK MultiRampTransforms)

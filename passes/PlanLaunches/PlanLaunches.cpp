@@ -106,7 +106,8 @@ struct PlanLaunches : multiramp::impl::PlanLaunchesPassBase<PlanLaunches> {
 
   LogicalResult scheduleLaunches(ModuleOp module, const Machine &machine) {
     OpPassManager passes(ModuleOp::getOperationName());
-    passes.addPass(createCheckCallsPass());
+    passes.addPass(
+        createInsertChecksPass({.unchecked = true, .clears = false}));
     passes.addPass(createNormalizePass({.expandCopies = machine.isGPU}));
     passes.addPass(createSchedulePass(machine, ScheduleStep::Launches));
     passes.addPass(createTransformLoopsPass());

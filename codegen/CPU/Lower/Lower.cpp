@@ -2,7 +2,11 @@
 
 #include "codegen/CPU/Header.h"
 #include "lib/IR/Copies.h"
+    =======
+#include "lib/IR/CheckMessages.h"
+    >>>>>>> 21c4ee7 (Check every subscript, view, divisor and step by default)
 #include "lib/IR/Walks.h"
+#include "lib/Runtime/CPU/Abi.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
@@ -12,7 +16,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
-using namespace mlir;
+    using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::cpu;
 
@@ -119,6 +123,8 @@ private:
     arguments.append(CheckOp::maxValues - check.getValues().size(),
                      constant(0));
 
+    lowered.messages.push_back((isRefusal(check) ? refusalMark : failureMark) +
+                               check.getMessage().str());
     createCall(b, loc, checkName, arguments);
   }
 

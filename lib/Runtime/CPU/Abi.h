@@ -42,6 +42,10 @@ struct WorkItems {
 /// The symbol `GridKernel::name`.
 using GridEntry = void (*)(const void *arguments, WorkItems *items);
 
+/// The message of a check starts with one of these. After a refusal the call
+/// has written nothing, so its outputs are not spoiled.
+inline constexpr const char *refusalMark = "{r}", *failureMark = "{f}";
+
 /// Any thread of a call may use it. Once a member has reported a failure, the
 /// call fails with the first such report, whatever the entry returns; the entry
 /// should free what it holds and return.

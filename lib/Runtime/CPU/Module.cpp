@@ -21,6 +21,18 @@ void *allocateAligned(int64_t bytes) {
 
 namespace {
 
+/// The error of a failed check, and the mark with which its message starts.
+std::pair<Error, std::string_view>
+readCheck(std::string_view message, const int64_t *values, int64_t count) {
+  std::string_view found;
+  for (std::string_view mark : {refusalMark, failureMark})
+    if (message.starts_with(mark))
+      found = mark;
+  return {makeCheckError(message.substr(found.size()),
+                         {values, static_cast<size_t>(count)}),
+          found};
+}
+
 /// Keeps the first of the failures that any threads report.
 class FirstFailure {
 public:
@@ -91,11 +103,12 @@ struct Call : CallContext {
 
   static void refuseCall(CallContext *self, const char *message,
                          const int64_t *values, int64_t count) {
-    Error error = makeCheckError(message, {values, static_cast<size_t>(count)});
-    // The checks of a call come before any write, and name no place. Those of
-    // checked mode name one, and may come at any time.
-    bool isRefusal =
-        get(self).dispatches == 0 && error.location == SourceLocation();
+    auto [error, mark] = readCheck(message, values, count);
+    // Artifacts of the first release have no marks. There, only the checks at
+    // the start of a call lack a location.
+    bool isRefusal = mark.empty() ? get(self).dispatches == 0 &&
+                                        error.location == SourceLocation()
+                                  : mark == refusalMark;
     get(self).failure.report(std::move(error), isRefusal);
   }
 
@@ -135,7 +148,7 @@ struct GridRun : CallContext {
   static void refuseGrid(CallContext *self, const char *message,
                          const int64_t *values, int64_t count) {
     static_cast<GridRun *>(self)->failure.report(
-        makeCheckError(message, {values, static_cast<size_t>(count)}));
+        readCheck(message, values, count).first);
   }
 
   static void runTasks(void *closure, int64_t firstTask, int64_t endTask) {

@@ -5,6 +5,7 @@
 #include "lib/IR/Requests.h"
 #include "lib/IR/Schedule.h"
 #include "lib/Transforms/Loops.h"
+#include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -149,6 +150,8 @@ inlineCombiners(OpBuilder &builder, scf::ReduceOp reduce, ValueRange running) {
 static void inheritAttributes(scf::ForOp loop, scf::ParallelOp parallel,
                               unsigned dimension) {
   setParallelDimension(loop, dimension);
+  if (Attribute variant = parallel->getAttr(variantAttrName))
+    loop->setAttr(variantAttrName, variant);
   if (hasRequest(parallel))
     setRequest(loop, getRequest(parallel)[dimension]);
   if (auto schedules = parallel->getAttrOfType<ArrayAttr>(scheduleAttrName))

@@ -95,7 +95,7 @@ private:
 mlir::OwningOpRef<mlir::ModuleOp> addChecks(mlir::ModuleOp original) {
   mlir::OwningOpRef<mlir::ModuleOp> module = original.clone();
   mlir::PassManager passes(&sharedContext());
-  passes.addPass(createCheckCallsPass());
+  passes.addPass(createInsertChecksPass());
   EXPECT_TRUE(succeeded(passes.run(*module)));
   return module;
 }

@@ -72,9 +72,9 @@ gpu.module @kernels {
   // BYTES-NOT: OpAtomic
   // BYTES:     %[[BYTE:[0-9]+]] = OpConvertUToPtr %_ptr_PhysicalStorageBuffer_uchar
   // BYTES:     OpStore %[[BYTE]] %{{.*}} Aligned 1
-  gpu.func @bytes(%x: i1, %out: memref<?xi1>) kernel {
-    %i = gpu.global_id x
-    memref.store %x, %out[%i] : memref<?xi1>
+  gpu.func @bytes(%x: i1, %out: memref<65536xi1>) kernel {
+    %i = gpu.thread_id x
+    memref.store %x, %out[%i] : memref<65536xi1>
     gpu.return
   }
 }

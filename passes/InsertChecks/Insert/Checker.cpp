@@ -1,9 +1,10 @@
-#include "passes/InsertChecks/Accesses/Checker.h"
+#include "passes/InsertChecks/Insert/Checker.h"
 
 #include "lib/IR/CheckMessages.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -22,18 +23,33 @@ static std::string describe(Location loc) {
                        place.getStartColumn());
 }
 
-void Checker::require(Value holds, const Twine &complaint, ValueRange values) {
+std::string Checker::toMessage(const Twine &complaint) const {
+  StringRef name = op->getName().getStringRef();
+  return (describe(op->getLoc()) + "'" + name + "' " + complaint).str();
+}
+
+Obligation *Checker::require(Value holds, const Twine &complaint,
+                             ValueRange values) {
+  if (matchPattern(holds, m_One()))
+    return nullptr;
   if (isa<VectorType>(holds.getType())) {
     Value yes = constant(getI1Type(), -1);
     holds =
         apply<arith::XOrIOp>(largest(apply<arith::XOrIOp>(holds, yes)), yes);
   }
-  if (matchPattern(holds, m_One()))
-    return;
-  StringRef name = op->getName().getStringRef();
-  CheckOp::create(
-      *this, holds,
-      (describe(op->getLoc()) + "'" + name + "' " + complaint).str(), values);
+  auto check = CheckOp::create(*this, holds, toMessage(complaint), values);
+  return &(obligations.ofCheck[check] = {Obligation::Condition, {op}});
+}
+
+void Checker::forEach(Value count, function_ref<void(Value)> body) {
+  Value zero = index(0);
+  if (isOneInteger(count))
+    return body(zero);
+  auto loop = scf::ForOp::create(*this, zero, count, index(1));
+  obligations.elementLoops.insert(loop);
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(loop.getBody());
+  body(loop.getInductionVar());
 }
 
 Value Checker::compare(arith::CmpIPredicate predicate, Value lhs, Value rhs) {
