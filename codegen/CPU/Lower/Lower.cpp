@@ -1,10 +1,8 @@
 #include "codegen/CPU/Lower/Lower.h"
 
 #include "codegen/CPU/Header.h"
-#include "lib/IR/Copies.h"
-    =======
 #include "lib/IR/CheckMessages.h"
-    >>>>>>> 21c4ee7 (Check every subscript, view, divisor and step by default)
+#include "lib/IR/Copies.h"
 #include "lib/IR/Walks.h"
 #include "lib/Runtime/CPU/Abi.h"
 #include "multiramp/IR/LaunchOps.h"
@@ -16,7 +14,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
-    using namespace mlir;
+using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::cpu;
 
@@ -93,17 +91,19 @@ private:
   /// function's copies lie in one message, at equal distances.
   Value addMessage(CheckOp check) {
     Location loc = check.getLoc();
+    std::string mark = isRefusal(check) ? refusalMark : failureMark;
     ArrayAttr copies = findMessagesOfCopies(check);
     if (!copies) {
-      lowered.messages.push_back(check.getMessage().str());
+      lowered.messages.push_back(mark + check.getMessage().str());
       return arith::ConstantIndexOp::create(b, loc, 0);
     }
     size_t stride = 0;
     for (StringRef text : copies.getAsValueRange<StringAttr>())
-      stride = std::max(stride, text.size() + 1);
+      stride = std::max(stride, mark.size() + text.size() + 1);
     std::string &message = lowered.messages.emplace_back();
     for (StringRef text : copies.getAsValueRange<StringAttr>())
-      message.append(text).append(stride - text.size(), '\0');
+      message.append(mark).append(text).append(
+          stride - mark.size() - text.size(), '\0');
     return arith::MulIOp::create(
         b, loc, getCopyNumber(check),
         arith::ConstantIndexOp::create(b, loc, stride));
@@ -123,8 +123,6 @@ private:
     arguments.append(CheckOp::maxValues - check.getValues().size(),
                      constant(0));
 
-    lowered.messages.push_back((isRefusal(check) ? refusalMark : failureMark) +
-                               check.getMessage().str());
     createCall(b, loc, checkName, arguments);
   }
 

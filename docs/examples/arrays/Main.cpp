@@ -56,8 +56,7 @@ struct Session {
     arguments.reserve(program.parameters.size());
     for (const std::string &name : program.parameters)
       arguments.emplace_back(arrays.at(name));
-    if (mr::Result<void> called = queue.call(kernel, arguments); !called)
-      refuse(statement.target.location, called.error().message);
+    check(queue.call(kernel, arguments));
   }
 
   void print(const std::string &name) {

@@ -9,7 +9,7 @@ def PlanLaunchesPass : Pass<"mr-plan-launches", "::mlir::ModuleOp"> {
     outlined loops keep their requests and lanes.
 
     It works on scalar `scf` code, so `--mr-simplify` comes first. Unless
-    `scheduled` is set, it begins with `--mr-check-calls`, `--mr-normalize`, the
+    `scheduled` is set, it begins with the checks of a call, `--mr-normalize`, the
     scheduler's choice of launches and `--mr-transform-loops`.
   }];
   let options = [

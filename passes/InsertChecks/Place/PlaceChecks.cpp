@@ -102,6 +102,7 @@ public:
     dropper.dropBehind(checkedValues);
     for (auto &[nest, version] : versions)
       addVersion(nest, version);
+    markEarlyChecks();
   }
 
 private:
@@ -301,27 +302,43 @@ private:
     }
   }
 
+  void markRefusal(CheckOp check) {
+    if (isa<func::FuncOp>(*function) && function.isPublic())
+      check->setAttr(refusalAttrName, UnitAttr::get(check.getContext()));
+  }
+
+  /// A check that comes before every write refuses the call, wherever it is
+  /// from.
+  void markEarlyChecks() {
+    auto mayWrite = [](Operation *op) {
+      return !isa<CheckOp, memref::LoadOp, memref::AllocOp, memref::AllocaOp>(
+                 op) &&
+             !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+             !isMemoryEffectFree(op);
+    };
+    for (Operation &op : function.front()) {
+      if (auto check = dyn_cast<CheckOp>(op))
+        markRefusal(check);
+      else if (contains(&op, mayWrite))
+        return;
+    }
+  }
+
   void emitTests() {
     Copier &start = copierAt(function);
-    auto markAtStart = [&](CheckOp check) {
-      if (isa<func::FuncOp>(*function) && function.isPublic())
-        check->setAttr(refusalAttrName, start.b.getUnitAttr());
-    };
-    Operation *anchor = nullptr;
-    closedForms.emit(
-        [&](Operation *op) -> Copier & { return copierAt(anchor = op); },
-        [&](CheckOp check, int batch) {
-          if (matchPattern(check.getCondition(), m_One()))
-            check.erase();
-          else if (anchor == function)
-            markAtStart(check);
-          else if (batch == InFallback)
-            versions[findOutermostLoop(check)].checks.push_back(check);
-        });
+    closedForms.emit([&](Operation *op) -> Copier & { return copierAt(op); },
+                     [&](CheckOp check, int batch) {
+                       if (matchPattern(check.getCondition(), m_One()))
+                         check.erase();
+                       else if (batch == InFallback)
+                         versions[findOutermostLoop(check)].checks.push_back(
+                             check);
+                     });
     for (auto &[op, group] : inspected) {
       start.b.setLoc(op->getLoc());
       evaluate(group, start);
-      emitInspector(integers, start, group.passes, group.checks, markAtStart);
+      emitInspector(integers, start, group.passes, group.checks,
+                    [&](CheckOp check) { markRefusal(check); });
     }
     for (auto &[nest, version] : versions)
       evaluate(version, copierAt(nest));

@@ -242,9 +242,11 @@ Sufficient Prover::proveFits(Value value) {
     unsigned bits = elementBitWidth(value.getType());
     for (const Polynomial &size : {ideal, -ideal}) {
       Sufficient fits = prove(llvm::maxIntN(bits) - size, scope);
-      // A test needs room to be computed in.
+      // A test needs room to be computed in, and a proof to scale its goal.
       if (!fits.isAlways() && bits == 64)
         fits = prove((int64_t{1} << 62) - size, scope);
+      if (fits.isNever() && bits == 64)
+        fits = prove((int64_t{1} << 40) - size, scope);
       result &= fits;
     }
   }

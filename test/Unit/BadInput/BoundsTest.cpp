@@ -23,15 +23,18 @@ std::string overN(const std::string &body) {
 const std::string xIsShort =
     "argument 0 has size 8 in dimension 0, but the call needs indices ";
 
+const std::string xSpansLess =
+    "argument 0 spans 8 elements, but the call needs indices ";
+
 const Case cases[] = {
     {"affine.for %i = 0 to %n { affine.store %one, %x[%i * 2 + 1] : $X }", 4,
      xIsShort + "1 to 9"},
     {"affine.for %i = 0 to %n { %v = affine.vector_load %x[%i] : $X, $V\n"
      "affine.vector_store %v, %a[0, 0] : $A, $V }",
-     5, xIsShort + "0 to 8"},
+     5, xSpansLess + "0 to 8"},
     {"%v = vector.broadcast %one : i32 to $V\n"
      "vector.store %v, %x[%n] : $X, $V",
-     4, xIsShort + "5 to 8"},
+     4, xSpansLess + "5 to 8"},
     {"%v = vector.load %a[%c2, %n] : $A, $V\n"
      "vector.store %v, %x[%c0] : $X, $V",
      8, "argument 1 spans 24 elements, but the call needs indices 21 to 24"},
@@ -39,7 +42,7 @@ const Case cases[] = {
      "%all = arith.constant dense<true> : vector<4xi1>\n"
      "%at = arith.constant dense<[0, 2, 4, 6]> : $V\n"
      "vector.scatter %x[%n][%at], %all, %v : $X, $V, vector<4xi1>, $V",
-     1, xIsShort + "2 to 8"},
+     1, xSpansLess + "2 to 8"},
     {"%v = vector.broadcast %one : i32 to vector<2x3xi32>\n"
      "%r = mr.ramp %c0 [%n, 1] : vector<2x3xindex>\n"
      "mr.accumulate <add> %v, %x[%r] : $X[vector<2x3xindex>], vector<2x3xi32>",
@@ -67,7 +70,7 @@ const Case cases[] = {
     {"%t = memref.expand_shape %x [[0, 1]] output_shape [%n, 2] : $X into "
      "memref<?x2xi32>\n" +
          overN("memref.store %one, %t[%i, %c1] : memref<?x2xi32>"),
-     4, xIsShort + "1 to 9"},
+     4, "makes 10 elements out of 8"},
     {"%t = memref.reinterpret_cast %a to offset: [0], sizes: [%n], "
      "strides: [5] : $A to memref<?xi32, strided<[5]>>\n" +
          overN("memref.store %one, %t[%i] : memref<?xi32, strided<[5]>>"),
@@ -76,10 +79,10 @@ const Case cases[] = {
      "%t = memref.view %b[%c4][%n] : memref<18xi8> to $X\n" +
          overN("memref.store %one, %t[%i] : $X") +
          "%v = memref.load %t[%c0] : $X\n memref.store %v, %x[%c0] : $X",
-     3, "a temporary has size 18 in dimension 0"},
+     3, "a temporary from line 2 spans 18 bytes"},
     {"%t = memref.alloc(%n) : $X\n" + overN("memref.store %one, %t[%i] : $X") +
          "memref.copy %t, %x : $X to $X",
-     8, xIsShort + "0 to 8"},
+     8, "copies a size of 9 to a size of 8"},
     {"gpu.launch_func @k::@k blocks in (%n, %c1, %c1) threads in (%c2, %c1, "
      "%c1) args(%x : $X, %one : i32)",
      4, xIsShort + "0 to 9",

@@ -1,4 +1,5 @@
-// Checked mode must stop where the interpreter does, and change no result.
+// A call must stop where the interpreter does, in checked mode and by default
+// on every device, and the checks must change no result.
 
 #include "test/Unit/BadInput/Programs.h"
 
@@ -58,24 +59,25 @@ const Case cases[] = {
     {"%w = memref.subview %x[%i][3][2] : $X to "
      "memref<3xi32, strided<[2], offset: ?>>\n"
      "memref.store %one, %w[%c2] : memref<3xi32, strided<[2], offset: ?>>",
-     3, 4, "it spans 4 to 8, and the size is 8"},
+     3, 4, "size 8 in dimension 0, but the call needs indices 4 to 8"},
     {wideView + "memref.store %one, %w[%last] : $X", 8, 9,
-     "touches byte 35 of a buffer of 32 bytes"},
+     "touches element 8 of the 8 that argument 0 spans"},
     {wideView + "%yes = arith.cmpi eq, %n, %c1 : index\n"
                 "%s = arith.select %yes, %w, %x : $X "
                 "memref.store %one, %s[%last] : $X",
-     8, far, "of a buffer of 32 bytes"},
+     8, far, "argument 0 spans 8 elements"},
     {wideView + "%s = memref.cast %w : $X to memref<8xi32>", 8, 7,
      "has a size of 7 where its type says 8"},
     {wideView + "memref.copy %x, %w : $X to $X", 8, 7,
      "copies a size of 8 to a size of 7"},
     {lanes + "vector.store %v, %x[%i] : $X, $V", 4, 5,
-     "'vector.store' is out of bounds: it touches byte 35"},
+     "'vector.store' is out of bounds: argument 0 spans 8 elements, but the "
+     "call needs indices 5 to 8"},
     {lanes + "vector.maskedstore %x[%i], %m, %v : $X, vector<4xi1>, $V", 6, 7,
-     "touches byte 35"},
+     "touches element 8 of"},
     {lanes + "%at = vector.load %a[%i, %c0] : $A, $V\n"
              "vector.scatter %x[%c0][%at], %m, %v : $X, $V, vector<4xi1>, $V",
-     1, 2, "touches byte 55"},
+     1, 2, "touches element 13 of"},
     {lanes + "%r = mr.ramp %c0 [%i] : vector<4xindex>\n"
              "mr.store %v, %x[%r] mask %m : $X[vector<4xindex>], $V",
      7, 8, "subscript 0 is 8"},
@@ -101,6 +103,14 @@ const Case cases[] = {
      "gpu.barrier gpu.return } }"},
 };
 
+Source programOf(const Case &each) {
+  return makeProgram("%cell = memref.alloca() : memref<index> "
+                     "memref.store %k, %cell[] : memref<index> "
+                     "%i = memref.load %cell[] : memref<index>\n" +
+                         each.body,
+                     each.symbols);
+}
+
 class CheckedMode : public testing::Test {
 protected:
   Device device = *Device::open("cpu");
@@ -110,11 +120,7 @@ protected:
 TEST_F(CheckedMode, StopsAtTheLineOfTheFault) {
   for (const Case &each : cases) {
     SCOPED_TRACE(each.body);
-    Source source = makeProgram("%cell = memref.alloca() : memref<index> "
-                                "memref.store %k, %cell[] : memref<index> "
-                                "%i = memref.load %cell[] : memref<index>\n" +
-                                    each.body,
-                                each.symbols);
+    Source source = programOf(each);
     auto expected = call(source, nullptr, 1, each.bad);
     auto stopped = call(source, &device, 1, each.bad, checked);
     ASSERT_FALSE(expected);
@@ -162,5 +168,25 @@ TEST_F(CheckedMode, HalfWrittenBuffersCannotBeRead) {
   EXPECT_FALSE(queue.call(*kernel, {x, a, 7, 0}));
   EXPECT_THAT(errorOf(x.read<int32_t>()), HasSubstr("divides by zero"));
 }
+
+using DefaultChecks = OnEachDevice;
+
+TEST_P(DefaultChecks, StopAtTheLineOfTheFault) {
+  for (const Case &each : cases) {
+    SCOPED_TRACE(each.body);
+    Source source = programOf(each);
+    auto expected = call(source, nullptr, 1, each.bad);
+    auto stopped = call(source, &*device, 1, each.bad);
+    ASSERT_FALSE(expected);
+    ASSERT_FALSE(stopped);
+    EXPECT_EQ(stopped.error().location.line, expected.error().location.line)
+        << errorOf(stopped);
+    EXPECT_TRUE(agrees(source, *device, 1, each.good));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, DefaultChecks,
+                         testing::ValuesIn(Device::getBackendNames()),
+                         [](const auto &each) { return each.param; });
 
 } // namespace

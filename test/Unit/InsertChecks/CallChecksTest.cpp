@@ -126,7 +126,7 @@ TEST(CallChecks, RefuseExactlyTheCallsThatGoOutOfBounds) {
       } else if (fault.find("memref.subview") == std::string::npos) {
         // A view that is out of bounds matters to the checks only if it is
         // used.
-        ASSERT_THAT(refusal, HasSubstr("but the call needs indices"));
+        ASSERT_THAT(refusal, HasSubstr("is out of bounds"));
         ASSERT_THAT(actual, testing::Each(0));
         ++refused;
       }
