@@ -4,12 +4,15 @@ multiramp_executable(multiramp-bench
   Bench.cpp
   Groups/Batching.cpp
   Groups/Calls.cpp
+  Groups/Checks.cpp
   Groups/Clang.cpp
   Groups/CompileTime.cpp
   Groups/Kernels.cpp
   Groups/Memory.cpp
+  Groups/Products.cpp
   Groups/Threads.cpp
   Groups/Transposes.cpp
+  Groups/Workloads.cpp
   Operands.cpp
   Ours.cpp
   Peers/BareVulkan.cpp
@@ -47,7 +50,10 @@ endif()
 set(halide ${PROJECT_BINARY_DIR}/halide)
 if(EXISTS ${halide}/lib64/libHalide.so)
   target_sources(multiramp-bench PRIVATE
-    Peers/Halide/Library/Peer.cpp Peers/Halide/Library/Pipelines.cpp)
+    Peers/Halide/Library/Peer.cpp Peers/Halide/Library/Pipelines.cpp
+    Peers/Halide/Library/Workloads.cpp)
+  set_source_files_properties(Peers/Halide/Library/Peer.cpp PROPERTIES
+    COMPILE_DEFINITIONS "HALIDE_PLUGINS=\"${halide}/lib64\"")
   target_include_directories(multiramp-bench SYSTEM PRIVATE ${halide}/include)
   target_link_libraries(multiramp-bench PRIVATE ${halide}/lib64/libHalide.so)
 else()

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <random>
 #include <sys/mman.h>
 
 using namespace multiramp;
@@ -17,23 +18,38 @@ using namespace multiramp::tools;
 static constexpr int64_t kPageBytes = 4096;
 static constexpr int64_t kHugePageBytes = 2 << 20;
 
-static Result<std::vector<Input>> parseWords(const Signature &signature,
-                                             std::vector<std::string> words) {
-  constexpr std::string_view below = "below:";
-  std::vector<uint64_t> bounds(words.size());
-  for (size_t n = 0; n < words.size(); ++n) {
-    if (!words[n].starts_with(below))
-      continue;
-    char *shape = nullptr;
-    bounds[n] = std::strtoull(&words[n][below.size()], &shape, 10);
-    words[n] = std::string("rand") + shape;
+/// Gives `array` the integers of the word KIND:LIMIT:SHAPE.
+static void fillWithIntegers(Array &array, std::string_view kind,
+                             uint64_t limit) {
+  constexpr uint64_t bandWidth = 40000;
+  std::mt19937_64 random(limit);
+  std::vector<uint64_t> values(array.count());
+  for (size_t n = 0; n < values.size(); ++n) {
+    if (kind == "below")
+      values[n] = array.getBits(n);
+    else if (kind == "offsets")
+      values[n] = random();
+    else
+      values[n] = (n * limit / values.size()) + (random() % bandWidth);
+    values[n] %= limit;
   }
-  MULTIRAMP_LET(inputs, parseInputs(signature, words));
-  for (size_t n = 0; n < words.size(); ++n) {
-    Array &array = inputs[n].array;
-    for (size_t element = 0; bounds[n] && element < array.count(); ++element)
-      array.setBits(element, array.getBits(element) % bounds[n]);
-  }
+  if (kind == "offsets")
+    std::ranges::sort(values);
+  for (size_t n = 0; n < values.size(); ++n)
+    array.setBits(n, values[n]);
+}
+
+static Result<std::vector<Input>>
+parseWords(const Signature &signature, const std::vector<std::string> &words) {
+  std::vector<std::string> plain = words;
+  for (std::string &word : plain)
+    if (std::vector<std::string> parts = splitAt(':', word); parts.size() == 3)
+      word = "rand:" + parts[2];
+  MULTIRAMP_LET(inputs, parseInputs(signature, plain));
+  for (size_t n = 0; n < words.size(); ++n)
+    if (std::vector<std::string> parts = splitAt(':', words[n]);
+        parts.size() == 3)
+      fillWithIntegers(inputs[n].array, parts[0], std::stoull(parts[1]));
   return std::move(inputs);
 }
 

@@ -14,7 +14,9 @@ namespace multiramp::bench {
 /// so that none is luckier than another with the caches.
 class Operands {
 public:
-  /// `words` are those of ir-run, and below:K:SHAPE for integers in [0, K).
+  /// `words` are those of ir-run, and three for integers in [0, K). Those of
+  /// below:K:SHAPE are random. A sparse matrix has offsets:K:SHAPE, which are
+  /// sorted, and diagonal:K:SHAPE, which rise within a band.
   static Result<Operands> make(const Signature &signature,
                                const std::string &words);
 

@@ -26,12 +26,17 @@ Result<Source> bench::makeTranspose(unsigned bytes, int rows, int columns) {
   return source;
 }
 
-Result<std::string> bench::findCase(const Source &source) {
-  constexpr std::string_view prefix = "// CASE: ";
+Result<Source> bench::readWorkload(const std::string &name) {
+  return readSource("tools/bench/workloads/" + name + ".mlir");
+}
+
+Result<std::string> bench::findLabel(const Source &source,
+                                     const std::string &label) {
+  std::string prefix = "// " + label + ": ";
   for (const std::string &line : splitAt('\n', source.bytes))
     if (line.starts_with(prefix))
       return line.substr(prefix.size());
-  return makeError("{} has no CASE line", source.name);
+  return makeError("{} has no {} line", source.name, label);
 }
 
 const JIT &bench::getJIT() {
@@ -60,9 +65,10 @@ Result<Compiled> bench::compileNatively(const Source &source,
 Result<Contender> bench::callThroughQueue(std::string name,
                                           const Source &source,
                                           unsigned threads,
-                                          const Operands &operands) {
+                                          const Operands &operands,
+                                          const CompileOptions &options) {
   MULTIRAMP_LET(device, Device::open("cpu", {.threads = threads}));
-  MULTIRAMP_LET(kernel, getJIT().compile(source, device));
+  MULTIRAMP_LET(kernel, getJIT().compile(source, device, options));
   MULTIRAMP_LET(queue, device.createQueue());
   return Contender{std::move(name),
                    [kernel, queue = std::make_shared<Queue>(std::move(queue)),

@@ -17,8 +17,15 @@ Result<Source> readSource(const std::string &path);
 Result<Source> readKernel(const std::string &name);
 /// transpose_32 for another size of element, and another tile of the source.
 Result<Source> makeTranspose(unsigned bytes, int rows, int columns);
+/// A file of tools/bench/workloads, without its suffix.
+Result<Source> readWorkload(const std::string &name);
+
+/// What follows the first comment that starts with `label` and a colon.
+Result<std::string> findLabel(const Source &source, const std::string &label);
 /// The words of a kernel's first CASE line.
-Result<std::string> findCase(const Source &source);
+inline Result<std::string> findCase(const Source &source) {
+  return findLabel(source, "CASE");
+}
 
 /// One for the whole process, without a cache.
 const JIT &getJIT();
@@ -42,7 +49,8 @@ Result<Compiled> compileNatively(const Source &source,
 
 /// A call through the runtime, with its checks and its threads.
 Result<Contender> callThroughQueue(std::string name, const Source &source,
-                                   unsigned threads, const Operands &operands);
+                                   unsigned threads, const Operands &operands,
+                                   const CompileOptions &options = {});
 
 } // namespace multiramp::bench
 

@@ -33,10 +33,12 @@ std::vector<Score> keepBestVariants(std::span<const Contender> contenders,
   return scores;
 }
 
-std::optional<Ratio> compareWithBestRival(std::span<const Score> scores) {
-  const Score &ours = scores.front();
+std::optional<Ratio> compareWithBestRival(std::span<const Score> scores,
+                                          size_t oursCount) {
+  const Score &ours =
+      *std::ranges::max_element(scores.first(oursCount), {}, &Score::getBest);
   const Score *rival = nullptr;
-  for (const Score &score : scores.subspan(1))
+  for (const Score &score : scores.subspan(oursCount))
     if (score.contender->isRival &&
         (!rival || score.getBest() < rival->getBest()))
       rival = &score;
@@ -88,7 +90,8 @@ Result<Row> Suite::measure(const Match &match) const {
     for (double &time : times[n])
       time -= std::ranges::min(times[match.contenders.size() + n]);
   std::vector<Score> scores = keepBestVariants(match.contenders, times);
-  Row row = {.unit = match.unit.name, .ratio = compareWithBestRival(scores)};
+  Row row = {.unit = match.unit.name,
+             .ratio = compareWithBestRival(scores, match.ours)};
   if (row.ratio)
     row.goal = match.goal;
   for (const Score &score : scores)

@@ -36,6 +36,8 @@ struct Match {
   double seconds = 0.6;
   /// None, or for each contender one whose time is taken off its own.
   std::vector<Contender> baselines = {};
+  /// If several of the first contenders are ours, the slowest of them counts.
+  size_t ours = 1;
 };
 
 /// Runs the rows that were asked for, prints them, and gathers the report.

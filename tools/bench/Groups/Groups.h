@@ -7,6 +7,9 @@
 
 namespace multiramp::bench {
 
+Result<void> addWorkloads(Suite &suite);
+Result<void> addProducts(Suite &suite);
+Result<void> addChecks(Suite &suite);
 Result<void> addKernels(Suite &suite);
 Result<void> addTransposes(Suite &suite);
 Result<void> addClang(Suite &suite);

@@ -52,7 +52,7 @@ Result<void> addSgemmPeers(Setup &s) {
   for (auto *variant : s.platform.intrinsics->sgemm)
     s.add([=] { variant(p); });
   MULTIRAMP_LET(blas,
-                bindOpenBLAS(s.suite, s.platform.openBLASCore, s.operands));
+                bindOpenBLAS(s.suite, {s.platform.openBLASCore}, s.operands));
   s.match.contenders.push_back(blas);
   return {};
 }

@@ -31,6 +31,10 @@ public:
   /// Compiled ahead of time without assertions, and kept for later runs.
   virtual Result<Action> bind(const HalideProgram &program,
                               const Operands &operands) const = 0;
+  /// A file of tools/bench/workloads, once for each autoscheduler. Empty for
+  /// one whose loops Halide cannot schedule.
+  virtual Result<std::vector<Action>>
+  bindWorkload(const std::string &name, const Operands &operands) const = 0;
   /// Defines the program, compiles it to a `Callable` and drops it.
   virtual Result<void> compileInProcess(const HalideProgram &program) const = 0;
   /// Each of the ways to call a `Callable`.

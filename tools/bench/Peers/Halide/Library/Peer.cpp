@@ -1,6 +1,8 @@
 #include "lib/Support/Errors.h"
+#include "lib/Support/Numbers.h"
 #include "tools/bench/Ours.h"
 #include "tools/bench/Peers/Halide/Library/Pipelines.h"
+#include "tools/bench/Peers/Halide/Library/Workloads.h"
 #include "tools/bench/System.h"
 
 #include <cstdio>
@@ -54,25 +56,101 @@ struct BoundKernel {
   }
 };
 
-Result<Library> compileAheadOfTime(const HalideProgram &program,
-                                   HalidePipeline pipeline) {
+/// `recipe` and the text of `file` decide the code. `schedule` runs only if no
+/// earlier run has left it.
+Result<Library> compileAheadOfTime(
+    const std::string &name, const std::string &recipe, const std::string &file,
+    const HalidePipeline &definition,
+    const std::function<void(Halide::Pipeline &, const Halide::Target &)>
+        &schedule = {}) {
   Halide::Target target = Halide::get_host_target()
                               .with_feature(Halide::Target::NoAsserts)
                               .with_feature(Halide::Target::NoBoundsQuery);
-  MULTIRAMP_LET(definitions,
-                readSource("tools/bench/Peers/Halide/Library/Pipelines.cpp"));
+  MULTIRAMP_LET(text, readSource("tools/bench/Peers/Halide/Library/" + file));
   auto build = [&](const std::string &path) -> Result<void> {
     std::string object = path + ".o";
-    pipeline.output.compile_to_object(object, pipeline.inputs, "kernel",
-                                      target);
+    Halide::Pipeline pipeline(definition.output);
+    if (schedule)
+      schedule(pipeline, target);
+    pipeline.compile_to_object(object, definition.inputs, "kernel", target);
     MULTIRAMP_TRY(
         runCommand({getLLVMTool("clang"), "-shared", object, "-o", path}));
     std::remove(object.c_str());
     return {};
   };
-  return Library::openOrBuild(
-      "halide/" + program.problem,
-      program.toString() + target.to_string() + definitions.bytes, build);
+  return Library::openOrBuild("halide/" + name,
+                              recipe + target.to_string() + text.bytes, build);
+}
+
+/// A workload's 16-bit integers are unsigned pixels.
+Halide::Type typeOf(ElementType type) {
+  auto bits = static_cast<int>(bitWidth(type));
+  if (isFloat(type))
+    return Halide::Float(bits);
+  return bits == 16 ? Halide::UInt(bits) : Halide::Int(bits);
+}
+
+Halide::Region regionOf(const Halide::Buffer<> &buffer) {
+  Halide::Region region;
+  for (int k = 0; k < buffer.dimensions(); ++k)
+    region.emplace_back(buffer.dim(k).min(), buffer.dim(k).extent());
+  return region;
+}
+
+Halide::Buffer<> interiorOf(const Halide::Buffer<> &whole) {
+  Halide::Runtime::Buffer<> interior = *whole.get();
+  for (int k = 0; k < interior.dimensions(); ++k)
+    interior.crop(k, 1, interior.dim(k).extent() - 2);
+  return {std::move(interior)};
+}
+
+/// A workload that starts with a scalar makes that many pairs of sweeps between
+/// its two arrays. The result is empty if Halide has no such algorithm.
+Result<Action> bindAutoscheduled(const std::string &name,
+                                 const Operands &operands,
+                                 const Halide::AutoschedulerParams &scheduler) {
+  const std::vector<Parameter> &parameters = operands.getSignature().parameters;
+  bool hasSteps = !parameters.front().isBuffer;
+  std::vector<Halide::Buffer<>> arrays;
+  for (size_t n = hasSteps ? 1 : 0; n < parameters.size(); ++n)
+    arrays.push_back(view(operands, n, typeOf(parameters[n].type)));
+  std::vector<std::vector<Halide::Buffer<>>> calls = {arrays};
+  if (hasSteps)
+    calls = {{arrays[0], interiorOf(arrays[1])},
+             {arrays[1], interiorOf(arrays[0])}};
+
+  std::vector<Halide::ImageParam> inputs;
+  for (const Halide::Buffer<> &array :
+       std::span(arrays).first(arrays.size() - 1))
+    inputs.emplace_back(array.type(), array.dimensions())
+        .set_estimates(regionOf(array));
+  Halide::Func output = defineWorkload(name, inputs);
+  if (!output.defined())
+    return Action();
+  output.set_estimates(regionOf(calls[0].back()));
+  MULTIRAMP_LET(source, readWorkload(name));
+  MULTIRAMP_LET(
+      library,
+      compileAheadOfTime(
+          name, scheduler.to_string() + source.bytes, "Workloads.cpp",
+          {output, {inputs.begin(), inputs.end()}},
+          [&](Halide::Pipeline &pipeline, const Halide::Target &target) {
+            pipeline.apply_autoscheduler(target, scheduler);
+          }));
+  MULTIRAMP_LET(function, library.find<int (*)(void **)>("kernel_argv"));
+
+  int64_t steps = hasSteps ? *operands.get<int64_t>(0) : 1;
+  return Action([=, owner = library.handle]() mutable -> Result<void> {
+    for (int64_t step = 0; step < steps; ++step)
+      for (std::vector<Halide::Buffer<>> &buffers : calls) {
+        std::vector<void *> arguments;
+        arguments.reserve(buffers.size());
+        for (Halide::Buffer<> &buffer : buffers)
+          arguments.push_back(buffer.raw_buffer());
+        MULTIRAMP_TRY(checkStatus(function(arguments.data())));
+      }
+    return {};
+  });
 }
 
 Halide::Callable compileToCallable(const HalideProgram &program) {
@@ -86,7 +164,9 @@ public:
                       const Operands &operands) const override {
     return catchErrors([&]() -> Result<Action> {
       HalidePipeline pipeline = definePipeline(program);
-      MULTIRAMP_LET(library, compileAheadOfTime(program, pipeline));
+      MULTIRAMP_LET(library,
+                    compileAheadOfTime(program.problem, program.toString(),
+                                       "Pipelines.cpp", pipeline));
       MULTIRAMP_LET(function, library.find<int (*)(void **)>("kernel_argv"));
       auto bound =
           std::make_shared<BoundKernel>(BoundKernel{library, function});
@@ -94,6 +174,26 @@ public:
       return Action([bound] {
         return checkStatus(bound->function(bound->arguments.data()));
       });
+    });
+  }
+
+  Result<std::vector<Action>>
+  bindWorkload(const std::string &name,
+               const Operands &operands) const override {
+    setenv("HL_NUM_THREADS", "1", /*overwrite=*/1);
+    return catchErrors([&]() -> Result<std::vector<Action>> {
+      Halide::load_plugin(HALIDE_PLUGINS "/libautoschedule_adams2019.so");
+      Halide::load_plugin(HALIDE_PLUGINS "/libautoschedule_mullapudi2016.so");
+      const Halide::AutoschedulerParams schedulers[] = {
+          {"Adams2019", {{"parallelism", "2"}}},
+          {"Mullapudi2016", {{"parallelism", "1"}}}};
+      std::vector<Action> runs;
+      for (const Halide::AutoschedulerParams &scheduler : schedulers) {
+        MULTIRAMP_LET(run, bindAutoscheduled(name, operands, scheduler));
+        if (run)
+          runs.push_back(run);
+      }
+      return runs;
     });
   }
 
