@@ -16,6 +16,7 @@ multiramp_unit_test(CAPITests
   BoundaryTest.cpp
   BuilderTest.cpp
   JITTest.cpp
+  MistakesTest.cpp
   QueueTest.cpp
   LINK MultiRamp::C)
 target_include_directories(CAPITests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -34,3 +35,6 @@ foreach(first lavapipe multiramp)
       ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/docs/examples/python)
   endforeach()
 endforeach()
+
+add_test(NAME CAPISimulated COMMAND ${PROJECT_BINARY_DIR}/bin/gpu-sim
+  $<TARGET_FILE:CAPITests> --gtest_brief=1 --gtest_filter=*/cuda:*/hip)

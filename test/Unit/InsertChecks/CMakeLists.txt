@@ -1,4 +1,5 @@
 multiramp_unit_test(InsertChecksTests MLIR
   ../Interpreter/Fixture.cpp
   CallChecksTest.cpp
+  ExactnessTest.cpp
   LINK MultiRampInterpreter MultiRampInsertChecks)

@@ -123,10 +123,8 @@ TEST(CallChecks, RefuseExactlyTheCallsThatGoOutOfBounds) {
         ASSERT_EQ(refusal, "");
         ASSERT_EQ(actual, expected);
         ++accepted;
-      } else if (fault.find("memref.subview") == std::string::npos) {
-        // A view that is out of bounds matters to the checks only if it is
-        // used.
-        ASSERT_THAT(refusal, HasSubstr("is out of bounds"));
+      } else {
+        ASSERT_THAT(refusal, HasSubstr("'mr.check'"));
         ASSERT_THAT(actual, testing::Each(0));
         ++refused;
       }
