@@ -3,6 +3,8 @@
 #include "passes/FlattenRamps/Emit/FlattenContext.h"
 #include "passes/FlattenRamps/Emit/Memory/Stores.h"
 #include "passes/FlattenRamps/Emit/Reductions.h"
+#include "lib/IR/Walks.h"
+#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -162,6 +164,14 @@ void PieceRewriter::assembleOperands(Operation *op) {
   }
 }
 
+/// A check writes nothing, so a load may be emitted after it. The subscripts of a
+/// gather would otherwise all be live across their check.
+static bool onlyChecks(Operation *op) {
+  return !contains(op, [](Operation *nested) {
+    return !isa<CheckOp, scf::IfOp>(nested) && !isMemoryEffectFree(nested);
+  });
+}
+
 void PieceRewriter::visit(Operation *op) {
   context.emit.moveCursorTo(op);
   PieceEmitter::For source(context.emit, op);
@@ -178,7 +188,9 @@ void PieceRewriter::visit(Operation *op) {
     emitAccumulate(context, accumulate);
     return oldOps.push_back(op);
   }
-  SmallVector<TouchedMemory> footprints = memoryTouchedBy(op, /*orRead=*/false);
+  SmallVector<TouchedMemory> footprints;
+ if (!onlyChecks(op))
+ footprints = memoryTouchedBy(op, /*orRead=*/false);
   Operation *emitted = op;
   if (carriesPieces(op)) {
     splitControlFlow(op);
