@@ -59,6 +59,25 @@ static Operation *findOutermostLoop(Operation *op) {
   return outermost;
 }
 
+/// Puts `fallback` in a branch that is always taken, and has `mr.variant`. What
+/// later passes move out of the loop is then still marked as cold.
+static void markSurroundings(LoopLikeOpInterface fallback, Value passes) {
+  ValueList starts(fallback.getInits());
+  if (TypeRange(ValueRange(starts)) != fallback->getResultTypes())
+    return;
+  ImplicitLocOpBuilder b(fallback.getLoc(), fallback);
+  Value no = arith::ConstantIntOp::create(b, 0, 1);
+  Value fails = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, passes, no);
+  auto branch = scf::IfOp::create(b, fallback->getResultTypes(), fails,
+                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  branch->setAttr(variantAttrName, b.getUnitAttr());
+  fallback->replaceAllUsesWith(branch);
+  b.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(b, starts);
+  b.setInsertionPointToStart(branch.thenBlock());
+  fallback->moveBefore(scf::YieldOp::create(b, fallback->getResults()));
+}
+
 namespace {
 
 /// The checks that one test makes unnecessary.
@@ -208,6 +227,10 @@ private:
         launches > 0 &&
         launched.launchesThatSettleCheck.lookup(check) == launches)
       return settle(check);
+    // A kernel's start is not that of a call.
+    if (coverage == Coverage::StartOfCall && kind != Obligation::Assertion &&
+        isa<gpu::GPUFuncOp>(*function))
+      return replaced.push_back(check);
     if (prove(check, kind, Reading::Exact, 0).isAlways())
       return settle(check);
     Hoist hoist = findHoist();
@@ -358,6 +381,7 @@ private:
         dropper.dropBehind(op->getResults());
       }
     });
+    markSurroundings(cast<LoopLikeOpInterface>(fallback), version.passes);
     for (CheckOp check : version.checks)
       obligations.erase(check);
   }

@@ -22,13 +22,15 @@ public:
 
   void replaceLoop() {
     if (mapping.getTasks().is(1) && launch.combiner.hasIdentity()) {
-      emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
-          << "launch runs on the calling thread: it is too small to share";
+      if (wantsRemarks(loop))
+        emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
+            << "launch runs on the calling thread: it is too small to share";
       loop.replaceAllUsesWith(emitTask(0, loop.getInitArgs()));
     } else {
-      emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
-          << "launch runs on threads, in up to " << TaskMapping::maxTasks
-          << " tasks";
+      if (wantsRemarks(loop))
+        emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
+            << "launch runs on threads, in up to " << TaskMapping::maxTasks
+            << " tasks";
       ValueList partials = allocatePartials();
       emitLaunch(partials);
       if (!partials.empty())

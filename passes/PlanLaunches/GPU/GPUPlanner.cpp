@@ -127,9 +127,10 @@ private:
     if (!needsKernel(sequence))
       return;
     b.setLoc(sequence.front()->getLoc());
-    emitTaggedRemark(b.getLoc(), RemarkTag::Launch)
-        << "runs as one work-item: it is in no loop whose iterations are "
-           "known to be independent";
+    if (wantsRemarks(sequence.front()))
+      emitTaggedRemark(b.getLoc(), RemarkTag::Launch)
+          << "runs as one work-item: it is in no loop whose iterations are "
+             "known to be independent";
     ValueList results = resultsOf(sequence);
     for (Value result : results)
       if (!result.getType().isIntOrIndexOrFloat()) {

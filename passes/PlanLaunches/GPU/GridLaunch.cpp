@@ -71,6 +71,8 @@ private:
   }
 
   void explain(const KernelVariant &variant) {
+    if (!wantsRemarks(b.getBlock()->getParentOp()))
+      return;
     int64_t points = llvm::product_of(variant.grains);
     emitTaggedRemark(b.getLoc(), RemarkTag::Launch)
         << "launch runs as a grid" << (reduces() ? " that reduces" : "")

@@ -41,9 +41,11 @@ static void scheduleLaunch(scf::ForOp loop, const Machine &machine) {
   Band band = findBand(loop);
   band.truncate(std::min(band.size(), dimensionsOf(loop).size()));
   if (band.empty() || !canCombineInLaunch(band, /*isWhole=*/true)) {
-    emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
-        << "runs on the calling thread: its results cannot be combined outside "
-           "the loop";
+    if (wantsRemarks(loop))
+      emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
+          << "runs on the calling thread: its results cannot be combined "
+             "outside "
+             "the loop";
     return;
   }
 

@@ -3,6 +3,7 @@
 #include "passes/VectorizeLoops/Emit/TileEmitter.h"
 
 #include "lib/Analysis/Speculation.h"
+#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -37,7 +38,8 @@ ValueList TileEmitter::emitMaskedSide(scf::IfOp branch, bool side,
   // an op that is masked along every dimension of the condition.
   LaneValue mask = context.lanes.newestFactor();
   auto isHarmless = [&](Operation &op) {
-    bool takesMask = AccessOperands::of(&op) || mayTrap(&op);
+    bool takesMask =
+        AccessOperands::of(&op) || mayTrap(&op) || isa<CheckOp>(op);
     return isSafeToSpeculate(&op) ||
            (takesMask && (mask.dims & ~dimsOf(op.getOperands())) == 0);
   };

@@ -34,4 +34,4 @@ func.func @until_converged(%tolerance: f32, %x: memref<?xf32> {llvm.noalias}) ->
   memref.dealloc %spare : memref<?xf32>
   return %r#2 : i32
 }
-// LAUNCH: reducing grid, one work-item
+// LAUNCH: grid, reducing grid, one work-item

@@ -163,7 +163,9 @@ TEST_F(Memory, WhatIsNotFreedIsReleasedOnReturn) {
 TEST_F(Memory, ImpossibleSizeFailsTheCall) {
   Kernel kernel = compile(scratch("memref.alloc(%size)", "?"));
   int64_t result = 0;
-  for (int64_t size : {int64_t{-1}, int64_t{1} << 60, (int64_t{1} << 61) + 64})
+  EXPECT_THAT(errorOf(queue.call(kernel, {1, -1}, {&result})),
+              HasSubstr("has a size of -1"));
+  for (int64_t size : {int64_t{1} << 60, (int64_t{1} << 61) + 64})
     EXPECT_THAT(errorOf(queue.call(kernel, {1, size}, {&result})),
                 HasSubstr("negative or overflowing"));
   EXPECT_THAT(errorOf(queue.call(kernel, {1, int64_t{1} << 58}, {&result})),

@@ -34,7 +34,9 @@ Source kernelOf(const std::string &type, const std::string &body) {
 
 std::vector<Feature> featuresOf(const std::string &type,
                                 const std::string &body) {
-  Result<Artifact> artifact = JIT().compile(kernelOf(type, body), "vulkan");
+  // A check would add the atomics with which it records a failure.
+  Result<Artifact> artifact =
+      JIT().compile(kernelOf(type, body), "vulkan", {.unchecked = true});
   if (!artifact) {
     ADD_FAILURE() << artifact.error().message;
     return {};
@@ -95,7 +97,8 @@ Result<std::vector<int32_t>> runOnIota(const std::string &body) {
   std::iota(numbers.begin(), numbers.end(), 0);
   MULTIRAMP_LET(device, Device::open("vulkan"));
   MULTIRAMP_LET(queue, device.createQueue());
-  MULTIRAMP_LET(kernel, JIT().compile(kernelOf("i32", body), device));
+  MULTIRAMP_LET(kernel, JIT().compile(kernelOf("i32", body), device,
+                                      {.unchecked = true}));
   MULTIRAMP_TRY(queue.launch(kernel, Grid::groups({2}, {64}), {numbers}));
   return numbers;
 }

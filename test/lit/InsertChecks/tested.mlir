@@ -53,10 +53,9 @@ func.func @clamped(%keys: memref<?xindex>, %x: memref<?xf32>, %v: f32) {
 // CHECK-NEXT: } else {
 // CHECK:        mr.check {{.*}}is out of bounds
 // CHECK-NEXT:   memref.store {{.*}} {mr.guarded}
-// CHECK:        } {mr.variant}
+// CHECK-COUNT-2: } {mr.variant}
 // UNCHECKED-LABEL: func @versioned(
 // UNCHECKED-NOT: mr.check
-// UNCHECKED-LABEL: gpu.module
 func.func @versioned(%keep: memref<?xi1>, %x: memref<?xf32>, %v: f32) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
