@@ -59,8 +59,7 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
       return success();
     }));
   if (hasTarget || options.checked)
-    passes.addPass(createImportPass(
-        {.checked = options.checked, .unchecked = options.unchecked}));
+    passes.addPass(createImportPass());
   if (options.checked)
     passes.addPass(createFindRacesPass());
 

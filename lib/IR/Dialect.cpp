@@ -45,7 +45,9 @@ LogicalResult MRDialect::verifyOperationAttribute(Operation *op,
     return verifyCopyMessages(op);
   if (attribute.getName() == variantAttrName && op->getNumRegions() != 0)
     return success();
-  if (attribute.getName() == refusalAttrName && isa<CheckOp>(op))
+  if ((attribute.getName() == refusalAttrName ||
+       attribute.getName() == assertionAttrName) &&
+      isa<CheckOp>(op))
     return success();
   if (attribute.getName() == guardedAttrName)
     return success();

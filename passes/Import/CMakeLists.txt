@@ -1,5 +1,4 @@
 multiramp_pass(Import
-  Assertions.cpp
   Import.cpp
   Numbers.cpp
   Steps.cpp

@@ -1,12 +1,14 @@
 #include "multiramp/Passes/Import.h"
 
+#include "lib/IR/CheckMessages.h"
 #include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Dialect.h"
-#include "passes/Import/Assertions.h"
+#include "multiramp/IR/LaunchOps.h"
 #include "passes/Import/Numbers.h"
 #include "passes/Import/Steps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -18,25 +20,24 @@ namespace multiramp {
 using namespace mlir;
 using namespace multiramp;
 
+static void lowerAssertion(cf::AssertOp assertion) {
+  ImplicitLocOpBuilder b(assertion.getLoc(), assertion);
+  std::string message = locateCheck(assertion.getLoc()) + "assertion failed: " +
+                        escapeForCheck(assertion.getMsg());
+  CheckOp::create(b, assertion.getArg(), message, ValueRange())
+      ->setAttr(assertionAttrName, b.getUnitAttr());
+  assertion.erase();
+}
+
 namespace {
 struct Import : multiramp::impl::ImportPassBase<Import> {
-  using Base::Base;
-
   void runOnOperation() override {
     Operation *root = getOperation();
     if (failed(normalizeStructure(root)))
       return signalPassFailure();
     defineCastsAndShifts(root);
     limitKernelSteps(root);
-    if (!checked)
-      root->walk<WalkOrder::PreOrder>([](FunctionOpInterface function) {
-        hoistAssertions(function);
-        return WalkResult::skip();
-      });
-    if (unchecked)
-      dropAssertions(root);
-    else
-      lowerAssertions(root);
+    root->walk(lowerAssertion);
   }
 };
 } // namespace

@@ -8,7 +8,8 @@ namespace multiramp::checks {
 /// What one `mr.check` is for.
 struct Obligation {
   enum Kind : uint8_t {
-    /// The program's own check, which no option removes.
+    /// The program's own check. No option removes it unless it was a
+    /// `cf.assert`.
     Assertion,
     /// A condition with no particular form.
     Condition,

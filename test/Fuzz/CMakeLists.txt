@@ -35,10 +35,15 @@ add_test(NAME FuzzScheduledPairs
   COMMAND ir-fuzz --pairs --seed=1000 --count=300 --schedules-percent=100)
 add_test(NAME FuzzScheduledNests
   COMMAND ir-fuzz --seed=1000 --count=300 --schedules-percent=100)
+add_test(NAME FuzzPrograms COMMAND ir-fuzz --programs --count=60)
+add_test(NAME FuzzProgramsCPU COMMAND ir-fuzz --programs --device=cpu --seed=60 --count=40)
+add_test(NAME FuzzMistakes COMMAND ir-fuzz --mistakes-percent=100 --count=200)
+set(mistakes --mistakes-percent=100 --more-calls=6)
+add_test(NAME FuzzMistakesCPU COMMAND ir-fuzz --device=cpu ${mistakes} --seed=200 --count=30)
 add_test(NAME FuzzCPU COMMAND ir-fuzz --device=cpu --count=40)
-add_test(NAME FuzzVulkan COMMAND ir-fuzz --device=vulkan --count=20)
+add_test(NAME FuzzVulkan COMMAND ir-fuzz --device=vulkan --more-calls=3 --count=20)
 multiramp_validate_vulkan(FuzzVulkan)
-add_test(NAME FuzzCUDA COMMAND ${gpu_sim} --device=cuda --count=10)
-add_test(NAME FuzzHIP COMMAND ${gpu_sim} --device=hip --seed=10 --count=10)
+add_test(NAME FuzzCUDA COMMAND ${gpu_sim} --device=cuda --more-calls=3 --count=10)
+add_test(NAME FuzzHIP COMMAND ${gpu_sim} --device=hip --more-calls=3 --seed=10 --count=10)
 
 add_subdirectory(Parsers)

@@ -122,6 +122,52 @@ TEST(Checker, DiscardsWhatIsNotWellDefined) {
               testing::Optional(testing::HasSubstr("out of bounds")));
 }
 
+TEST(Checker, RequiresAMistakeToBeCaught) {
+  registerPasses();
+  auto kindAfter = [](std::vector<Pass> passes) -> std::string {
+    Case test = sampleCase("scf.forall (%i) in (9)");
+    passes.insert(passes.end(), {{"mr-simplify"},
+                                 {"mr-normalize"},
+                                 {"mr-schedule", "target=x86-64-v3"}});
+    test.passes = std::move(passes);
+    Verdict verdict = Checker({}).check(test);
+    return verdict.failure ? verdict.failure->kind
+                           : verdict.whyDiscarded.value_or("none");
+  };
+  EXPECT_EQ(kindAfter({{"mr-insert-checks"}}), "none");
+  EXPECT_EQ(kindAfter({}), "a mistake is not caught");
+  fault = [](Operation *op) {
+    if (isa<scf::ForallOp>(op))
+      op->erase();
+  };
+  EXPECT_EQ(kindAfter({{"plant"}}), "a mistake passes");
+}
+
+TEST(Checker, SeesAChangeOutsideTheArguments) {
+  Case test = sampleCase();
+  std::get<Window>(test.inputs[0]) = {0, 0, {4}, {2}};
+  for (size_t byte : {0, 1, 6, 7, 8}) {
+    std::vector<std::byte> memory = test.memory;
+    memory[byte] = {};
+    EXPECT_EQ(hasChangedOutsideArguments(test, memory), byte % 2 == 1) << byte;
+  }
+}
+
+TEST(Generator, WritesWellDefinedPrograms) {
+  Checker checker({});
+  int discarded = 0;
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    Random random(seed);
+    Verdict verdict = checker.check(generateProgram(random, ExactFloats::All));
+    ASSERT_FALSE(verdict.failure) << "seed " << seed;
+    if (verdict.whyDiscarded) {
+      EXPECT_EQ(*verdict.whyDiscarded, "a parallel loop has a race") << seed;
+      ++discarded;
+    }
+  }
+  EXPECT_LT(discarded, 25);
+}
+
 TEST(Shrinker, KeepsTheFailureAndDropsTheRest) {
   fault = [](Operation *op) {
     if (auto sum = dyn_cast<arith::AddIOp>(op))

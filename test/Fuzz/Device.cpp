@@ -5,7 +5,7 @@
 namespace multiramp::fuzz {
 
 Result<DeviceRun> runOnDevice(const Case &test, const Device &device) {
-  static const JIT jit({.cache = false});
+  static const JIT jit({.maxDiskCacheBytes = 0});
   const DeviceInfo &info = device.getInfo();
   CompileOptions options = {.requestLanes = test.requestsLanes()};
   auto compile = [&]() -> Result<Kernel> {

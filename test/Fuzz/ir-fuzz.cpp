@@ -26,6 +26,7 @@ struct Flags {
   int requestLanesPercent = 20;
   int schedulesPercent = 15;
   int mistakesPercent = 0;
+  unsigned moreCalls = 0;
   bool doubt = false;
   bool show = false;
 };
@@ -67,6 +68,8 @@ static void parseFlags(int argc, char **argv) {
       "The share of cases whose loops have random schedules");
   add(flags.mistakesPercent, "mistakes-percent",
       "The share of cases that are changed so that the call may have to fail");
+  add(flags.moreCalls, "more-calls",
+      "Also call each program this often with a changed argument");
   add(flags.doubt, "doubt",
       "Fail a request that stays scalar for a "
       "dependence that the run does not have");
@@ -77,12 +80,12 @@ static void parseFlags(int argc, char **argv) {
     option->removeArgument();
 }
 
-static Case generate(Random &random, const std::optional<Device> &device) {
+static Case generate(Random &random, const std::optional<Device> &device,
+                     bool needsChecks) {
   ExactFloats exact = ExactFloats::All;
   if (device)
     exact = device->getInfo().backend == "vulkan" ? ExactFloats::Basic
                                                   : ExactFloats::Rounded;
-  bool hasMistake = random.percent(flags.mistakesPercent);
   Case test;
   if (flags.programs) {
     test = generateProgram(random, exact);
@@ -91,15 +94,13 @@ static Case generate(Random &random, const std::optional<Device> &device) {
   } else {
     test = flags.pairs ? generatePair(random) : generateNest(random, exact);
     test.tuning = random.percent(30) ? chooseTinyMachine(random) : "";
-    test.passes =
-        hasMistake ? choosePipeline(random, test.tuning) : choosePasses(random);
+    test.passes = needsChecks ? choosePipeline(random, test.tuning)
+                              : choosePasses(random);
     if (random.percent(flags.schedulesPercent))
       drawSchedules(test, random);
     else if (random.percent(flags.requestLanesPercent))
       leaveLanesToCompiler(test, random);
   }
-  if (hasMistake)
-    plantMistake(test, random);
   return test;
 }
 
@@ -121,31 +122,57 @@ static void report(uint64_t seed, Case test, Failure failure,
   llvm::outs().flush();
 }
 
-/// Checks the first well-defined case that the seed gives.
+/// Nothing if the case is discarded, and otherwise whether it passed.
+static std::optional<bool> checkCase(uint64_t seed, Case test, Checker &checker,
+                                     Tally &tally) {
+  if (flags.show)
+    (llvm::outs() << "// Seed " << seed << "\n"
+                  << test.program << "// " << test.planted << "\n")
+        .flush();
+  Verdict verdict = checker.check(test);
+  if (verdict.whyDiscarded) {
+    if (flags.show)
+      llvm::outs() << "// Discarded: " << *verdict.whyDiscarded << "\n";
+    ++tally["programs discarded as undefined"];
+    return std::nullopt;
+  }
+  for (const auto &[what, number] : verdict.tally)
+    tally[what] += number;
+  ++tally["cases"];
+  if (test.requestsLanes())
+    ++tally["cases in which the compiler chose the lanes"];
+  if (!test.planted.empty())
+    ++tally["cases with a planted change"];
+  if (test.hasSchedules())
+    ++tally["cases with random schedules"];
+  if (verdict.failure)
+    report(seed, std::move(test), *verdict.failure, checker);
+  return !verdict.failure;
+}
+
+/// Checks the first well-defined case that the seed gives, and the further
+/// calls of its program.
 static bool checkSeed(uint64_t seed, const std::optional<Device> &device,
                       Checker &checker, Tally &tally) {
-  for (Random random(seed);; ++tally["programs discarded as undefined"]) {
-    Case test = generate(random, device);
-    if (flags.show)
-      (llvm::outs() << "// Seed " << seed << "\n" << test.program).flush();
-    Verdict verdict = checker.check(test);
-    if (flags.show && verdict.whyDiscarded)
-      llvm::outs() << "// Discarded: " << *verdict.whyDiscarded << "\n";
-    if (verdict.whyDiscarded)
-      continue;
-    for (const auto &[what, number] : verdict.tally)
-      tally[what] += number;
-    ++tally["cases"];
-    if (test.requestsLanes())
-      ++tally["cases in which the compiler chose the lanes"];
-    if (!test.planted.empty())
-      ++tally["cases with a planted change"];
-    if (test.hasSchedules())
-      ++tally["cases with random schedules"];
-    if (verdict.failure)
-      report(seed, std::move(test), *verdict.failure, checker);
-    return !verdict.failure;
+  Random random(seed);
+  Case test;
+  std::optional<bool> passed;
+  while (!passed) {
+    bool hasMistake = random.percent(flags.mistakesPercent);
+    test = generate(random, device, hasMistake || flags.moreCalls > 0);
+    Case first = test;
+    if (hasMistake)
+      plantMistake(first, random);
+    test.program = first.program;
+    passed = checkCase(seed, std::move(first), checker, tally);
   }
+  for (unsigned call = 0; call < flags.moreCalls && passed != false; ++call) {
+    Case changed = test;
+    plantMistakeInArguments(changed, random);
+    if (!changed.planted.empty())
+      passed = checkCase(seed, std::move(changed), checker, tally);
+  }
+  return passed != false;
 }
 
 int main(int argc, char **argv) {

@@ -8,15 +8,9 @@ def ImportPass : Pass<"mr-import"> {
     writes both in plain `arith`, except for the parts that a proof of the
     operand's range makes needless. After it, both ops have upstream's meaning.
 
-    Each `cf.assert` becomes an `mr.check`. If the arguments decide both its
-    condition and whether it is reached, it moves to the start of its function.
+    Each `cf.assert` becomes an `mr.check`, which `--mr-insert-checks` then places
+    as it does its own.
   }];
-  let options = [
-    Option<"checked", "checked", "bool", "false",
-           "Leave every assertion in its place">,
-    Option<"unchecked", "unchecked", "bool", "false",
-           "Drop the assertions that the arguments do not decide">
-  ];
   let dependentDialects = [
     "::multiramp::MRDialect",
     "::mlir::arith::ArithDialect",

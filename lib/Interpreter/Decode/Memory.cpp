@@ -60,10 +60,6 @@ Slot allocate(Decoder &d, Handler handler, MemRefType type,
     product = d.multiplySaturating(product, size);
   elements = d.select(d.compare(Equal, product, d.constant(INT64_MAX)), product,
                       elements);
-  // Nothing clears the local and private memory that a kernel declares.
-  bool startsAsPoison =
-      d.linker.options.isLowered ||
-      isa<FunctionOpInterface>(d.linker.program.sites[d.site()]);
   d.emit({.handler = handlers::requireSound,
           .list = {elements},
           .text = "a size"});
@@ -72,7 +68,7 @@ Slot allocate(Decoder &d, Handler handler, MemRefType type,
       {.handler = handler,
        .a = elements,
        .type = elementOf(type),
-       .flags = static_cast<uint8_t>(startsAsPoison ? Lowered : 0),
+       .flags = static_cast<uint8_t>(d.linker.options.isLowered ? Lowered : 0),
        .immediate = static_cast<int64_t>(alignment)},
       view);
 }

@@ -261,7 +261,8 @@ private:
     }
     if (originals.contains(check))
       return;
-    if (coverage == Coverage::StartOfCall && kind != Obligation::Assertion)
+    if (coverage == Coverage::StartOfCall &&
+        (kind != Obligation::Assertion || check->hasAttr(assertionAttrName)))
       return replaced.push_back(check);
 
     Operation *nest = findOutermostLoop(hoist.anchor->getParentOp());

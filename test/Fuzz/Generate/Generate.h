@@ -33,6 +33,8 @@ Case generateProgram(Random &random, ExactFloats exact);
 /// Changes one size, argument, table entry, constant or guard of `test`, in a
 /// way that often makes a subscript, a divisor or a step wrong.
 void plantMistake(Case &test, Random &random);
+/// The same, but the program stays as it is.
+void plantMistakeInArguments(Case &test, Random &random);
 
 /// Settings for a CPU target, under which small arrays overflow the caches and
 /// small loops get threads.

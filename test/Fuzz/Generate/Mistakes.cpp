@@ -98,7 +98,12 @@ static std::string changeAConstant(Case &test, Random &random) {
   int32_t value = 0;
   if (!type.starts_with("index") || digits.getAsInteger(10, value))
     return "";
-  test.program.replace(at, digits.size(), text(nudge(value, random)));
+  int64_t changed = nudge(value, random);
+  // A constant step below 1 is invalid IR, though scf.forall's verifier passes
+  // it.
+  if (changed < 1 && StringRef(test.program).contains("scf.forall"))
+    return "";
+  test.program.replace(at, digits.size(), text(changed));
   return "a constant is changed";
 }
 
@@ -120,11 +125,24 @@ static std::string loosenAGuard(Case &test, Random &random) {
   return text("'", from, "' became '", to, "'");
 }
 
-void plantMistake(Case &test, Random &random) {
+using Change = std::string (*)(Case &, Random &);
+
+static void plantOneOf(std::initializer_list<Change> changes, Case &test,
+                       Random &random) {
   for (int attempt = 0; attempt < 50 && test.planted.empty(); ++attempt)
-    test.planted = random.oneOf({shrinkAnArray, shrinkAnArray, changeAnIndex,
-                                 changeAnIndex, changeATable, changeAConstant,
-                                 loosenAGuard})(test, random);
+    test.planted = random.oneOf(changes)(test, random);
+}
+
+void plantMistakeInArguments(Case &test, Random &random) {
+  plantOneOf({shrinkAnArray, shrinkAnArray, changeAnIndex, changeAnIndex,
+              changeATable},
+             test, random);
+}
+
+void plantMistake(Case &test, Random &random) {
+  if (random.percent(30))
+    plantOneOf({changeAConstant, loosenAGuard}, test, random);
+  plantMistakeInArguments(test, random);
 }
 
 } // namespace multiramp::fuzz

@@ -13,10 +13,11 @@ TEST_P(Assertions, ThatArgumentsDecideRefuseTheCall) {
   Builder b("twice");
   Array x = b.input<int32_t>(1), y = b.output<int32_t>(1);
   const std::string message = "x and y differ: {} {0} $ %s \" \\ \n \xc3\xa9";
-  b.parallel(x.dim(0), [&](Value i) {
-    y(i) = x(i) * 2;
+  b.when(x.dim(0) == 2, [&] { y(0) = 0; });
+  b.parallel(x.dim(0), [&](const Value &i) {
     b.setLocation({"model.dsl", 7, 3});
     b.assertThat(x.dim(0) == y.dim(0), message);
+    y(i) = x(i) * 2;
   });
   Source source = b.finish();
 
@@ -31,8 +32,7 @@ TEST_P(Assertions, ThatArgumentsDecideRefuseTheCall) {
       Result<void> synced = queue.sync();
       return called ? synced : called;
     };
-    for (std::vector<int32_t> output :
-         {std::vector{9, 9, 9, 9}, std::vector{9, 9, 9}}) {
+    for (std::vector<int32_t> output : {std::vector{9}, std::vector{9, 9, 9}}) {
       Result<void> refused = callWith({1, 2}, output);
       ASSERT_EQ(errorOf(refused),
                 "model.dsl:7:3: assertion failed: " + message);

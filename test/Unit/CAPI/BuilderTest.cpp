@@ -36,6 +36,18 @@ protected:
   Builder b;
 };
 
+TEST_F(CAPIBuilder, Asserts) {
+  MrValue n = mrBuilderScalarParameter(b, MR_I64, "n");
+  mrBuilderAssert(b, mrBuilderBinary(b, MR_OP_NE, n, number(7)), "n is {7}");
+  mrBuilderResult(b, n);
+  Session session;
+  Kernel kernel = session.compile(finish());
+  EXPECT_ERROR(session.call(kernel, {mrArgumentFromInt(7)}),
+               "assertion failed: n is {7}");
+  must(session.call(kernel, {mrArgumentFromInt(8)}));
+  EXPECT_EQ(session.result, 8);
+}
+
 TEST_F(CAPIBuilder, CountsCollatzSteps) {
   MrArray n = mrBuilderVariable(b, mrBuilderScalarParameter(b, MR_I32, "n"));
   MrArray steps = mrBuilderVariable(b, number(0));

@@ -184,6 +184,21 @@ func.func @vanishes(%x: f32) -> index {
   }
 }
 
+TEST(CAPIJit, RefusesOptionsThatMakeNoSense) {
+  Session session;
+  Kernel kernel;
+  auto compile = [&](MrCompileOptions options) {
+    options.structSize = sizeof options;
+    return mrJitCompile(session.jit, makeSource(kAdd), session.device, &options,
+                        kernel.reset());
+  };
+  must(compile(
+      {.asWritten = true, .unchecked = true, .floatMode = MR_FLOAT_FAST}));
+  EXPECT_ERROR(compile({.checked = true, .unchecked = true}),
+               "both checked and unchecked");
+  EXPECT_ERROR(compile({.floatMode = 4}), "float mode");
+}
+
 TEST(CAPIJit, CheckedModeReportsTheLine) {
   Session session;
   MrCompileOptions options = {.structSize = sizeof options, .checked = true};
