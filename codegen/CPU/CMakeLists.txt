@@ -8,6 +8,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Lifetimes.cpp
   Lower/Lower.cpp
   Permute.cpp
+  Rewrite/Compression.cpp
   Rewrite/Divisions.cpp
   Rewrite/Extrema.cpp
   Rewrite/LoadFences.cpp

@@ -77,6 +77,7 @@ Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
     assumeFlushedDenormals(module);
   optimizeLLVMIR(module, machine);
   simplifyLoopExits(module);
+  expandCompressingStores(module, target);
   expandDivisions(module);
   expandNarrowFloats(module, target);
   legalizeMasks(module, machine);

@@ -43,10 +43,11 @@ multiramp::createTargetMachine(const Target &target) {
       TargetRegistry::lookupTarget(target.triple, reason);
   if (!backend)
     return Error{"cannot generate code for '" + target.name + "': " + reason};
-  // LLVM rounds to bf16 with these instructions, which flush denormals.
+  // LLVM rounds to bf16 with the first two of these, which flush denormals.
+  // SSE4a has no VEX encoding, and mixing it with AVX code stalls the core.
   std::string features = target.features;
   if (target.triple.isX86())
-    features += ",-avx512bf16,-avxneconvert";
+    features += ",-avx512bf16,-avxneconvert,-sse4a";
   return std::unique_ptr<TargetMachine>(backend->createTargetMachine(
       target.triple, target.cpu, features, TargetOptions(), Reloc::PIC_,
       CodeModel::Small, CodeGenOptLevel::Default));

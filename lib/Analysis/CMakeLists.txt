@@ -14,6 +14,8 @@ multiramp_library(MultiRampAnalysis MLIR
   Recurrence.cpp
   Reduction.cpp
   RuntimeTest.cpp
+  Scan.cpp
+  Search.cpp
   Selection.cpp
   Speculation.cpp
   Stride.cpp

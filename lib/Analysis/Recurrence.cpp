@@ -1,6 +1,8 @@
 #include "lib/Analysis/Recurrence.h"
 
+#include "lib/Analysis/Dependence.h"
 #include "lib/Analysis/MemoryAccess.h"
+#include "lib/Analysis/Search.h"
 #include "lib/Analysis/Speculation.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Loops.h"
@@ -139,15 +141,6 @@ static std::optional<CustomReduction> matchCustom(scf::ForOp loop,
                          std::move(slice.ops)};
 }
 
-static bool isScan(scf::ForOp loop, BlockArgument running) {
-  Operation *combiner = nextValueOf(loop, running).getDefiningOp();
-  if (!combiner || !combiningKindOf(combiner) ||
-      !llvm::is_contained(combiner->getOperands(), running))
-    return false;
-  Value other = combiner->getOperand(combiner->getOperand(0) == running);
-  return !llvm::is_contained(BodySlice::behind(other, loop).leaves, running);
-}
-
 static Recurrence matchCombining(scf::ForOp loop, BlockArgument running) {
   using enum Recurrence::Kind;
   bool fitsLanes = isElementType(running.getType());
@@ -163,7 +156,18 @@ static Recurrence matchCombining(scf::ForOp loop, BlockArgument running) {
             .custom = custom};
   if (reduction)
     return {OrderedReduction, false, reduction};
-  return {isScan(loop, running) ? Scan : Irregular};
+  std::optional<multiramp::Scan> scan = multiramp::Scan::match(loop, running);
+  if (!scan && !isParallel(loop) && RunningBest::match(loop, running))
+    return {Scan, true};
+  if (!scan)
+    return {Irregular};
+  auto isTestable = [&](std::pair<Value, Value> buffers) {
+    return canTestOverlap(buffers.first, buffers.second, loop);
+  };
+  return {.kind = Scan,
+          .allowsLanes = fitsLanes && scan->reduction.mayReorder &&
+                         llvm::all_of(scan->apart, isTestable),
+          .scan = scan};
 }
 
 Recurrences multiramp::matchRecurrences(scf::ForOp loop) {
@@ -190,5 +194,18 @@ Recurrences multiramp::matchRecurrences(scf::ForOp loop) {
     else
       recurrence = matchCombining(loop, running);
   }
+
+  for (auto [position, recurrence] : llvm::enumerate(recurrences))
+    if (recurrence.kind == Kind::Irregular && !isParallel(loop))
+      if (std::optional<Selection> last = Selection::matchLast(loop, position))
+        recurrence = {
+            .kind = Kind::Selection, .allowsLanes = true, .selection = last};
+
+  if (!isParallel(loop) &&
+      !llvm::all_of(recurrences, std::mem_fn(&Recurrence::allowsLanes)))
+    if (std::optional<Search> search = Search::match(loop))
+      llvm::fill(
+          recurrences,
+          Recurrence{Kind::Search, search->findProbedLoads(loop).has_value()});
   return recurrences;
 }

@@ -5,6 +5,7 @@
 #define MULTIRAMP_LIB_ANALYSIS_RECURRENCE_H
 
 #include "lib/Analysis/Reduction.h"
+#include "lib/Analysis/Scan.h"
 #include "lib/Analysis/Selection.h"
 
 namespace multiramp {
@@ -29,14 +30,19 @@ struct Recurrence {
     /// An iteration can compute it again, as the one before did. A sliding
     /// window is an example.
     Recomputable,
-    /// The key of an arg-max or the like, or a value that goes with the key.
+    /// The key of an arg-max or the like, a value that goes with the key, or
+    /// what the last iteration that passed a test has left.
     Selection,
     Reduction,
     CustomReduction,
     /// A reduction of floats that must keep its order.
     OrderedReduction,
-    /// A reduction whose partial results are read.
+    /// A reduction whose partial results are read. Lanes along another loop
+    /// cost less, where there is one.
     Scan,
+    /// Any value of a loop that stops early, as lib/Analysis/Search.h has it.
+    /// The loop has lanes only if no loop around it has.
+    Search,
     Irregular,
   };
 
@@ -49,6 +55,8 @@ struct Recurrence {
   std::optional<CustomReduction> custom = {};
   /// Only at the position of the key.
   std::optional<Selection> selection = {};
+  /// For a scan that is no `RunningBest`.
+  std::optional<Scan> scan = {};
 };
 
 using Recurrences = llvm::SmallVector<Recurrence, 0>;

@@ -27,10 +27,10 @@ public:
 
   /// Whether the running value reaches `updated`, once on every path, and
   /// nothing else.
-  bool grow() {
+  bool grow(function_ref<bool(OpOperand &)> counts) {
     for (size_t next = 0; next < values.size(); ++next)
       for (OpOperand &use : Value(values[next]).getUses())
-        if (&use != &updated && !follow(use))
+        if (&use != &updated && (!counts || counts(use)) && !follow(use))
           return false;
     return kind && values.contains(updated.get()) &&
            llvm::all_of(merges, [&](Operation *op) { return mergesAlike(op); });
@@ -85,9 +85,11 @@ private:
 };
 } // namespace
 
-std::optional<Reduction> Reduction::match(Value running, OpOperand &updated) {
+std::optional<Reduction>
+Reduction::match(Value running, OpOperand &updated,
+                 function_ref<bool(OpOperand &)> counts) {
   PartialResults partials(running, updated);
-  if (!partials.grow())
+  if (!partials.grow(counts))
     return std::nullopt;
   CombiningKind kind = *partials.kind;
   FastMathFlags flags = withoutValuePromises(FastMathFlags::fast);

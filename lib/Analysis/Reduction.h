@@ -18,9 +18,11 @@ struct Reduction {
   llvm::SmallVector<mlir::Operation *, 2> combiners;
 
   /// Looks at how `running` becomes the value of `updated`. It must get there
-  /// once on every path, and nothing else may read it on the way.
-  static std::optional<Reduction> match(mlir::Value running,
-                                        mlir::OpOperand &updated);
+  /// once on every path, and nothing else may read it on the way. With
+  /// `counts`, the uses for which that is false are ignored.
+  static std::optional<Reduction>
+  match(mlir::Value running, mlir::OpOperand &updated,
+        llvm::function_ref<bool(mlir::OpOperand &)> counts = nullptr);
 };
 
 } // namespace multiramp

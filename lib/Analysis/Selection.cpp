@@ -112,3 +112,39 @@ std::optional<Selection> Selection::match(scf::ForOp loop, unsigned key) {
         order->prefersGreater ? CmpFPredicate::OGT : CmpFPredicate::OLT;
   return selection;
 }
+
+std::optional<Selection> Selection::matchLast(scf::ForOp loop,
+                                              unsigned position) {
+  Value running = loop.getRegionIterArg(position);
+  auto select =
+      loop.getYieldedValues()[position].getDefiningOp<arith::SelectOp>();
+  if (!select || !select->hasOneUse() || !running.hasOneUse() ||
+      !isElementType(running.getType()) ||
+      (select.getTrueValue() != running && select.getFalseValue() != running))
+    return std::nullopt;
+  return Selection{.positions = {position},
+                   .test = select.getCondition(),
+                   .replacesIf = select.getFalseValue() == running,
+                   .prefersLater = true};
+}
+
+std::optional<RunningBest> RunningBest::match(scf::ForOp loop,
+                                              BlockArgument best) {
+  auto update = loop.getTiedLoopYieldedValue(best)
+                    ->get()
+                    .getDefiningOp<arith::SelectOp>();
+  auto compare =
+      update ? update.getCondition().getDefiningOp<arith::CmpFOp>() : nullptr;
+  if (!compare || !best.hasNUses(2) || !update->hasOneUse() ||
+      !isa<FloatType>(best.getType()))
+    return std::nullopt;
+  bool replacesIf = update.getFalseValue() == best,
+       isMirrored = compare.getLhs() == best;
+  Value candidate = replacesIf ? update.getTrueValue() : update.getFalseValue();
+  std::optional<KeyOrder> order = orderOf(compare, replacesIf);
+  if (!order || !llvm::is_contained(update->getOperands(), best) ||
+      !llvm::is_contained(compare->getOperands(), best) ||
+      compare->getOperand(isMirrored ? 1 : 0) != candidate)
+    return std::nullopt;
+  return RunningBest{compare, candidate, order->prefersGreater != isMirrored};
+}

@@ -4,6 +4,7 @@
 #include "lib/Analysis/Dependence.h"
 #include "lib/Analysis/IntegerSystem.h"
 #include "lib/IR/Elements.h"
+#include "lib/IR/Loops.h"
 #include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 
@@ -70,8 +71,27 @@ bool UpdateFinder::isApart(const Address &other, Update &update) {
   }
   if (own.buffer != other.buffer || own.mayWrap || other.mayWrap)
     return false;
-  return llvm::any_of(differencesBetween(analysis, own, other, std::identity()),
-                      cannotBeZero);
+  // Counting a loop down from its end shows that j < i in a triangular nest.
+  auto fromEnd = [&](const Symbol &variable) -> Polynomial {
+    scf::ForOp loop = findLoopCountedBy(analysis.sourceOf(variable));
+    if (!loop || !isInNormalForm(loop) ||
+        analysis.mayWrap(loop.getUpperBound()))
+      return variable;
+    return analysis.polynomial(loop.getUpperBound()) - 1 - variable;
+  };
+  return llvm::any_of(
+      differencesBetween(analysis, own, other, std::identity()),
+      [&](const Polynomial &difference) {
+        return cannotBeZero(difference) ||
+               llvm::any_of(difference.terms(), [&](const Term &term) {
+                 return cannotBeZero(
+                     difference.substitute([&](const Symbol &variable) {
+                       return variable == term.factors.front()
+                                  ? fromEnd(variable)
+                                  : variable;
+                     }));
+               });
+      });
 }
 
 std::optional<CombiningKind>

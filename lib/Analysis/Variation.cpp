@@ -63,7 +63,8 @@ void Variation::tieCarriedValues(SmallVectorImpl<Tie> &ties, scf::ForOp loop,
                                  const Recurrences &recurrences, DimSet dim) {
   auto carried = loop.getRegionIterArgs();
   for (auto [recurrence, running] : llvm::zip_equal(recurrences, carried)) {
-    if (recurrence.kind == Recurrence::Kind::Recomputable)
+    if (recurrence.kind == Recurrence::Kind::Recomputable ||
+        recurrence.kind == Recurrence::Kind::Scan)
       ties.push_back({{running}, dim});
     if (recurrence.kind == Recurrence::Kind::CustomReduction)
       ties.push_back({{running, recurrence.custom->contribution}, dim});

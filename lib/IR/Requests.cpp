@@ -18,6 +18,7 @@ static size_t countInductionVariables(Operation *op) {
       .Case<scf::ParallelOp, affine::AffineParallelOp>([&](auto) {
         return op->getNumRegions() ? op->getRegion(0).getNumArguments() : 0;
       })
+      .Case([](scf::WhileOp loop) { return hasRequest(loop) ? 1 : 0; })
       .Case([](scf::ForallOp loop) -> size_t {
         DenseI64ArrayAttr bounds = loop.getStaticLowerBoundAttr();
         return bounds ? bounds.size() : 0;
@@ -76,7 +77,7 @@ LogicalResult multiramp::verifyRequest(Operation *op) {
   auto refuse = [&] { return op->emitError() << requestAttrName << " "; };
   size_t variables = countInductionVariables(op);
   if (variables == 0)
-    return refuse() << "belongs on a for or parallel loop, not on '"
+    return refuse() << "belongs on a for, parallel or while loop, not on '"
                     << op->getName() << "'";
   FailureOr<SmallVector<int64_t>> counts = readCounts(request);
   if (failed(counts))

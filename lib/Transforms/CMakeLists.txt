@@ -6,9 +6,12 @@ multiramp_library(MultiRampTransforms MLIR
   Loops.cpp
   Mapping.cpp
   Normalize/Body.cpp
+  Normalize/Branches.cpp
   Normalize/CarriedValues.cpp
   Normalize/ControlFlow.cpp
   Normalize/Normalize.cpp
+  Normalize/Searches.cpp
+  Probe.cpp
   Reductions.cpp
   Rules/BranchRules.cpp
   Rules/ReductionRules.cpp

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -88,6 +89,17 @@ static Predicate isNormal(Real x, FloatType type) {
   return (abs(x) >= smallest) & isFinite(x);
 }
 
+static std::optional<double> constantExponentOf(Operation *op) {
+  if (!isa<math::PowFOp, math::FPowIOp>(op))
+    return std::nullopt;
+  if (APFloat real(0.0);
+      matchPattern(op->getOperand(1), m_ConstantFloat(&real)))
+    return real.convertToDouble();
+  if (APInt whole; matchPattern(op->getOperand(1), m_ConstantInt(&whole)))
+    return whole.signedRoundToDouble();
+  return std::nullopt;
+}
+
 /// The results of `op` on `operands`, whose floats are f32 or f64; none if the
 /// op is unknown.
 static Values expandWidened(Expansion &context, Operation *op,
@@ -106,6 +118,9 @@ static Values expandWidened(Expansion &context, Operation *op,
         ->getResults();
   if (Unary function = unaryFunction(op))
     return real(function(x[0]));
+  if (std::optional<double> exponent = constantExponentOf(op))
+    if (std::optional<Real> power = powByConstant(x[0], *exponent))
+      return real(*power);
   return llvm::TypeSwitch<Operation *, Values>(op)
       .Case([&](arith::RemFOp) { return real(fmod(x[0], x[1])); })
       .Case([&](math::Atan2Op) { return real(atan2(x[0], x[1])); })

@@ -46,6 +46,8 @@ Real atanh(Real x);
 // Power.cpp
 
 Real pow(Real x, Real y);
+/// Nothing unless `y` is an exponent that has a quicker form.
+std::optional<Real> powByConstant(Real x, double y);
 /// `exponent` holds signed integers of any width.
 Real powi(Real x, mlir::Value exponent);
 Real cbrt(Real x);

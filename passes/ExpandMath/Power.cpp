@@ -34,6 +34,41 @@ Real pow(Real x, Real y) {
   return select(isFraction & (x < 0.0) & (x > -kInfinity), kNaN, result);
 }
 
+std::optional<Real> powByConstant(Real x, double y) {
+  if (y == 1)
+    return x;
+  if (y == 2)
+    return x * x;
+  if (y == -1)
+    return 1.0 / x;
+  // Unlike the root, the power of -0 is +0, and that of -infinity is infinite.
+  if (y == 0.5)
+    return select(equal(x, -kInfinity), kInfinity, sqrt(x) + 0.0);
+  if (y < 3 || y > 16 || y != std::trunc(y))
+    return std::nullopt;
+
+  // The products are in twice the precision. Scaling by a power of two keeps
+  // their low parts from underflowing, and their high parts from overflowing
+  // early.
+  auto n = static_cast<int>(y);
+  const FloatLayout &format = x.format();
+  int shift = 2 * format.precision / n + 1;
+  Predicate isSmall = abs(x) < 1.0;
+  Real base = x * select(isSmall, std::ldexp(1.0, shift), 0.5);
+  Wide power = twoProduct(base, base);
+  for (int bit = static_cast<int>(llvm::Log2_32(n)) - 1; bit >= 0; --bit) {
+    if (n >> bit & 1)
+      power = power * base;
+    if (bit > 0)
+      power = power * power;
+  }
+  // The low part of an infinite product is NaN, and that of a zero has no sign.
+  Real sum = power.high + power.low;
+  Real result = copySign(select(isFinite(sum), sum, power.high), power.high);
+  return result *
+         select(isSmall, std::ldexp(1.0, -shift * n), std::ldexp(1.0, n));
+}
+
 Real powi(Real x, Value exponent) {
   Expansion &context = *x.context();
   if (getElementTypeOrSelf(exponent).isIndex())

@@ -13,6 +13,7 @@ multiramp_pass(FlattenRamps
   Emit/Memory/Loads.cpp
   Emit/Memory/MemoryOrder.cpp
   Emit/Memory/Stores.cpp
+  Emit/Memory/Tables.cpp
   Emit/Memory/WriteSpans.cpp
   Emit/PieceEmitter.cpp
   Emit/PieceRewriter.cpp

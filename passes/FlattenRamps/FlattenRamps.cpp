@@ -27,9 +27,8 @@
 //            value is cheapest to hold. Here the store's lanes cover %b[%i] to
 //            %b[%i + 7], and %x and %y are cheapest in rows.
 //   Emit     Walks the IR. The store sorts its lanes by address and requests
-//   one
-//            register of them at a time. The first request, for lanes 0, 4, 1
-//            and 5 of %y, emits both rows of %y and of %x, and a shuffle. The
+//            one register of them at a time. The first request, for lanes 0, 4,
+//            1 and 5 of %y, emits both rows of %y and of %x, and a shuffle. The
 //            second finds those rows, and needs only its shuffle.
 
 #include "multiramp/Passes/FlattenRamps.h"

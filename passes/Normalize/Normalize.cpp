@@ -46,6 +46,7 @@ struct Normalize : multiramp::impl::NormalizePassBase<Normalize> {
     Operation *root = getOperation();
     if (failed(normalizeStructure(root)))
       return signalPassFailure();
+    normalizeSearches(root, /*onlyRequested=*/false);
     if (expandCopies)
       expandHostCopies(root);
     for (Operation *loop : findOutermost(root, startsNest))

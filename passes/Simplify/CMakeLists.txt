@@ -1,5 +1,6 @@
 multiramp_pass(Simplify
   AccessRules.cpp
+  PromoteScalars.cpp
   ResidueRules.cpp
   ShuffleRules.cpp
   Simplify.cpp

@@ -3,6 +3,7 @@
 #include "lib/Analysis/IndexAnalysis.h"
 #include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Ops.h"
+#include "passes/Simplify/PromoteScalars.h"
 #include "passes/Simplify/Rules.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -19,6 +20,16 @@ using namespace multiramp;
 namespace {
 struct Simplify : multiramp::impl::SimplifyPassBase<Simplify> {
   void runOnOperation() override {
+    if (failed(normalizeStructure(getOperation())))
+      return signalPassFailure();
+    // Folding a subscript can let a buffer be promoted.
+    do {
+      if (failed(applyAllRules()))
+        return signalPassFailure();
+    } while (promoteScalars(getOperation()));
+  }
+
+  LogicalResult applyAllRules() {
     RewritePatternSet rules(&getContext());
     IndexAnalysis analysis;
     populateAccessRules(rules, analysis);
@@ -26,9 +37,7 @@ struct Simplify : multiramp::impl::SimplifyPassBase<Simplify> {
     populateShuffleRules(rules);
     populateReductionRules(rules);
     populateBranchRules(rules);
-    if (failed(normalizeStructure(getOperation())) ||
-        failed(applyLocalRules(getOperation(), std::move(rules), analysis)))
-      signalPassFailure();
+    return applyLocalRules(getOperation(), std::move(rules), analysis);
   }
 };
 } // namespace

@@ -6,17 +6,21 @@ multiramp_pass(VectorizeLoops
   Emit/LaneSpace.cpp
   Emit/LaneWise.cpp
   Emit/Loops.cpp
+  Emit/Scans.cpp
   Emit/Sheared.cpp
   Emit/TileEmitter.cpp
   Finish/CarryTiles.cpp
   Finish/DelayReductions.cpp
   Prepare/CarriedValues.cpp
+  Prepare/Scans.cpp
+  Prepare/Searches.cpp
   Prepare/SplitClamps.cpp
   Prepare/Updates.cpp
   Prove/Dependences.cpp
   Prove/Describe.cpp
   Prove/FindInteriors.cpp
   Prove/Plan.cpp
+  Prove/Remainders.cpp
   Prove/Shear.cpp
   Prove/Support.cpp
   Report.cpp

@@ -6,6 +6,7 @@
 #include "multiramp/IR/Ops.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -130,6 +131,11 @@ void vectorize::reportAccess(Operation *access, Operation *emitted) {
   bool writes = !isa<memref::LoadOp>(access);
   if (isa<memref::AtomicRMWOp>(emitted)) {
     remark << "atomic runs lane by lane";
+    return;
+  }
+  if (auto packed = dyn_cast<vector::CompressStoreOp>(emitted)) {
+    remark << "store of " << spell(packed.getVectorType().getShape())
+           << " lanes is compressed";
     return;
   }
   auto sum = dyn_cast<AccumulateOp>(emitted);

@@ -3,8 +3,8 @@
 //   for i in 0..n               for t in 0..n/8
 //     s += x[i]          ->       partial += mr.load x[ramp(8t, 1)]
 //                               for i in 8(n/8)..n step 8
-//                                 partial += mr.load x[ramp(i, 1)], where i +
-//                                 lane < n
+//                                 partial += mr.load x[ramp(i, 1)],
+//                                     where i + lane < n
 //                               s += mr.reduce partial
 //
 // The folders are the phases. Prepare rewrites the scalar nest, Prove makes a
@@ -27,6 +27,7 @@
 #include "passes/VectorizeLoops/Finish/CarryTiles.h"
 #include "passes/VectorizeLoops/Finish/DelayReductions.h"
 #include "passes/VectorizeLoops/Prepare/CarriedValues.h"
+#include "passes/VectorizeLoops/Prepare/Searches.h"
 #include "passes/VectorizeLoops/Report.h"
 
 #include "mlir/Pass/PassManager.h"
@@ -97,6 +98,7 @@ private:
   LogicalResult scheduleRequests(Operation *root, const Machine &machine) {
     if (failed(normalizeStructure(root)))
       return failure();
+    normalizeSearches(root, /*onlyRequested=*/true);
     for (Operation *loop : findOutermost(root, wantsLanes))
       if (failed(normalizeNest(loop)))
         return failure();
@@ -108,19 +110,21 @@ private:
   LogicalResult run(Operation *root, const Machine &machine) {
     if (!scheduled && failed(scheduleRequests(root, machine)))
       return failure();
+    expandSearches(root, machine);
+
     // A request inside an op that a nest does not enter is left for later.
     bool hasVectorized = false;
     for (SmallVector<Operation *> loops;
          !(loops = findOutermost(root, wantsLanes)).empty();
          hasVectorized = true)
       for (Operation *loop : loops)
-        if (failed(vectorizeNest(loop)))
+        if (failed(vectorizeNest(loop, machine)))
           return failure();
     eraseMarks(root);
     return hasVectorized ? keepInRegisters(root, machine) : success();
   }
 
-  LogicalResult vectorizeNest(Operation *root) {
+  LogicalResult vectorizeNest(Operation *root, const Machine &machine) {
     if (!isa<scf::ForOp, scf::ParallelOp>(root))
       return root->emitOpError("must go through --mr-normalize first");
     // The loops of an outlined launch run over part of their range.
@@ -136,7 +140,7 @@ private:
     auto original = cast<scf::ExecuteRegionOp>(builder.clone(*scope));
     builder.setInsertionPoint(original);
 
-    Plan plan = planNest(scope, /*allowsTests=*/true);
+    Plan plan = planNest(scope, machine, /*allowsTests=*/true);
     if (wantsRemarks(scope))
       reportRequests(plan);
     scope->replaceAllUsesWith(plan.test.empty()
@@ -162,7 +166,7 @@ private:
     ImplicitLocOpBuilder b(original.getLoc(), builder);
     Value holds = plan.test.materialize(b, b.getLoc(), plan.subscripts);
     auto emitFallback = [&] {
-      Plan fallback = planNest(original, /*allowsTests=*/false);
+      Plan fallback = planNest(original, *plan.machine, /*allowsTests=*/false);
       return TileEmitter(fallback, b).emit();
     };
     return emitIf(

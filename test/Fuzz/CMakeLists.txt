@@ -4,6 +4,7 @@ multiramp_library(MultiRampFuzz MLIR
   Device.cpp
   Generate/Buffers.cpp
   Generate/Expressions.cpp
+  Generate/Idioms.cpp
   Generate/Index.cpp
   Generate/Loops.cpp
   Generate/Mistakes.cpp

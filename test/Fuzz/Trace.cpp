@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 
@@ -13,6 +14,40 @@ namespace multiramp::fuzz {
 
 static constexpr uint8_t kRead = 1;
 static constexpr uint8_t kWritten = 2;
+/// By the lanes of a search, which may go on to the end of a page.
+static constexpr uint8_t kReadAhead = 4;
+/// As part of a whole table.
+static constexpr uint8_t kReadInTable = 8;
+static constexpr int64_t kPageBytes = 4096;
+
+static bool feedsOnlyTables(Operation *op) {
+  return llvm::all_of(op->getUses(), [](OpOperand &use) {
+    Operation *user = use.getOwner();
+    if (isa<LookupOp>(user))
+      return use.getOperandNumber() == 0;
+    return isa<arith::BitcastOp, vector::ShuffleOp>(user) &&
+           feedsOnlyTables(user);
+  });
+}
+
+/// Only a search works out its position on a page.
+static bool isInSearch(Operation *op) {
+  auto takesPageOffset = [](arith::RemUIOp remainder) {
+    return getConstantIntValue(remainder.getRhs()) == kPageBytes;
+  };
+  for (auto loop = op->getParentOfType<scf::WhileOp>(); loop;
+       loop = loop->getParentOfType<scf::WhileOp>())
+    if (llvm::any_of(loop.getAfterBody()->getOps<arith::RemUIOp>(),
+                     takesPageOffset))
+      return true;
+  return false;
+}
+
+static uint8_t markOfRead(Operation *op) {
+  if (isa<vector::LoadOp>(op) && !op->use_empty() && feedsOnlyTables(op))
+    return kReadInTable;
+  return isInSearch(op) ? kReadAhead : kRead;
+}
 
 Footprint::Footprint(const Case &test, const std::byte *memory)
     : test(test), memory(memory), marks(test.memory.size()) {}
@@ -23,7 +58,7 @@ void Footprint::accessed(Operation *op, interp::AccessKind kind,
                 reinterpret_cast<uintptr_t>(memory);
   if (byte >= marks.size())
     return;
-  marks[byte] |= kind == interp::AccessKind::Read ? kRead : kWritten;
+  marks[byte] |= kind == interp::AccessKind::Read ? markOfRead(op) : kWritten;
   ++elements;
   if (isa<LoadOp, StoreOp, AccumulateOp>(op))
     ++elementsInLanes;
@@ -45,7 +80,15 @@ std::optional<std::string> Footprint::findStray(const Footprint &scalar) const {
       if (markOf(*this, k) & ~markOf(scalar, k) & kWritten)
         return text("stores to ", test.describeElement(number, k),
                     ", which the scalar code does not");
-      if (markOf(*this, k) != 0 && (k < first || k > last))
+      auto pageOf = [&](int64_t element) {
+        return reinterpret_cast<uintptr_t>(memory + storage.firstByte +
+                                           (element * bytes)) /
+               kPageBytes;
+      };
+      uint8_t allowed = kReadInTable;
+      if (first <= last && pageOf(k) == pageOf(std::clamp(k, first, last)))
+        allowed |= kReadAhead;
+      if ((markOf(*this, k) & ~allowed) != 0 && (k < first || k > last))
         return text("loads ", test.describeElement(number, k),
                     ", outside the stretch that the scalar code touches");
     }

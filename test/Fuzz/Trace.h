@@ -23,7 +23,8 @@ public:
                 std::span<const std::byte> element) override;
 
   /// Says how this run strayed, if it did: it stored where `scalar` did not, or
-  /// loaded outside the stretch of a storage that `scalar` touched.
+  /// loaded outside the stretch of a storage that `scalar` touched. A search
+  /// may read on to the end of a page, and a small table is read whole.
   std::optional<std::string> findStray(const Footprint &scalar) const;
 
   /// The elements that all ops moved, and that vector ops did.

@@ -85,9 +85,9 @@ Result<void> runBenchmark(const CommandLine &line) {
   if (line.has("--search-halide"))
     return searchHalideSchedules(suite);
   MULTIRAMP_TRY(describeMachine(suite));
-  for (auto *addGroup :
-       {addWorkloads, addProducts, addChecks, addKernels, addTransposes,
-        addClang, addThreads, addCompileTime, addCalls, addBatching, addMemory})
+  for (auto *addGroup : {addWorkloads, addProducts, addChecks, addKernels,
+                         addTransposes, addClang, addLoops, addThreads,
+                         addCompileTime, addCalls, addBatching, addMemory})
     MULTIRAMP_TRY(addGroup(suite));
   MULTIRAMP_LET(report, suite.finish());
   if (options.listsOnly || options.patience == 0)

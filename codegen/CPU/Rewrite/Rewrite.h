@@ -17,6 +17,10 @@ namespace multiramp::cpu {
 /// which it would call a library that a program may not link.
 void expandNarrowFloats(llvm::Module &module, const Target &target);
 
+/// Turns each compressing store into a shuffle and a store of the first lanes.
+/// Most processors have no such store, and AMD's is microcode.
+void expandCompressingStores(llvm::Module &module, const Target &target);
+
 /// Divides vectors of integers as floats, since no processor divides them as
 /// they are. The optimizer has found the constant divisors.
 void expandDivisions(llvm::Module &module);

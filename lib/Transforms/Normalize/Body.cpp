@@ -3,9 +3,11 @@
 #include "lib/Analysis/MemoryAccess.h"
 #include "lib/Analysis/Speculation.h"
 #include "lib/IR/Elements.h"
+#include "lib/IR/Loops.h"
 #include "lib/IR/Requests.h"
 #include "lib/IR/Walks.h"
 #include "lib/Transforms/Loops.h"
+#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -119,35 +121,14 @@ static void recogniseExtremum(arith::SelectOp select) {
                                            arith::FastMathFlags::none));
 }
 
-/// Turns a branch on a carried value into selects, if it only chooses values:
-/// the form in which a search for the best is recognised.
-static void selectInsteadOfBranching(scf::IfOp branch) {
-  Operation *compare = branch.getCondition().getDefiningOp();
-  auto isCarried = [&](Value value) {
-    auto loop = dyn_cast<scf::ForOp>(branch->getParentOp());
-    return loop && llvm::is_contained(loop.getRegionIterArgs(), value);
-  };
-  auto onlyComputes = [](Region &side) {
-    return llvm::all_of(side.front().without_terminator(),
-                        [](Operation &op) { return isSafeToSpeculate(&op); });
-  };
-  if (branch.getNumResults() == 0 ||
-      !isa_and_present<arith::CmpIOp, arith::CmpFOp>(compare) ||
-      llvm::none_of(compare->getOperands(), isCarried) ||
-      !llvm::all_of(branch.getResultTypes(), isElementType) ||
-      !llvm::all_of(branch->getRegions(), onlyComputes))
-    return;
-  IRRewriter rewriter(branch);
-  for (Region &side : branch->getRegions())
-    for (Operation &op :
-         llvm::make_early_inc_range(side.front().without_terminator()))
-      op.moveBefore(branch);
-  SmallVector<Value> chosen;
-  for (auto [first, second] : llvm::zip_equal(branch.thenYield().getOperands(),
-                                              branch.elseYield().getOperands()))
-    chosen.push_back(arith::SelectOp::create(
-        rewriter, branch.getLoc(), branch.getCondition(), first, second));
-  rewriter.replaceOp(branch, chosen);
+/// Whether `check` only repeats the bound of its loop, as it may in one that
+/// was a `while` loop when the checks were inserted.
+static bool repeatsLoopBound(CheckOp check) {
+  auto compare = check.getCondition().getDefiningOp<arith::CmpIOp>();
+  scf::ForOp loop = compare ? findLoopCountedBy(compare.getLhs()) : nullptr;
+  return loop && isInNormalForm(loop) &&
+         compare.getPredicate() == arith::CmpIPredicate::ult &&
+         compare.getRhs() == loop.getUpperBound();
 }
 
 /// A loop that only computed inductions has nothing left to do.
@@ -165,8 +146,7 @@ static void eraseDeadOps(Operation *scope) {
 }
 
 void multiramp::normalizeBody(Operation *scope) {
-  SmallVector<scf::IfOp> branches = collectInNest<scf::IfOp>(scope);
-  llvm::for_each(llvm::reverse(branches), selectInsteadOfBranching);
+  normalizeBranches(scope);
   hoistInvariants(scope);
   IndexAnalysis analysis;
   for (Operation *op : opsOf(scope)) {
@@ -174,6 +154,9 @@ void multiramp::normalizeBody(Operation *scope) {
       foldSize(size);
     else if (auto select = dyn_cast<arith::SelectOp>(op))
       recogniseExtremum(select);
+    else if (auto check = dyn_cast<CheckOp>(op);
+             check && repeatsLoopBound(check))
+      check.erase();
     else
       foldView(op, analysis, scope);
   }

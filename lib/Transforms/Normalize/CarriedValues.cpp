@@ -4,6 +4,7 @@
 #include "lib/Transforms/Normalize/Normalize.h"
 
 #include "lib/Analysis/MemoryAccess.h"
+#include "lib/IR/Combiners.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Loops.h"
 #include "lib/IR/Walks.h"
@@ -103,15 +104,32 @@ static scf::ForOp forwardStores(scf::ForOp loop, bool &changed) {
 /// An integer that grows by the same amount each time is a function of the
 /// counter.
 static bool closeInduction(scf::ForOp loop, BlockArgument running) {
-  OpOperand *yielded = loop.getTiedLoopYieldedValue(running);
-  auto add = yielded->get().getDefiningOp<arith::AddIOp>();
-  if (!add || !llvm::is_contained(add->getOperands(), running))
+  // From the last step back to the first.
+  SmallVector<std::pair<Operation *, Value>> steps;
+  for (Value value = loop.getTiedLoopYieldedValue(running)->get();
+       value != running;) {
+    Operation *op = value.getDefiningOp();
+    if (!isa_and_present<arith::AddIOp, arith::SubIOp>(op))
+      return false;
+    unsigned fixed =
+        isa<arith::SubIOp>(op) || isDefinedInside(op->getOperand(0), loop);
+    if (isDefinedInside(op->getOperand(fixed), loop))
+      return false;
+    steps.emplace_back(op, op->getOperand(fixed));
+    value = op->getOperand(1 - fixed);
+  }
+  if (steps.empty())
     return false;
-  Value increment = add.getLhs() == running ? add.getRhs() : add.getLhs();
-  if (isDefinedInside(increment, loop))
-    return false;
+
   OpBuilder builder(loop);
-  Location loc = add.getLoc();
+  Location loc = steps.front().first->getLoc();
+  Value increment =
+      createIdentity(builder, loc, CombiningKind::ADD, running.getType());
+  for (auto [op, amount] : steps)
+    increment =
+        isa<arith::AddIOp>(op)
+            ? builder.createOrFold<arith::AddIOp>(loc, amount, increment)
+            : builder.createOrFold<arith::SubIOp>(loc, increment, amount);
   auto after = [&](Value count) -> Value {
     if (!running.getType().isIndex())
       count =

@@ -8,12 +8,22 @@
 
 namespace multiramp {
 
+/// Puts a counted search before each `while` loop that searches a range, and
+/// gives it the request. Any other `while` loop loses its request, with a
+/// remark.
+void normalizeSearches(mlir::Operation *root, bool onlyRequested);
+
 /// All the steps below, on the loop `root`, which they may replace.
 mlir::LogicalResult normalizeNest(mlir::Operation *root);
 
 /// Brings each counted loop to the form of lib/IR/Loops.h, and makes each
 /// switch a chain of `scf.if`. Fails if a nest has too many lanes.
 mlir::LogicalResult normalizeControlFlow(mlir::Operation *scope);
+
+/// Drops the loads that a branch repeats, merges the stores that both sides end
+/// with, and turns choices of carried values into selects. `normalizeBody`
+/// starts with this.
+void normalizeBranches(mlir::Operation *scope);
 
 /// Hoists invariants, folds the views that the loops make into their accesses,
 /// and turns a compare and select into a minimum or maximum.

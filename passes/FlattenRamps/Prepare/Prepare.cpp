@@ -57,6 +57,22 @@ static void foldIntoRamps(Operation *op, IndexAnalysis &analysis) {
   }
 }
 
+/// Converts 32-bit lanes to floats in place of 64-bit ones that fit them.
+static void narrowCastToFloat(Operation *op, IndexAnalysis &analysis) {
+  auto cast = op->getOperand(0).getDefiningOp<arith::IndexCastOp>();
+  Interval fitting{isa<arith::UIToFPOp>(op) ? 0 : INT32_MIN, INT32_MAX};
+  if (!cast || !hasLanes(cast.getType()) ||
+      !getElementTypeOrSelf(cast.getType()).isInteger(64) ||
+      !fitting.contains(analysis.range(cast.getIn())))
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  Value narrow = arith::IndexCastOp::create(
+      b, llvm::cast<VectorType>(cast.getType()).clone(b.getI32Type()),
+      cast.getIn());
+  op->getResult(0).replaceAllUsesWith(
+      arith::SIToFPOp::create(b, op->getResult(0).getType(), narrow));
+}
+
 void prepare(Operation *root, const Machine &machine) {
   IRRewriter rewriter(root->getContext());
   (void)eraseUnreachableBlocks(rewriter, root->getRegions());
@@ -79,6 +95,8 @@ void prepare(Operation *root, const Machine &machine) {
   root->walk([&](Operation *op) {
     if (isa<arith::CmpIOp, arith::IndexCastOp, arith::IndexCastUIOp>(op))
       foldIntoRamps(op, analysis);
+    else if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
+      narrowCastToFloat(op, analysis);
   });
 }
 

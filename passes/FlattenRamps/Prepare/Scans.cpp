@@ -76,9 +76,14 @@ Value ScanExpansion::stack(ArrayRef<Value> slices) {
 Value ScanExpansion::combineWithEarlier(
     Value row, function_ref<LaneId(LaneId)> partnerOf) {
   int count = laneCount(row.getType());
+  // Where combining a lane with itself changes nothing, that saves an operand.
+  using enum CombiningKind;
+  bool isIdempotent = !llvm::is_contained({ADD, MUL, XOR}, scan.getKind());
   SmallVector<int64_t> mask;
   for (LaneId lane = 0; lane < count; ++lane)
-    mask.push_back(partnerOf(lane) == hole ? count + lane : partnerOf(lane));
+    mask.push_back(partnerOf(lane) != hole ? partnerOf(lane)
+                   : isIdempotent          ? lane
+                                           : count + lane);
   Value identity = createIdentity(b, b.getLoc(), scan.getKind(), row.getType());
   return combine(vector::ShuffleOp::create(b, row, identity, mask), row);
 }

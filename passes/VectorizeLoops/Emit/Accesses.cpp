@@ -146,6 +146,8 @@ void TileEmitter::emitAccess(Operation *access) {
   } else if (isa<memref::LoadOp>(access)) {
     result = emitLoad(access, dims).getDefiningOp();
     emitted.map(access->getResults(), result->getResults());
+  } else if (Operation *packed = emitCompressingStore(access)) {
+    result = packed;
   } else {
     result = emitWrite(access);
   }

@@ -46,7 +46,10 @@ static SmallVector<Value> chooseBetter(OpBuilder &builder,
                                        ValueRange lhs, ValueRange rhs) {
   Location loc = selection.test.getLoc();
   Value isBetter, isEqual;
-  if (const auto *strict = std::get_if<CmpIPredicate>(&selection.isBetter)) {
+  if (std::holds_alternative<std::monostate>(selection.isBetter)) {
+    // Without a key, all are tied.
+  } else if (const auto *strict =
+                 std::get_if<CmpIPredicate>(&selection.isBetter)) {
     isBetter = arith::CmpIOp::create(builder, loc, *strict, lhs[0], rhs[0]);
     isEqual =
         arith::CmpIOp::create(builder, loc, CmpIPredicate::eq, lhs[0], rhs[0]);
@@ -61,12 +64,25 @@ static SmallVector<Value> chooseBetter(OpBuilder &builder,
       builder, loc,
       selection.prefersLater ? CmpIPredicate::sgt : CmpIPredicate::slt,
       lhs.back(), rhs.back());
-  Value wins =
-      arith::SelectOp::create(builder, loc, isEqual, winsTie, isBetter);
+  Value wins = isEqual ? arith::SelectOp::create(builder, loc, isEqual, winsTie,
+                                                 isBetter)
+                       : winsTie;
   SmallVector<Value> chosen;
   for (auto [left, right] : llvm::zip_equal(lhs, rhs))
     chosen.push_back(arith::SelectOp::create(builder, loc, wins, left, right));
   return chosen;
+}
+
+/// Whether the selection takes the loop's counter at `position`. The number of
+/// the iteration then gives that value, so lanes need not carry it.
+static bool takesCounter(scf::ForOp loop, const Selection &selection,
+                         unsigned position) {
+  auto select =
+      loop.getYieldedValues()[position].getDefiningOp<arith::SelectOp>();
+  bool isKey = position == selection.positions.front() &&
+               !std::holds_alternative<std::monostate>(selection.isBetter);
+  return !isKey && select->getOperand(selection.replacesIf ? 1 : 2) ==
+                       loop.getInductionVar();
 }
 
 /// `carried` is what the loop over tiles gave, and gets the merged values.
@@ -85,6 +101,18 @@ void TileEmitter::mergeSelection(scf::ForOp loop, const Selection &selection,
       });
   for (auto [position, value] : llvm::zip(selection.positions, values))
     carried[position] = value;
+
+  ImplicitLocOpBuilder b(selection.test.getLoc(), builder);
+  for (unsigned position : selection.positions) {
+    if (!takesCounter(loop, selection, position))
+      continue;
+    Value last = arith::IndexCastOp::create(b, carried[position].getType(),
+                                            values.back());
+    Value zero = arith::ConstantOp::create(b, b.getZeroAttr(last.getType()));
+    Value isTaken = arith::CmpIOp::create(b, CmpIPredicate::sge, last, zero);
+    carried[position] =
+        arith::SelectOp::create(b, isTaken, last, carried[position]);
+  }
 }
 
 Value TileEmitter::mergeCustomReduction(scf::ForOp loop,
@@ -126,6 +154,9 @@ ValueList TileEmitter::emitLaneWiseTile(scf::ForOp loop, Value tile,
   }
   for (auto [selection, before] : llvm::zip_equal(
            vector.selections, running.drop_front(loop.getNumResults()))) {
+    for (unsigned position : selection.positions)
+      if (takesCounter(loop, selection, position))
+        next[position] = running[position];
     DimSet dims = dimsOf(loop.getRegionIterArg(selection.positions.front()));
     Value now = arith::IndexCastOp::create(builder, loc, before.getType(),
                                            get(loop.getInductionVar(), dims));
@@ -148,7 +179,8 @@ ValueList TileEmitter::emitLaneWiseTiles(scf::ForOp loop, Value tiles,
   };
   ValueList starts(carried);
   for (auto [position, start] : llvm::enumerate(starts))
-    start = widened(start, dimsOf(loop.getRegionIterArg(position)), position);
+    if (!vector.recurrences[position].scan)
+      start = widened(start, dimsOf(loop.getRegionIterArg(position)), position);
   for (const Selection &selection : vector.selections)
     starts.push_back(widened(arith::ConstantIntOp::create(builder, loc, -1, 32),
                              0, selection.positions.front()));

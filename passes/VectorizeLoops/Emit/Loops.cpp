@@ -71,7 +71,10 @@ ValueList TileEmitter::emitTile(scf::ForOp loop, Value first, int64_t lanes,
   for (auto [sum, running, reduction] :
        llvm::zip_equal(next, loop.getRegionIterArgs(), vector->reductions)) {
     if (!reduction) {
-      sum = get(loop.getTiedLoopYieldedValue(running)->get(), dimsOf(running));
+      Value yielded = loop.getTiedLoopYieldedValue(running)->get();
+      bool isScan =
+          dim != 0 && vector->recurrences[running.getArgNumber() - 1].scan;
+      sum = isScan ? scanEnds.at(running).total : get(yielded, dimsOf(running));
       continue;
     }
     DimSet dims = dimsOf(running) | dim;
@@ -149,6 +152,66 @@ ValueList TileEmitter::emitFullTiles(scf::ForOp loop, Value fromTile,
       });
 }
 
+/// Full tiles, then tiles of falling size down to that at which scalar code is
+/// as fast, and then scalar code.
+ValueList TileEmitter::emitWithoutMasks(scf::ForOp loop, Value trips,
+                                        ValueRange carried) {
+  constexpr int64_t minLanes = 4, maxSizes = 3;
+  Location loc = loop.getLoc();
+  const LoopPlan &vector = *plan.vectorLoop(loop);
+  SmallVector<int64_t> sizes;
+  if (vector.remainderForm == RemainderForm::Halving)
+    for (int64_t lanes = std::bit_floor<uint64_t>(
+             std::min(vector.remainderLanes, vector.lanes - 1));
+         lanes >= minLanes && std::ssize(sizes) < maxSizes; lanes /= 2)
+      sizes.push_back(lanes);
+
+  Value zero = index(loc, 0), tiles = countFullTiles(loop, trips);
+  Value done =
+      builder.createOrFold<arith::MulIOp>(loc, tiles, index(loc, vector.lanes));
+  Value left = builder.createOrFold<arith::SubIOp>(
+      loc, builder.createOrFold<arith::MaxSIOp>(loc, trips, zero), done);
+  SmallVector<Value> ends{done};
+  for (int64_t lanes : sizes)
+    ends.push_back(builder.createOrFold<arith::AddIOp>(
+        loc, done,
+        builder.createOrFold<arith::AndIOp>(loc, left, index(loc, -lanes))));
+
+  auto emitSize = [&](int64_t lanes, Value from, Value to, ValueRange before) {
+    llvm::SaveAndRestore restore(context);
+    context.splitsLeft -= context.splitsLeft > 0;
+    auto emitOne = [&](Value start, ValueRange running) {
+      return emitTile(loop, start, lanes, running);
+    };
+    bool mayRepeat =
+        lanes == 1 || (lanes == sizes.front() && 2 * lanes < vector.lanes);
+    if (mayRepeat || (getConstantIntValue(from) && getConstantIntValue(to)))
+      return emitSteps(loc, from, to, lanes, before, emitOne);
+    Value runs =
+        arith::CmpIOp::create(builder, loc, CmpIPredicate::slt, from, to);
+    return emitUniformIf(loc, runs, before.getTypes(), [&](bool any) {
+      return any ? emitOne(from, before) : ValueList(before);
+    });
+  };
+  auto emitTiles = [&](bool any) {
+    if (!any)
+      return ValueList(carried);
+    ValueList next = emitFullTiles(loop, zero, tiles, carried);
+    for (auto [position, lanes] : llvm::enumerate(sizes))
+      next = emitSize(lanes, ends[position], ends[position + 1], next);
+    return next;
+  };
+  // One test takes the shortest loops past all tiles, and past the reduction of
+  // their lanes.
+  Value hasTile = builder.createOrFold<arith::CmpIOp>(loc, CmpIPredicate::sgt,
+                                                      ends.back(), zero);
+  ValueList next =
+      getConstantIntValue(hasTile)
+          ? emitTiles(true)
+          : emitUniformIf(loc, hasTile, carried.getTypes(), emitTiles);
+  return emitSize(1, ends.back(), trips, next);
+}
+
 ValueList TileEmitter::emitFor(scf::ForOp loop) {
   Location loc = loop.getLoc();
   ValueList carried = getLike(loop.getInitArgs(), loop.getRegionIterArgs());
@@ -188,6 +251,8 @@ ValueList TileEmitter::emitFor(scf::ForOp loop) {
   if (!maySplit && !isExact)
     return emitRemainder(loop, zero, trips, carried);
 
+  if (!isExact && vector->remainderForm != RemainderForm::Masked)
+    return emitWithoutMasks(loop, trips, carried);
   Value tiles = countFullTiles(loop, trips);
   carried = emitFullTiles(loop, zero, tiles, carried);
   if (isExact)

@@ -90,8 +90,12 @@ void TileEmitter::emitOp(Operation *op) {
       return emitted.map(op->getResult(0),
                          get(replacement, dimsOf(op->getResults())));
 
+  if (emitCheckOfCount(op))
+    return;
   if (isa<ContributionOp>(op))
     emitted.map(op->getResults(), getLike(op->getOperands(), op->getResults()));
+  else if (scannedDim(op) != 0)
+    emitScan(op);
   else if (auto loop = dyn_cast<scf::ForOp>(op))
     emitted.map(op->getResults(), emitFor(loop));
   else if (auto loop = dyn_cast<scf::WhileOp>(op))

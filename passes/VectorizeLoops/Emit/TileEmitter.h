@@ -92,10 +92,13 @@ private:
                      mlir::ValueRange carried, LaneValue limit = {});
   ValueList emitRemainder(mlir::scf::ForOp loop, mlir::Value from,
                           mlir::Value to, mlir::ValueRange carried);
+
   ValueList emitRagged(mlir::scf::ForOp loop, mlir::ValueRange carried);
   mlir::Value countFullTiles(mlir::scf::ForOp loop, mlir::Value trips);
   ValueList emitFullTiles(mlir::scf::ForOp loop, mlir::Value fromTile,
                           mlir::Value toTile, mlir::ValueRange carried);
+  ValueList emitWithoutMasks(mlir::scf::ForOp loop, mlir::Value trips,
+                             mlir::ValueRange carried);
   ValueList emitFor(mlir::scf::ForOp loop);
 
   // LaneWise.cpp
@@ -114,6 +117,13 @@ private:
                               mlir::ValueRange carried);
   ValueList emitLaneWise(mlir::scf::ForOp loop, mlir::Value trips,
                          mlir::ValueRange carried);
+
+  // Scans.cpp
+  DimSet scannedDim(mlir::Operation *combiner) const;
+  void emitScan(mlir::Operation *combiner);
+  bool countsArrivalsAt(mlir::Operation *op, mlir::Value value) const;
+  bool emitCheckOfCount(mlir::Operation *op);
+  mlir::Operation *emitCompressingStore(mlir::Operation *access);
 
   // Sheared.cpp
   int64_t reachOf(const Shear &shear) const;
@@ -134,6 +144,11 @@ private:
   mlir::IRMapping emitted;
   /// From the counter of each vector loop to the first lane of its tile.
   mlir::IRMapping tileStarts;
+  /// A scan's running value before the tile being emitted, and after it.
+  struct ScanEnds {
+    mlir::Value start, total;
+  };
+  llvm::DenseMap<mlir::Value, ScanEnds> scanEnds;
   /// The ops that are emitted as part of a reduction or an accumulation.
   llvm::DenseSet<mlir::Operation *> absorbed;
   llvm::MapVector<mlir::Operation *, mlir::Operation *> accesses;

@@ -3,6 +3,7 @@
 #include "lib/Analysis/Recurrence.h"
 #include "lib/IR/Schedule.h"
 #include "lib/IR/Walks.h"
+#include "lib/Transforms/Loops.h"
 #include "lib/Transforms/Normalize/Normalize.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -81,9 +82,58 @@ static void reduceLastValue(scf::ForOp loop, BlockArgument running) {
   result.replaceAllUsesExcept(restored, restored);
 }
 
+/// Flips the magnitude bits of a negative number. Floats are then in the order
+/// of their bits as signed integers, and doing it again undoes it.
+static Value flipIfNegative(ImplicitLocOpBuilder &b, Value bits) {
+  unsigned width = bits.getType().getIntOrFloatBitWidth();
+  Value signs = arith::ShRSIOp::create(
+      b, bits, arith::ConstantIntOp::create(b, width - 1, width));
+  Value magnitude = arith::ShRUIOp::create(
+      b, signs, arith::ConstantIntOp::create(b, 1, width));
+  return arith::XOrIOp::create(b, bits, magnitude);
+}
+
+/// The comparison reads a new scan of integer keys instead of the best so far,
+/// which is then only the last candidate to have won. A candidate that is NaN
+/// never wins, and a start value that is NaN never loses.
+static scf::ForOp scanKeys(scf::ForOp loop, unsigned position,
+                           RunningBest best) {
+  ImplicitLocOpBuilder b(best.compare.getLoc(), loop);
+  Type real = best.candidate.getType(),
+       bits = b.getIntegerType(real.getIntOrFloatBitWidth());
+  CombiningKind kind = CombiningKind::MAXSI, opposite = CombiningKind::MINSI;
+  if (!best.prefersGreater)
+    std::swap(kind, opposite);
+  auto keyOf = [&](Value value, CombiningKind ignoredByIfNaN) -> Value {
+    Value isNaN =
+        arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, value, value);
+    Value key = flipIfNegative(b, arith::BitcastOp::create(b, bits, value));
+    return arith::SelectOp::create(
+        b, isNaN, createIdentity(b, b.getLoc(), ignoredByIfNaN, bits), key);
+  };
+  Value start = keyOf(loop.getInitArgs()[position], opposite);
+  IRRewriter rewriter(loop);
+  return addCarriedValues(
+      rewriter, loop, start,
+      [&](OpBuilder &, Location, ArrayRef<BlockArgument> keys) {
+        b.setInsertionPoint(best.compare);
+        Value next = createCombiner(b, b.getLoc(), kind, keys.front(),
+                                    keyOf(best.candidate, kind), {});
+        best.compare->setOperand(
+            best.compare.getLhs() == best.candidate,
+            arith::BitcastOp::create(b, real, flipIfNegative(b, keys.front())));
+        return SmallVector<Value>{next};
+      });
+}
+
 static bool breakDependencesOf(scf::ForOp loop) {
   using Kind = Recurrence::Kind;
   bool changed = false;
+  for (auto [position, recurrence] : llvm::enumerate(matchRecurrences(loop)))
+    if (recurrence.kind == Kind::Scan && !recurrence.scan)
+      if (std::optional<RunningBest> best =
+              RunningBest::match(loop, loop.getRegionIterArg(position)))
+        loop = scanKeys(loop, position, *best);
   // One value may be the one before another, as in a sliding window.
   for (bool progress = true; std::exchange(progress, false);)
     for (auto [recurrence, running] :

@@ -7,7 +7,8 @@ namespace multiramp::vectorize {
 
 /// In each loop under `scope` that is to have lanes, removes the carried values
 /// that an iteration can compute again, and turns those that no iteration reads
-/// into reductions. Both would only slow a scalar loop down.
+/// into reductions, and gives a running best float a scan of integers. Each
+/// would only slow a scalar loop down.
 void breakCarriedDependences(mlir::Operation *scope);
 
 } // namespace multiramp::vectorize

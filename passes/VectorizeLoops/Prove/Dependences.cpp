@@ -45,7 +45,7 @@ public:
         refuseConflict(plan, loop, *conflict);
         continue;
       }
-      loop.isTested = !needed.empty();
+      loop.isTested |= !needed.empty();
       plan.test.require(needed);
     }
   }

@@ -8,6 +8,7 @@
 
 #include "lib/IR/Loops.h"
 #include "lib/IR/Walks.h"
+#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -60,6 +61,8 @@ private:
   void visitExtremum(Operation *op);
   void visitComparison(arith::CmpIOp compare);
   void visitDivision(Operation *op);
+  bool visitWrapAround(Operation *op);
+  void visitCastToFloat(Operation *op);
   void visitNarrowOp(Operation *op);
   void visitZeroExtension(Operation *op);
 
@@ -160,8 +163,8 @@ static bool containsLoad(Region &region) {
 /// The outcome that lets the guarded accesses run, where the use shows it.
 static std::optional<bool> enablingOutcome(arith::CmpIOp compare) {
   for (Operation *user : compare->getUsers()) {
-    if (isa<arith::AndIOp, arith::OrIOp>(user))
-      return isa<arith::AndIOp>(user);
+    if (isa<arith::AndIOp, arith::OrIOp, CheckOp>(user))
+      return !isa<arith::OrIOp>(user);
     if (auto branch = dyn_cast<scf::IfOp>(user))
       return containsLoad(branch.getThenRegion()) ||
              !containsLoad(branch.getElseRegion());
@@ -196,6 +199,80 @@ void InteriorFinder::visitComparison(arith::CmpIOp compare) {
   OpBuilder builder(compare);
   interior.replacements[compare] =
       arith::ConstantIntOp::create(builder, compare.getLoc(), outcome, 1);
+}
+
+/// A remainder by about the trip count, as at a periodic edge, has one quotient
+/// throughout the interior. False if `op` is no such remainder or quotient.
+bool InteriorFinder::visitWrapAround(Operation *op) {
+  Value dividend = op->getOperand(0), by = op->getOperand(1);
+  std::optional<Side> side = sideOf(valueOf(dividend));
+  Polynomial period = valueOf(by) + (isa<arith::AndIOp>(op) ? 1 : 0);
+  std::optional<Side> limit = sideOf(period);
+  if (!side || !side->moves || !limit || limit->moves)
+    return false;
+
+  std::optional<int64_t> constant = period.asConstant(),
+                         midway = valueMidway(side->value);
+  int64_t quotient = 0;
+  if (constant) {
+    Interval reach = side->value.range();
+    if (!midway || *constant < 1 ||
+        (isa<arith::AndIOp>(op) && !llvm::isPowerOf2_64(*constant)) ||
+        !Interval::ofSignedBits(32).contains(reach) ||
+        reach.max - reach.min > *constant ||
+        *constant < 4 * plan.loops[loop].lanes)
+      return false;
+    quotient = llvm::divideFloorSigned(*midway, *constant);
+  } else if (isa<arith::AndIOp>(op)) {
+    return false;
+  } else if (!midway && valueMidway(side->value - period)) {
+    quotient = 1;
+  } else if (!(valueOf(loop.getUpperBound()) - period).asConstant()) {
+    return false;
+  }
+  std::optional<Side> rest = sideOf(side->value - period * quotient);
+  if (!rest || quotient < 0 || quotient > 1)
+    return false;
+
+  requireNonNegative(*side);
+  requireNonNegative(*rest);
+  requireOrder(rest->range, limit->range, false);
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  auto number = [&](int64_t value) -> Value {
+    return arith::ConstantOp::create(b, b.getIntegerAttr(by.getType(), value));
+  };
+  if (isa<arith::FloorDivSIOp>(op)) {
+    replace(op, number(quotient), quotient);
+    return true;
+  }
+  Value result = dividend;
+  if (quotient == 1) {
+    result =
+        arith::SubIOp::create(b, dividend, constant ? number(*constant) : by,
+                              arith::IntegerOverflowFlags::nsw);
+    plan.addressing.insert(result);
+  }
+  replace(op, result, rest->value);
+  return true;
+}
+
+/// Few machines convert 64-bit lanes to floats, and all convert 32-bit ones.
+void InteriorFinder::visitCastToFloat(Operation *op) {
+  auto cast = op->getOperand(0).getDefiningOp<arith::IndexCastOp>();
+  std::optional<Side> side = cast && cast.getType().isInteger(64)
+                                 ? sideOf(valueOf(cast.getIn()))
+                                 : std::nullopt;
+  if (!side || !side->moves)
+    return;
+  int64_t least = isa<arith::UIToFPOp>(op) ? 0 : INT32_MIN;
+  if (Interval{least, INT32_MAX}.contains(side->value.range()))
+    return;
+  requireOrder({least, least}, side->range, true);
+  requireOrder(side->range, {INT32_MAX, INT32_MAX}, true);
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  Value narrow = arith::IndexCastOp::create(b, b.getI32Type(), cast.getIn());
+  interior.replacements[op] =
+      arith::SIToFPOp::create(b, op->getResult(0).getType(), narrow);
 }
 
 /// Truncating division floors where the dividend is not negative.
@@ -278,6 +355,8 @@ void InteriorFinder::visit(Operation *op) {
   auto fitsIndex = [](Type type) {
     return type.isSignlessIntOrIndex() && bitsOf(type) <= 64;
   };
+  if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
+    return visitCastToFloat(op);
   if (!llvm::all_of(op->getOperandTypes(), fitsIndex) ||
       !llvm::all_of(op->getResultTypes(), fitsIndex))
     return;
@@ -286,7 +365,10 @@ void InteriorFinder::visit(Operation *op) {
   else if (isa<arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp>(
                op))
     visitExtremum(op);
-  else if (!plan.addressing.contains(op->getResult(0)))
+  else if (!plan.addressing.contains(op->getResult(0)) ||
+           (isa<arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
+                arith::AndIOp>(op) &&
+            visitWrapAround(op)))
     return;
   else if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(
                op))
@@ -304,8 +386,15 @@ void vectorize::findInteriors(Plan &plan) {
   walkNest(plan.scope, [&](Operation *op) {
     if (auto branch = dyn_cast<scf::IfOp>(op))
       roots.push_back(branch.getCondition());
+    else if (auto check = dyn_cast<CheckOp>(op); check && !plan.machine->isGPU)
+      roots.push_back(check.getCondition());
   });
   DenseSet<Value> relevant = arithmeticBehind(roots, plan.scope);
+  if (!plan.machine->isGPU)
+    walkNest(plan.scope, [&](Operation *op) {
+      if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
+        relevant.insert(op->getResult(0));
+    });
 
   for (auto &[op, loop] : plan.loops) {
     auto counted = cast<scf::ForOp>(op);

@@ -105,14 +105,16 @@ static SmallVector<MemoryAccess, 0> collectCommutingAccesses(Plan &plan) {
   return accesses;
 }
 
-Plan vectorize::planNest(scf::ExecuteRegionOp scope, bool allowsTests) {
+Plan vectorize::planNest(scf::ExecuteRegionOp scope, const Machine &machine,
+                         bool allowsTests) {
   Plan plan;
   plan.scope = scope;
+  plan.machine = &machine;
   RuntimeTest *test = allowsTests ? &plan.test : nullptr;
   promoteUpdates(scope, test);
   plan.updates = isolateUpdates(scope, test);
   addLoops(plan);
-  refuseUnsupportedLoops(plan);
+  refuseUnsupportedLoops(plan, allowsTests);
   splitClampedLoads(plan);
 
   SmallVector<MemoryAccess, 0> accesses = collectCommutingAccesses(plan);
@@ -123,6 +125,7 @@ Plan vectorize::planNest(scf::ExecuteRegionOp scope, bool allowsTests) {
   findInteriors(plan);
   plan.updateVariation();
   shearTiles(plan, accesses);
+  chooseRemainderForms(plan, accesses);
   plan.updateVariation();
   return plan;
 }

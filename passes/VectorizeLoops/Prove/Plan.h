@@ -10,6 +10,7 @@
 #include "lib/IR/Remarks.h"
 #include "lib/IR/Schedule.h"
 #include "lib/IR/Walks.h"
+#include "lib/Machine/Machine.h"
 #include "passes/VectorizeLoops/Prepare/Updates.h"
 
 namespace multiramp::vectorize {
@@ -54,12 +55,22 @@ struct IsolatedReduction {
   mlir::Value contribution() const { return combiner->getOperand(1); }
 };
 
+/// How the iterations after the last full tile run.
+enum class RemainderForm {
+  /// In tiles of the remainder's lanes, the last of them masked.
+  Masked,
+  /// In unmasked tiles, each size half the one before, and then one by one.
+  Halving,
+  Scalar,
+};
+
 struct LoopPlan {
   Schedule schedule;
   /// The bit of this loop's dimension.
   DimSet dim = 0;
   /// The lanes of a full tile and of the remainder loop. 1 is serial.
   int64_t lanes = 1, remainderLanes = 1;
+  RemainderForm remainderForm = RemainderForm::Masked;
   /// How many of the schedule's tiles make up those `lanes`.
   int64_t interleaving = 1;
   /// The trip count is `lanes`.
@@ -87,9 +98,12 @@ struct LoopPlan {
 
 struct Plan {
   mlir::scf::ExecuteRegionOp scope;
+  const Machine *machine = nullptr;
   /// The loops that want lanes, outer ones first.
   llvm::MapVector<mlir::Operation *, LoopPlan> loops;
   IsolatedUpdates updates;
+  /// The combiner of each isolated scan, and its loop.
+  llvm::DenseMap<mlir::Operation *, mlir::scf::ForOp> scans;
   /// The writes in which two lanes may have one address.
   llvm::DenseSet<mlir::Operation *> colliding;
   /// The values that some subscript is computed from.
@@ -116,21 +130,25 @@ struct Plan {
 
 /// Proves the schedule of the nest in `scope`, whose scalar code it rewrites on
 /// the way. Without `allowsTests` the plan holds unconditionally.
-Plan planNest(mlir::scf::ExecuteRegionOp scope, bool allowsTests);
+Plan planNest(mlir::scf::ExecuteRegionOp scope, const Machine &machine,
+              bool allowsTests);
 
 // The steps of planNest that have files of their own.
 
 /// Rewrites each load whose dense subscript is clamped as a choice of loads.
 void splitClampedLoads(Plan &plan);
 /// Refuses the lanes that a carried value or an op does not allow, and isolates
-/// the reductions of the other loops.
-void refuseUnsupportedLoops(Plan &plan);
+/// the reductions and scans of the other loops.
+void refuseUnsupportedLoops(Plan &plan, bool allowsTests);
 /// Refuses the lanes that would reorder two accesses, and interleaves the tiles
 /// for which that is safe. Fills `plan.colliding`.
 void checkDependences(Plan &plan, llvm::ArrayRef<MemoryAccess> accesses,
                       bool allowsTests);
 /// Finds the interior of each vector loop, and builds the replacements.
 void findInteriors(Plan &plan);
+/// Spares a remainder loop its mask where that would be slower than scalar
+/// code.
+void chooseRemainderForms(Plan &plan, llvm::ArrayRef<MemoryAccess> accesses);
 /// Shears the tiles that the schedule wants sheared, where that is safe.
 void shearTiles(Plan &plan, llvm::ArrayRef<MemoryAccess> accesses);
 

@@ -205,6 +205,10 @@ Values NestGenerator::recurrenceLoop() {
     if (random.percent(25)) {
       Value moves = condition(0);
       by = writer.select(moves, by, indexValue(0));
+    } else if (random.percent(30)) {
+      Value ahead =
+          writer.binary("arith.addi", carried[0], indexValue(stride + 2));
+      return Values{writer.binary("arith.subi", ahead, indexValue(2))};
     }
     return Values{writer.binary("arith.addi", carried[0], by)};
   };
@@ -372,6 +376,7 @@ Values NestGenerator::loop() {
       {48, [&] { return serialLoop({}, plain); }},
       {scope.loops + 1 >= loopDepth ? 25 : 10, [&] { return carryingLoop(); }},
       {6, [&] { return recurrenceLoop(); }},
+      {scope.loops + 1 >= loopDepth ? 16 : 6, [&] { return idiomLoop(); }},
       {scope.loops == 0 ? 35 : 15, [&] { return parallelLoop(); }},
   });
 }

@@ -130,6 +130,7 @@ void NestGenerator::statement() {
       {7, [&] { reduceAtomically(); }},
       {sharesInParallel && !scope.parallelVariables.empty() ? 35 : 0,
        [&] { accumulateInParallel(); }},
+      {4, [&] { storeOnBothSides(); }},
       {22 * compound, [&] { guard({}, nested, nullptr); }},
       {8 * compound, [&] { guard({}, nested, nested); }},
       {8 * compound, [&] { keep(whileLoop()); }},

@@ -124,6 +124,18 @@ private:
   Values whileLoop();
   Values loop();
 
+  // Idioms.cpp
+  Values scanLoop();
+  Values compactingLoop();
+  Value rareCondition();
+  Values searchByFlag();
+  Values searchByWhile();
+  Values lastMatchLoop();
+  Values periodicLoop();
+  Values loopOverScalar();
+  void storeOnBothSides();
+  Values idiomLoop();
+
   // Nest.cpp
   Values branch(const Value &test, const Values &like, Region ifTrue,
                 Region ifFalse);

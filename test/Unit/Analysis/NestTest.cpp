@@ -103,7 +103,13 @@ TEST_F(NestTest, OtherRecurrences) {
            {"%next = arith.negf %v : f32", LastValue, true},
            {R"(%next = arith.addf %s, %v fastmath<reassoc> : f32
                memref.store %next, %y[%i] : memref<?xf32>)",
+            Scan, true},
+           {R"(%next = arith.addf %s, %v : f32
+               memref.store %next, %y[%i] : memref<?xf32>)",
             Scan, false},
+           {R"(%is = arith.cmpf uno, %v, %v : f32
+               %next = arith.select %is, %v, %s : f32)",
+            Selection, true},
            {R"(memref.store %s, %y[%i] : memref<?xf32>
                %next = arith.negf %v : f32)",
             Recomputable, true},

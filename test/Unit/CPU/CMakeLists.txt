@@ -5,6 +5,7 @@ multiramp_unit_test(CPUTest
   Fixture.cpp
   FloatEnvironmentTest.cpp
   HandScheduledTest.cpp
+  IdiomsTest.cpp
   JITTest.cpp
   LibraryCallsTest.cpp
   LongBodyTest.cpp

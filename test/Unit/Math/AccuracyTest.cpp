@@ -57,6 +57,8 @@ std::string loopFor(const Function &function, size_t lanes,
                {"$types", lanes == 1 ? "$M" : "$M, $T"},
                {"$body", function.body},
                {"$output", output},
+               {"$splat", lanes == 1 ? "" : "dense<"},
+               {"$close", lanes == 1 ? "" : ">"},
                {"$T", lanesOf("$E")},
                {"$I", lanesOf("i32")},
                {"$B", lanesOf("i1")}});

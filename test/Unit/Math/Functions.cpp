@@ -89,6 +89,14 @@ static Function integerPower() {
           }};
 }
 
+static Function constantPower(const std::string &name, double exponent) {
+  return {name,
+          "%n = arith.constant $splat" + std::to_string(exponent) +
+              "$close : $T\n%r = math.powf %x, %n : $T",
+          1, 1,
+          [=](ElementType, const Operands &x) { return powl(x[0], exponent); }};
+}
+
 const std::vector<Function> &functions() {
   static const std::vector<Function> all = {
       unary("exp", 1, expl),
@@ -100,6 +108,11 @@ const std::vector<Function> &functions() {
       unary("log1p", 1.5, log1pl),
       binary("powf", "math.powf", 1, powl),
       integerPower(),
+      constantPower("square", 2),
+      constantPower("reciprocal", -1),
+      constantPower("halfPower", 0.5),
+      constantPower("cube", 3),
+      constantPower("thirteenthPower", 13),
       unary("cbrt", 1, cbrtl),
       unary("sqrt", 0.501, sqrtl),
       unary("rsqrt", 1.5, [](Exact x) { return 1 / sqrtl(x); }),

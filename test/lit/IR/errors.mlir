@@ -113,7 +113,7 @@ func.func @wrong_length() {
 // -----
 
 func.func @no_loop(%i: index) {
-  // expected-error @below {{belongs on a for or parallel loop, not on 'arith.addi'}}
+  // expected-error @below {{belongs on a for, parallel or while loop, not on 'arith.addi'}}
   %0 = arith.addi %i, %i {mr.vectorize = 4} : index
   return
 }

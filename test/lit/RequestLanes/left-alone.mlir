@@ -16,12 +16,12 @@ func.func @has_a_request(%a: memref<64x64xi32>, %x: i32) {
   return
 }
 
-// CHECK-LABEL: @scan
-func.func @scan(%a: memref<64xi32>) {
+// CHECK-LABEL: @recurrence
+func.func @recurrence(%a: memref<64xi32>) {
   affine.for %i = 1 to 64 {
     %x = affine.load %a[%i - 1] : memref<64xi32>
     %y = affine.load %a[%i] : memref<64xi32>
-    %sum = arith.addi %x, %y : i32
+    %sum = arith.subi %y, %x : i32
     affine.store %sum, %a[%i] : memref<64xi32>
   }
   return

@@ -9,9 +9,9 @@
 // FIRST: result0: {{.*}}= 0{{$}}
 // LAST: result0: {{.*}}= 202{{$}}
 
-// Each lane keeps its own best. Lanes are merged by halves, once.
+// Each lane keeps its own best, and the iteration that gave it. Lanes are merged by halves, once.
 // CHECK-LABEL: @argmax
-// CHECK: scf.for {{.*}} -> (vector<8xindex>, vector<8xf32>, vector<8xi32>)
+// CHECK: scf.for {{.*}} -> (vector<8xf32>, vector<8xi32>)
 // CHECK: arith.cmpf oeq, {{.*}} vector<4xf32>
 // CHECK: arith.cmpf oeq, {{.*}} vector<2xf32>
 // CHECK: arith.cmpf oeq, {{.*}} : f32

@@ -130,7 +130,7 @@ func.func @running_value_is_read(%a: memref<?xi32>, %n: index, %start: i32) {
   // expected-remark @below {{is carried to the next iteration, and is no reduction}}
   affine.for %i = 0 to %n iter_args(%sum = %start) -> i32 {
     %0 = affine.load %a[%i] : memref<?xi32>
-    %1 = arith.addi %sum, %0 : i32
+    %1 = arith.subi %0, %sum : i32
     affine.store %1, %a[%i] : memref<?xi32>
     affine.yield %1 : i32
   } {mr.vectorize = 8}

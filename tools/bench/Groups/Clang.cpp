@@ -1,14 +1,16 @@
-// Each file of test/Kernels that has a request, beside clang on the same loops.
+// Files of test/Kernels, beside clang on the same loops.
 
 #include "tools/bench/Peers/Clang.h"
 #include "lib/Support/Errors.h"
 #include "tools/bench/Groups/Groups.h"
+#include "tools/bench/Peers/Processor.h"
 #include "tools/bench/System.h"
 #include "tools/bench/Text.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <regex>
 
 using namespace multiramp;
 using namespace multiramp::bench;
@@ -48,7 +50,7 @@ const Size *findSize(const std::map<std::string, Size> &sizes,
 }
 
 /// The folder "bench" has small copies of kernels that are rows of their own,
-/// and "ops" has no workloads.
+/// "ops" has no workloads, and "loops" is a section of its own.
 Result<std::map<std::string, Source>> readKernelsWithRequests() {
   namespace fs = std::filesystem;
   std::map<std::string, Source> kernels;
@@ -57,7 +59,8 @@ Result<std::map<std::string, Source>> readKernelsWithRequests() {
            getSourcePath(kKernelsFolder), failure)) {
     const fs::path &path = file.path();
     fs::path folder = path.parent_path().filename();
-    if (path.extension() != ".mlir" || folder == "bench" || folder == "ops")
+    if (path.extension() != ".mlir" || folder == "bench" || folder == "ops" ||
+        folder == "loops")
       continue;
     MULTIRAMP_LET(source, readSource(path));
     if (source.bytes.find("mr.vectorize") != std::string::npos)
@@ -68,7 +71,8 @@ Result<std::map<std::string, Source>> readKernelsWithRequests() {
   return kernels;
 }
 
-Result<void> compareWithClang(Suite &suite, Source source, const Size &size) {
+Result<void> compareWithClang(Suite &suite, Source source, const Size &size,
+                              const std::string &target = "host") {
   Match match = {Unit::microseconds(), 0.95, {}, 0.25};
   bool restores = false;
   tools::Tolerance tolerance;
@@ -79,6 +83,8 @@ Result<void> compareWithClang(Suite &suite, Source source, const Size &size) {
       restores = true;
     else if (option == "rounds")
       tolerance.relative = 1e-5;
+    else if (option == "gains")
+      match.goal = 1.5;
     else if (option == "tiny")
       match = {Unit::nanoseconds(), std::nullopt, {}, 0.1};
     else if (arrow != std::string::npos &&
@@ -88,9 +94,9 @@ Result<void> compareWithClang(Suite &suite, Source source, const Size &size) {
     else
       return makeError("'{}' in {} does not apply", option, kSizesFile);
   }
-  MULTIRAMP_LET(ours, compileNatively(source));
+  MULTIRAMP_LET(ours, compileNatively(source, target));
   MULTIRAMP_LET(operands, Operands::make(ours.signature, size.words));
-  MULTIRAMP_LET(clang, bindClang(suite, source, operands));
+  MULTIRAMP_LET(clang, bindClang(suite, source, operands, target));
   match.contenders = {ours.code.bind(kOurName, operands), clang};
   MULTIRAMP_TRY(operands.checkAgreement(match.contenders, tolerance));
   if (restores)
@@ -116,5 +122,33 @@ Result<void> bench::addClang(Suite &suite) {
       return size ? compareWithClang(suite, kernel.second, *size)
                   : suite.skip(fmt::format("it has no line in {}", kSizesFile));
     }));
+  return {};
+}
+
+Result<void> bench::addLoops(Suite &suite) {
+  suite.startSection(
+      "Loops that are hard to vectorize",
+      "The files of `test/Kernels/loops` with their requests taken off, at "
+      "their sizes in `tools/bench/sizes.txt`,\non one thread. Rows in "
+      "`loops-avx2` are compiled for `x86-64-v3`, by Clang too.");
+  MULTIRAMP_LET(sizes, readSizes());
+  const std::regex request(R"(( attributes)? \{mr\.vectorize[^}]*\})");
+  for (const std::string target : {"host", "x86-64-v3"}) {
+    for (const auto &row : sizes) {
+      std::string file = row.first.substr(0, row.first.find('.'));
+      Result<Source> source =
+          readSource(fmt::format("{}/loops/{}.mlir", kKernelsFolder, file));
+      if (!source)
+        continue;
+      source->bytes = std::regex_replace(source->bytes, request, "");
+      std::string name =
+          (target == "host" ? "loops/" : "loops-avx2/") + row.first;
+      MULTIRAMP_TRY(suite.addRow(name, [&] {
+        return target == "host" || findAvx2Intrinsics()
+                   ? compareWithClang(suite, *source, row.second, target)
+                   : suite.skip("this processor lacks AVX2");
+      }));
+    }
+  }
   return {};
 }

@@ -13,6 +13,7 @@ Result<void> addChecks(Suite &suite);
 Result<void> addKernels(Suite &suite);
 Result<void> addTransposes(Suite &suite);
 Result<void> addClang(Suite &suite);
+Result<void> addLoops(Suite &suite);
 Result<void> addThreads(Suite &suite);
 Result<void> addCompileTime(Suite &suite);
 Result<void> addCalls(Suite &suite);

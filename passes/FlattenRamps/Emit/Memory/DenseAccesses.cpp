@@ -100,23 +100,24 @@ void emitWrite(FlattenContext &context, AccessOpInterface access,
 }
 
 void emitAtomic(FlattenContext &context, AccumulateOp op, RowAddress address,
-                Value value, PieceMask mask) {
+                ValueRange values, PieceMask mask) {
   Value view = context.addresses.rows.viewOf(op.getMemref());
   Value index = context.addresses.rows.indexOf(context, address);
   Operation *write = guarded(
       context.emit, mask.uniform, {},
       [&](OpBuilder &b, Location loc) -> Operation * {
-        if (op.getKind() != CombiningKind::MUL)
-          return memref::AtomicRMWOp::create(
-              b, loc, atomicKindOf(op.getKind(), value.getType()), value, view,
-              index);
         // No target multiplies atomically.
+        if (op.getKind() != CombiningKind::MUL && values.size() == 1)
+          return memref::AtomicRMWOp::create(
+              b, loc, atomicKindOf(op.getKind(), values[0].getType()),
+              values[0], view, index);
         auto loop = memref::GenericAtomicRMWOp::create(b, loc, view, index);
         auto body = OpBuilder::atBlockEnd(loop.getBody());
-        memref::AtomicYieldOp::create(
-            body, loc,
-            createCombiner(body, loc, op.getKind(), loop.getCurrentValue(),
-                           value, withoutValuePromises(op.getFastmath())));
+        Value total = loop.getCurrentValue();
+        for (Value value : values)
+          total = createCombiner(body, loc, op.getKind(), total, value,
+                                 withoutValuePromises(op.getFastmath()));
+        memref::AtomicYieldOp::create(body, loc, total);
         return loop;
       });
   context.order.noteWrite(write, op, memoryOf(context, op, address, 1));

@@ -19,9 +19,9 @@ mlir::Value emitGather(FlattenContext &context, LoadOp load,
 void emitWrite(FlattenContext &context, AccessOpInterface access,
                RowAddress start, mlir::Value piece, PieceMask mask);
 
-/// Combines the scalar `value` into one element, atomically.
+/// Combines the scalars `values` into one element, in order and as one atomic.
 void emitAtomic(FlattenContext &context, AccumulateOp op, RowAddress address,
-                mlir::Value value, PieceMask mask);
+                mlir::ValueRange values, PieceMask mask);
 
 } // namespace multiramp::flatten
 

@@ -2,6 +2,9 @@
 
 #include "passes/FlattenRamps/Emit/FlattenContext.h"
 #include "passes/FlattenRamps/Emit/Memory/DenseAccesses.h"
+#include "passes/FlattenRamps/Emit/Memory/Tables.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include <bit>
 
@@ -45,6 +48,7 @@ private:
   int64_t chooseCellSize();
   std::optional<LoadWindow> singleWindow(const Part &part);
   bool readTriple(const Part &part);
+  bool readPixels();
   Value read(const Part &part, LoadWindow window, PieceMask mask);
   Value readActive(const Part &part, LoadWindow window,
                    ArrayRef<LoadedElement> elements);
@@ -151,6 +155,44 @@ bool LoadRequest::readTriple(const Part &part) {
     return true;
   }
   return false;
+}
+
+/// Serves a request for scattered groups of three bytes. Each is joined into a
+/// word as a scalar, and so takes one insertion into a vector and not three.
+bool LoadRequest::readPixels() {
+  auto isPixel = [](const Part &part) { return part.segment->length() == 3; };
+  if (!load.getType().getElementType().isInteger(8) || load.getMask() ||
+      context.machine.isGPU || parts.size() == 1 ||
+      !llvm::all_of(parts, isPixel))
+    return false;
+  PieceEmitter &emit = context.emit;
+  Type word = emit.builder().getI32Type();
+  auto halves = VectorType::get(1, emit.builder().getI16Type());
+  size_t width = blockLanes(context.machine, word);
+  for (ArrayRef<Part> some : chunksOf<Part>(parts, width)) {
+    LaneRefs words;
+    for (const Part &part : some) {
+      int64_t first = part.segment->first();
+      Value pair =
+          emit.create<vector::BitCastOp>(halves, read(part, {first, 2}, {}));
+      Value low = emit.cast<arith::ExtUIOp>(word, emit.extract(pair, 0));
+      Value high =
+          emit.cast<arith::ExtUIOp>(word, read(part, {first + 2, 1}, {}));
+      words.push_back(
+          {emit.binary<arith::OrIOp>(
+               low, emit.binary<arith::ShLIOp>(high, emit.integers(word, 16))),
+           0});
+    }
+    words.resize(std::max<size_t>(width, 2), words.back());
+    Value bytes = emit.create<vector::BitCastOp>(
+        cast<VectorType>(pieceType(load.getType(), 4 * words.size())),
+        context.assemble(words));
+    for (auto [position, part] : llvm::enumerate(some))
+      for (LoadedElement element : part.elements)
+        located[element.lane] = {bytes, LaneId(4 * position + element.offset -
+                                               part.segment->first())};
+  }
+  return true;
 }
 
 /// Whether the rows of the load pass over each element several times, as in a
@@ -263,7 +305,7 @@ void LoadRequest::readCell(const Part &part, LoadWindow cell) {
 
 LaneRefs LoadRequest::locate() {
   int64_t cellSize = 0;
-  for (const Part &part : parts) {
+  for (const Part &part : readPixels() ? ArrayRef<Part>() : parts) {
     if (std::optional<LoadWindow> window = singleWindow(part)) {
       readWindow(part, *window);
       continue;
@@ -291,12 +333,12 @@ LaneRefs LoadRequest::locate() {
 
 /// Whether the addresses depend on data, and no two lanes are known to be
 /// adjacent.
-static bool needsGather(FlattenContext &context, LoadOp load,
+static bool isScattered(FlattenContext &context, LoadOp load,
                         ArrayRef<LaneId> lanes) {
   const AddressMap &map = context.addresses.of(load);
   llvm::SmallDenseSet<int, 16> rows;
   return map.dependsOnData && lanes.size() > 1 &&
-         (context.machine.hasFastGathers || load.getMask()) &&
+
          llvm::all_of(lanes, [&](LaneId lane) {
            RowAddress address = map.lanes[lane];
            return rows.insert(address.row).second &&
@@ -306,7 +348,13 @@ static bool needsGather(FlattenContext &context, LoadOp load,
 
 LaneRefs locateLoaded(FlattenContext &context, LoadOp load,
                       ArrayRef<LaneId> lanes) {
-  if (!needsGather(context, load, lanes))
+  bool mayGather = context.machine.hasFastGathers || load.getMask();
+  if ((!mayGather && context.machine.tableBytes == 0) ||
+      !isScattered(context, load, lanes))
+    return LoadRequest(context, load, lanes).locate();
+  if (Value piece = emitTableLookup(context, load, lanes))
+    return refsTo(piece);
+  if (!mayGather)
     return LoadRequest(context, load, lanes).locate();
   LaneRefs located;
   size_t width =

@@ -190,6 +190,26 @@ static void updateTogether(AccumulateOp op, Reducer reducer,
   }
 }
 
+/// A CPU adds floats atomically by a compare-and-swap, which costs far more
+/// than an addition. So one of them does all the terms of an element, in order.
+static void updateInOneSwap(AccumulateOp op, const Reducer &reducer,
+                            const WriteSpan &span) {
+  FlattenContext &context = reducer.context;
+  PieceEmitter &emit = context.emit;
+  SmallVector<Value> terms;
+  for (LaneId lane : span.writers.front()) {
+    Value term = context.get(op.getValue(), lane);
+    PieceMask mask = maskOf(context, op.getMask(), lane);
+    if (!mask.isFull() && span.writers.front().size() > 1)
+      term =
+          emit.select(mask.uniform, term,
+                      emit.constant(identityOf(op.getKind(), term.getType())));
+    terms.push_back(term);
+  }
+  emitAtomic(context, op, span.start, terms,
+             anyMaskOf(context, op.getMask(), reducer.layersOf(sumOf(span))));
+}
+
 void emitAccumulate(FlattenContext &context, AccumulateOp op) {
   const AddressMap &map = context.addresses.of(op);
   Reducer reducer{context,       op.getKind(), op.getFastmath(),
@@ -199,7 +219,7 @@ void emitAccumulate(FlattenContext &context, AccumulateOp op) {
   rules.keepsRowOrder &= !reducer.isReorderable();
   if (op.getAtomic()) {
     rules.width = 1;
-    rules.mergesRepeats = reducer.isReorderable();
+    rules.mergesRepeats = reducer.isReorderable() || !context.machine.isGPU;
   }
   std::vector<WriteSpan> spans = cutIntoSpans(map.lanes, rules);
   // The next iteration of a sheared access starts by loading the last span of
@@ -207,7 +227,10 @@ void emitAccumulate(FlattenContext &context, AccumulateOp op) {
   if (!map.layerKeys.empty() && reducer.isReorderable())
     std::rotate(spans.begin(), spans.end() - 1, spans.end());
   for (ArrayRef<WriteSpan> batch : batchesOf(spans, batchWidth)) {
-    if (op.getAtomic() || (batch.size() > 1 && reducer.isReorderable()))
+    if (op.getAtomic() && !reducer.isReorderable())
+      for (const WriteSpan &span : batch)
+        updateInOneSwap(op, reducer, span);
+    else if (op.getAtomic() || (batch.size() > 1 && reducer.isReorderable()))
       updateTogether(op, reducer, batch);
     else
       for (const WriteSpan &span : batch)
