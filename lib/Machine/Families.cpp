@@ -74,14 +74,18 @@ int64_t vectorBitsOf(const multiramp::Target &target) {
   return target.hasFeature("avx2") ? 256 : 128;
 }
 
-/// The C library reports 0 where the system does not say.
+/// The C library reports 0 where the system does not say. On AMD processors it
+/// may report all L3 caches of the chip together, although a core uses only
+/// one.
 void detectCaches(Machine &machine) {
+  int64_t typicalL3 = machine.l3Bytes;
   for (auto [bytes, query] :
        {std::pair(&machine.l1Bytes, _SC_LEVEL1_DCACHE_SIZE),
         std::pair(&machine.l2Bytes, _SC_LEVEL2_CACHE_SIZE),
         std::pair(&machine.l3Bytes, _SC_LEVEL3_CACHE_SIZE)})
     if (int64_t reported = sysconf(query); reported > 0)
       *bytes = reported;
+  machine.l3Bytes = std::min(machine.l3Bytes, typicalL3);
 }
 
 Machine describeCPU(const multiramp::Target &target) {
