@@ -7,6 +7,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Kernels.cpp
   Lower/Lifetimes.cpp
   Lower/Lower.cpp
+  Lower/Streams.cpp
   Permute.cpp
   Rewrite/Compression.cpp
   Rewrite/Divisions.cpp
@@ -20,6 +21,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Rewrite/Prefetches.cpp
   Rewrite/RowBases.cpp
   Rewrite/Shifts.cpp
+  Rewrite/Streams.cpp
   SplitBlocks.cpp
   Wrap/Dot.cpp
   Wrap/Exits.cpp

@@ -78,6 +78,7 @@ Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
   optimizeLLVMIR(module, machine);
   simplifyLoopExits(module);
   expandCompressingStores(module, target);
+  streamStores(module, lowered, target.machine);
   expandDivisions(module);
   expandNarrowFloats(module, target);
   legalizeMasks(module, machine);
@@ -91,7 +92,7 @@ Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
   }
   hoistRowBases(module);
   if (target.machine.needsPrefetches)
-    prefetchStrips(module);
+    prefetchStrips(module, target.machine.lineBytes);
   compileGlueQuickly(module, lowered);
   // The runtime sets the default mode around the code of an artifact. Every
   // other form may be called without the runtime.
@@ -124,7 +125,7 @@ FailureOr<GeneratedCode> compile(PreparedProgram &program, const Target &target,
   }
   if (failed(runPipeline(program, target)))
     return failure();
-  FailureOr<LoweredProgram> lowered = lowerToCalls(program);
+  FailureOr<LoweredProgram> lowered = lowerToCalls(program, target);
   if (failed(lowered))
     return failure();
 

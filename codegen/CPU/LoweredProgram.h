@@ -84,6 +84,9 @@ struct LoweredProgram {
   std::vector<DotFunction> dots;
   /// The functions `(table, indices) -> lanes` that stand for `mr.lookup`.
   std::vector<std::string> lookups;
+  /// The functions `(condition, memref)` that mark an array. If the condition
+  /// holds, the caller's stores to it should bypass the caches.
+  std::vector<std::string> streams;
   std::vector<std::string> messages;
 };
 

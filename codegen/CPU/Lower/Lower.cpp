@@ -235,7 +235,8 @@ func::CallOp cpu::createCall(OpBuilder &builder, Location loc, StringRef name,
   return call;
 }
 
-FailureOr<LoweredProgram> cpu::lowerToCalls(PreparedProgram &program) {
+FailureOr<LoweredProgram> cpu::lowerToCalls(PreparedProgram &program,
+                                            const Target &target) {
   ModuleOp module = *program.module;
   module.getContext()
       ->loadDialect<arith::ArithDialect, func::FuncDialect,
@@ -250,6 +251,9 @@ FailureOr<LoweredProgram> cpu::lowerToCalls(PreparedProgram &program) {
       return failure();
     lowered.kernels.push_back(std::move(*function));
   }
+  // The stores and the fence are those of x86.
+  if (entry && target.triple.isX86())
+    markStreams(entry, target.machine, lowered);
   if (entry && (failed(lowerBodies(entry, lowered)) ||
                 failed(lowerEntry(entry, program.entryName, lowered))))
     return failure();

@@ -6,6 +6,7 @@
 
 #include "codegen/CPU/LoweredProgram.h"
 #include "codegen/Common/Program.h"
+#include "lib/Machine/Target.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -14,12 +15,17 @@ namespace multiramp::cpu {
 
 /// Leaves one flat module of upstream ops that `lowerToLLVMIR` takes. The
 /// program must have been through all passes.
-mlir::FailureOr<LoweredProgram> lowerToCalls(PreparedProgram &program);
+mlir::FailureOr<LoweredProgram> lowerToCalls(PreparedProgram &program,
+                                             const Target &target);
 
 // The steps of `lowerToCalls`.
 
 /// Replaces `kernel` by a function that loops over a box of work-items.
 mlir::FailureOr<KernelFunction> lowerKernel(mlir::gpu::GPUFuncOp kernel);
+
+/// Adds the calls to `lowered.streams`, in `entry` and in its launch bodies.
+void markStreams(mlir::func::FuncOp entry, const Machine &machine,
+                 LoweredProgram &lowered);
 
 /// Moves each `memref.alloc` to its first use, and frees it after its last.
 void shortenLifetimes(mlir::FunctionOpInterface function);

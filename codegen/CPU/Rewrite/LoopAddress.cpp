@@ -49,3 +49,11 @@ void LoopAddress::add(Value *value, uint64_t factor) {
     moving.emplace_back(value, factor);
   }
 }
+
+Value *multiramp::cpu::advance(IRBuilder<> &b, Value *pointer,
+                               const LinearTerms &sum) {
+  for (auto [value, factor] : sum)
+    pointer = b.CreatePtrAdd(
+        pointer, factor == 1 ? value : b.CreateMul(value, b.getInt64(factor)));
+  return pointer;
+}

@@ -4,11 +4,16 @@
 #define MULTIRAMP_CODEGEN_CPU_REWRITE_LOOPADDRESS_H
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace multiramp::cpu {
 
 /// Values and their factors, modulo 2^64.
 using LinearTerms = llvm::SmallVector<std::pair<llvm::Value *, uint64_t>, 4>;
+
+/// Emits `pointer + sum`, in bytes.
+llvm::Value *advance(llvm::IRBuilder<> &b, llvm::Value *pointer,
+                     const LinearTerms &sum);
 
 /// `pointer + fixed + moving + constant`, in bytes.
 class LoopAddress {
@@ -17,6 +22,11 @@ public:
               const llvm::DataLayout &layout);
 
   bool isOnRow() const { return !isMoving(pointer) && !moving.empty(); }
+  /// Whether this is always `bytes` after `other`.
+  bool isAt(const LoopAddress &other, uint64_t bytes) const {
+    return pointer == other.pointer && fixed == other.fixed &&
+           moving == other.moving && constant == other.constant + bytes;
+  }
 
   llvm::Use *use;
   llvm::Value *pointer;

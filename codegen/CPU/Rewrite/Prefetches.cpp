@@ -16,7 +16,6 @@ using namespace multiramp::cpu;
 
 namespace {
 
-constexpr int64_t lineBytes = 64;
 constexpr int64_t iterationsAhead = 4;
 /// A shorter constant step is as good as a stream.
 constexpr int64_t minStepBytes = 512;
@@ -36,12 +35,6 @@ struct Strip {
   LoopAddress first;
   Step step;
   int64_t lines = 1;
-
-  bool continuesAt(const LoopAddress &next) const {
-    return next.pointer == first.pointer && next.fixed == first.fixed &&
-           next.moving == first.moving &&
-           next.constant == first.constant + lines * lineBytes;
-  }
 };
 
 /// How far `address` moves in each iteration, if that may be far.
@@ -60,7 +53,8 @@ std::optional<Step> findLongStep(const LoopAddress &address, const Loop &loop) {
 }
 
 /// The empty list if there are too many to prefetch.
-SmallVector<Strip, 1> findStrips(const Loop &loop, const DataLayout &layout) {
+SmallVector<Strip, 1> findStrips(const Loop &loop, const DataLayout &layout,
+                                 int64_t lineBytes) {
   SmallVector<Strip, 1> strips;
   size_t prefetches = 0, operations = 0;
   for (Instruction &instruction : *loop.getHeader()) {
@@ -68,14 +62,15 @@ SmallVector<Strip, 1> findStrips(const Loop &loop, const DataLayout &layout) {
       continue;
     operations += isa<BinaryOperator, CallInst>(instruction);
     if (!isa<LoadInst>(instruction) ||
-        layout.getTypeStoreSize(instruction.getType()) != lineBytes)
+        layout.getTypeStoreSize(instruction.getType()) != uint64_t(lineBytes))
       continue;
     LoopAddress address(instruction.getOperandUse(0), loop, layout);
     std::optional<Step> step = findLongStep(address, loop);
     if (!step)
       continue;
-    auto *strip = find_if(
-        strips, [&](const Strip &each) { return each.continuesAt(address); });
+    auto *strip = find_if(strips, [&](const Strip &each) {
+      return address.isAt(each.first, each.lines * lineBytes);
+    });
     if (strip != strips.end()) {
       ++strip->lines;
       ++prefetches;
@@ -92,7 +87,7 @@ SmallVector<Strip, 1> findStrips(const Loop &loop, const DataLayout &layout) {
 }
 
 /// A prefetch never faults, so it may run past the end of the buffer.
-void prefetch(const Strip &strip, BasicBlock &beforeLoop) {
+void prefetch(const Strip &strip, BasicBlock &beforeLoop, int64_t lineBytes) {
   IRBuilder<> b(beforeLoop.getTerminator());
   Value *distance =
       b.CreateMul(b.getInt64(strip.step.bytes), b.getInt64(iterationsAhead));
@@ -112,7 +107,7 @@ void prefetch(const Strip &strip, BasicBlock &beforeLoop) {
 
 } // namespace
 
-void multiramp::cpu::prefetchStrips(Module &module) {
+void multiramp::cpu::prefetchStrips(Module &module, int64_t lineBytes) {
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;
@@ -120,7 +115,8 @@ void multiramp::cpu::prefetchStrips(Module &module) {
     for (Loop *loop : loops.getLoopsInPreorder())
       if (BasicBlock *before = loop->getLoopPredecessor();
           before && loop->getNumBlocks() == 1)
-        for (const Strip &strip : findStrips(*loop, module.getDataLayout()))
-          prefetch(strip, *before);
+        for (const Strip &strip :
+             findStrips(*loop, module.getDataLayout(), lineBytes))
+          prefetch(strip, *before, lineBytes);
   }
 }

@@ -13,6 +13,8 @@ class TargetMachine;
 
 namespace multiramp::cpu {
 
+struct LoweredProgram;
+
 /// Expands the operations on f16 and bf16 that LLVM cannot compile, or for
 /// which it would call a library that a program may not link.
 void expandNarrowFloats(llvm::Module &module, const Target &target);
@@ -54,7 +56,12 @@ void hoistRowBases(llvm::Module &module);
 
 /// Prefetches the rows that a busy loop will read a few iterations later, if it
 /// steps from row to row.
-void prefetchStrips(llvm::Module &module);
+void prefetchStrips(llvm::Module &module, int64_t lineBytes);
+
+/// Replaces the calls to `lowered.streams` by non-temporal stores to the arrays
+/// that they mark, and by the fences that those need. For x86.
+void streamStores(llvm::Module &module, const LoweredProgram &lowered,
+                  const Machine &machine);
 
 } // namespace multiramp::cpu
 

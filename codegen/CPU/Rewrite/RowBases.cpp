@@ -30,13 +30,6 @@ Use *findAddress(Instruction &instruction) {
   return nullptr;
 }
 
-Value *advance(IRBuilder<> &b, Value *pointer, const LinearTerms &sum) {
-  for (auto [value, factor] : sum)
-    pointer = b.CreatePtrAdd(
-        pointer, factor == 1 ? value : b.CreateMul(value, b.getInt64(factor)));
-  return pointer;
-}
-
 void hoistBases(const Loop &loop, const DataLayout &layout, size_t maxRows) {
   BasicBlock *before = loop.getLoopPredecessor();
   if (!before)

@@ -215,6 +215,17 @@ void cpu::wrapForRuntime(Module &module, const LoweredProgram &lowered,
     defineDot(*module.getFunction(dot.name), dot, target);
   for (const std::string &lookup : lowered.lookups)
     defineLookup(*module.getFunction(lookup), target);
+  // The marks outlast the optimizer, and must not hinder it.
+  for (const std::string &name : lowered.streams) {
+    llvm::Function &mark = *module.getFunction(name);
+    mark.setOnlyAccessesInaccessibleMemory();
+    mark.setDoesNotThrow();
+    mark.setWillReturn();
+    for (Argument &parameter : mark.args())
+      if (parameter.getType()->isPointerTy())
+        parameter.addAttr(Attribute::getWithCaptureInfo(module.getContext(),
+                                                        CaptureInfo::none()));
+  }
   defineSupport(module);
   wrapper.hideAllButExports(target);
 }
