@@ -15,7 +15,7 @@ struct Obligation {
     Condition,
     /// The check's first value is below its second, without sign.
     Subscript,
-    /// The op that gives the check's value does not wrap.
+    /// It holds if no op that gives the check's values wraps.
     Overflow,
   };
   Kind kind = Assertion;

@@ -1,5 +1,6 @@
 // The checks of divisions and of loops.
 
+#include "lib/Analysis/IndexAnalysis.h"
 #include "lib/Analysis/Speculation.h"
 #include "lib/IR/Elements.h"
 #include "passes/InsertChecks/Insert/Checker.h"
@@ -78,8 +79,32 @@ static void checkSums(Checker &b, ArrayRef<Value> bounds) {
   }
 }
 
+/// A loop from `4 * p` to `4 * (p + 1)` is normalized to four iterations. If
+/// its upper bound wraps, the checks inside would take it for empty.
+static void checkWindow(Checker &b, const Counter &counter,
+                        IndexAnalysis &analysis) {
+  Polynomial first = analysis.polynomial(counter.lower);
+  Polynomial end = analysis.polynomial(counter.upper);
+  bool slides = first.mentions([&](const Symbol &variable) {
+    return end.mentions([&](const Symbol &other) { return other == variable; });
+  });
+  if (!slides || !(end - first).isValid())
+    return;
+  Value extent = analysis.materialize(b, b.getLoc(), end - first);
+  Value lower = b.toIndex(counter.lower), upper = b.toIndex(counter.upper);
+  Value rises = b.compare(CmpIPredicate::slt, lower, upper);
+  Value agrees = b.apply<arith::AndIOp>(
+      rises, b.compare(CmpIPredicate::eq, extent,
+                       b.apply<arith::SubIOp>(upper, lower)));
+  Value isEmpty = b.compare(CmpIPredicate::sle, extent, b.index(0));
+  if (Obligation *check = b.require(
+          b.apply<arith::OrIOp>(agrees, isEmpty),
+          "has a bound that overflows: it runs from {} to {}", {lower, upper}))
+    check->kind = Obligation::Overflow;
+}
+
 static void checkLoop(Operation *loop, const Counter &counter,
-                      Obligations &obligations) {
+                      Obligations &obligations, IndexAnalysis &analysis) {
   Checker b(loop, obligations);
   auto serial = dyn_cast<scf::ForOp>(loop);
   Value step = counter.step;
@@ -92,15 +117,18 @@ static void checkLoop(Operation *loop, const Counter &counter,
               b.toIndex(step));
   }
   checkSums(b, {counter.lower, counter.upper});
+  if (!serial || !serial.getUnsignedCmp())
+    checkWindow(b, counter, analysis);
 }
 
 void checks::checkArithmetic(Operation *function, Obligations &obligations) {
   function->walk(copyBody);
+  IndexAnalysis analysis;
   // A check goes in front of the op that the walk is at, so it is not seen.
   function->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (mayTrap(op))
       checkDivision(op, obligations);
     for (const Counter &counter : countersOf(op))
-      checkLoop(op, counter, obligations);
+      checkLoop(op, counter, obligations, analysis);
   });
 }

@@ -162,10 +162,13 @@ private:
 
   Sufficient prove(CheckOp check, Obligation::Kind kind, Reading reading,
                    unsigned level) {
-    if (kind == Obligation::Overflow)
-      return proverFor(Reading::Ideal, level).proveExact(check.getValues()[0]);
-    return proverFor(reading, level)
-        .proveTrue(check.getCondition(), check->getBlock());
+    if (kind != Obligation::Overflow)
+      return proverFor(reading, level)
+          .proveTrue(check.getCondition(), check->getBlock());
+    Sufficient exact = Sufficient::always();
+    for (Value value : check.getValues())
+      exact &= proverFor(Reading::Ideal, level).proveExact(value);
+    return exact;
   }
 
   Sufficient findTest(CheckOp check, Obligation::Kind kind, unsigned level) {

@@ -88,6 +88,16 @@ std::vector<Mistake> listMistakes() {
        3,
        "argument 1 ('y') has size 8",
        true},
+      // The upper bound of a window wraps, and its first address does too.
+      {"%c4 = arith.constant 4 : index %p = arith.addi %s, %c1 : index "
+       "%from = arith.muli %s, %c4 : index %to = arith.muli %p, %c4 : index "
+       "scf.for %j = %from to %to step %c1 {\n"
+       "memref.store %one, %y[%j] : memref<?xi32> }",
+       {Array(1), Array(8), 1},
+       {Array(1), Array(8), INT64_MAX / 4},
+       2,
+       "overflows",
+       true},
       // The clamp uses the size of the wrong array.
       {"%p = arith.subi %i, %c1 : index %q = arith.maxsi %p, %c0 : index "
        "%last = arith.subi %n, %c1 : index %at = arith.minsi %q, %last : "
