@@ -7,7 +7,6 @@
 
 #include "lib/IR/Requests.h"
 #include "lib/IR/Schedule.h"
-#include "lib/IR/Walks.h"
 #include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Dialect.h"
 #include "passes/InsertChecks/Insert/Checker.h"
@@ -44,11 +43,6 @@ static void replacePoison(ub::PoisonOp poison) {
   poison->replaceAllUsesWith(
       arith::ConstantOp::create(b, b.getZeroAttr(poison.getType())));
   poison.erase();
-}
-
-static bool hasScratch(FunctionOpInterface function) {
-  return function.front().getNumArguments() > function.getNumArguments() ||
-         containsOp<memref::AllocOp, memref::AllocaOp>(function);
 }
 
 namespace {
@@ -116,13 +110,11 @@ struct InsertChecks : multiramp::impl::InsertChecksPassBase<InsertChecks> {
   void insert(FunctionOpInterface function, ArrayRef<Counter> ids,
               Obligations &obligations) {
     checkLifetimes(function, obligations);
+    SmallVector<Value> unwritten;
+    if (clears)
+      unwritten = findUnwrittenScratch(function, ids);
     Layouts layouts;
     layouts.shareSizes(function);
-    SmallVector<Value> unwritten;
-    if (clears && hasScratch(function)) {
-      Integers integers(function, ids);
-      unwritten = findUnwrittenScratch(integers, layouts);
-    }
     checkArithmetic(function, obligations);
     checkMemory(function, obligations, layouts);
     clearScratch(unwritten, ids);

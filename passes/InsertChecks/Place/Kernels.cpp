@@ -69,9 +69,22 @@ SmallVector<Counter, 0> checks::gatherIds(gpu::GPUFuncOp kernel) {
   return counters;
 }
 
+gpu::GPUFuncOp checks::findKernel(gpu::LaunchFuncOp launch,
+                                  SymbolTableCollection &symbols) {
+  return symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(launch,
+                                                         launch.getKernel());
+}
+
 Operation *checks::createKernelAsLoop(gpu::LaunchFuncOp launch,
                                       gpu::GPUFuncOp kernel,
                                       IRMapping &copies) {
+  if (!kernel || !kernel.getBody().hasOneBlock())
+    return nullptr;
+  auto arrays = kernel.getArguments().drop_front(kernel.getNumArguments());
+  if (!llvm::all_of(arrays, [](Value array) {
+        return cast<MemRefType>(array.getType()).hasStaticShape();
+      }))
+    return nullptr;
   ImplicitLocOpBuilder b(launch.getLoc(), launch);
   ValueList sizes;
   for (gpu::KernelDim3 three :
@@ -86,13 +99,9 @@ Operation *checks::createKernelAsLoop(gpu::LaunchFuncOp launch,
 
   b.setInsertionPointToStart(loop.getBody());
   copies.map(kernel.getArguments(), launch.getKernelOperands());
-  for (Value array :
-       kernel.getArguments().drop_front(kernel.getNumArguments())) {
-    auto type = cast<MemRefType>(array.getType());
-    if (!type.hasStaticShape())
-      return loop;
-    copies.map(array, memref::AllocaOp::create(b, type));
-  }
+  for (Value array : arrays)
+    copies.map(array,
+               memref::AllocaOp::create(b, cast<MemRefType>(array.getType())));
   for (Operation &op : kernel.front().without_terminator())
     b.clone(op, copies);
   ValueList ids = loop.getInductionVars();

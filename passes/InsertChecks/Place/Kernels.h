@@ -14,9 +14,13 @@ namespace multiramp::checks {
 /// the work-item along x, y and z, and then those of the group.
 llvm::SmallVector<Counter, 0> gatherIds(mlir::gpu::GPUFuncOp kernel);
 
+/// Null if `launch` names no `gpu.func`.
+mlir::gpu::GPUFuncOp findKernel(mlir::gpu::LaunchFuncOp launch,
+                                mlir::SymbolTableCollection &symbols);
+
 /// Puts before `launch` a parallel loop over its groups and their work-items,
 /// whose body is a copy of `kernel`'s. It shows what the launch touches, and
-/// must not run: the caller erases it. `kernel` has been through `gatherIds`.
+/// must not run: the caller erases it. Null if there is no such loop.
 mlir::Operation *createKernelAsLoop(mlir::gpu::LaunchFuncOp launch,
                                     mlir::gpu::GPUFuncOp kernel,
                                     mlir::IRMapping &copies);

@@ -133,13 +133,13 @@ private:
       function->walk([&](gpu::LaunchFuncOp op) { launches.push_back(op); });
     SmallVector<Operation *> loops;
     for (gpu::LaunchFuncOp launch : launches) {
-      auto kernel = launched.symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(
-          launch, launch.getKernel());
+      gpu::GPUFuncOp kernel = findKernel(launch, launched.symbols);
       ++launched.launchesOfKernel[kernel];
-      if (!kernel || !kernel.getBody().hasOneBlock())
-        continue;
       IRMapping copies;
-      loops.push_back(createKernelAsLoop(launch, kernel, copies));
+      Operation *loop = createKernelAsLoop(launch, kernel, copies);
+      if (!loop)
+        continue;
+      loops.push_back(loop);
       kernel.walk([&](CheckOp check) {
         if (Operation *copy = copies.lookupOrNull(check.getOperation())) {
           originals[copy] = check;

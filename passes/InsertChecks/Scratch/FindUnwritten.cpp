@@ -10,6 +10,9 @@
 
 #include "lib/Analysis/Buffers.h"
 #include "lib/Analysis/TouchedElements.h"
+#include "lib/IR/Walks.h"
+#include "passes/InsertChecks/Insert/Layouts.h"
+#include "passes/InsertChecks/Place/Kernels.h"
 #include "passes/InsertChecks/Prove/Prover.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -24,6 +27,8 @@ namespace {
 
 struct Side {
   Polynomial begin, extent;
+  /// Under a guard, only the elements below this are written.
+  std::optional<Polynomial> limit = std::nullopt;
   bool operator==(const Side &) const = default;
 };
 
@@ -41,8 +46,9 @@ using Boxes = SmallVector<WrittenBox, 0>;
 
 class WriteTracker {
 public:
-  WriteTracker(Integers &integers, Layouts &layouts)
-      : integers(integers), layouts(layouts),
+  WriteTracker(Integers &integers, Layouts &layouts,
+               const DenseSet<Operation *> &copiedLaunches)
+      : integers(integers), layouts(layouts), copiedLaunches(copiedLaunches),
         prover(integers, Reading::Ideal, 0) {
     // A size or a subscript that overflows fails its own check.
     prover.ignoreOverflow();
@@ -52,7 +58,8 @@ public:
   Boxes visit(Block &block) {
     Boxes added;
     for (Operation &op : block) {
-      noteReads(&op);
+      if (!copiedLaunches.contains(&op))
+        noteReads(&op);
       for (WrittenBox &box : findWrites(&op)) {
         Boxes &known = written[box.buffer];
         for (const WrittenBox &other : llvm::reverse(recent(known)))
@@ -117,10 +124,14 @@ private:
     WrittenBox whole = wholeOf(box.buffer);
     for (auto [side, needed, all] :
          llvm::zip_equal(box.sides, wanted.sides, whole.sides)) {
-      Polynomial end = side.begin + side.extent;
+      auto reaches = [&, size = all.extent,
+                      wantedEnd =
+                          needed.begin + needed.extent](const Polynomial &end) {
+        return holds(end - size) || holds(end - wantedEnd);
+      };
       if (!(holds(-side.begin) || holds(needed.begin - side.begin)) ||
-          !(holds(end - all.extent) ||
-            holds(end - needed.begin - needed.extent)))
+          !reaches(side.begin + side.extent) ||
+          (side.limit && !reaches(*side.limit)))
         return false;
     }
     return !box.needsBarrier && llvm::all_of(box.premises, holds);
@@ -159,7 +170,7 @@ private:
   static void merge(WrittenBox &box, const WrittenBox &other) {
     auto [ours, theirs] = std::ranges::mismatch(box.sides, other.sides);
     if (ours == box.sides.end() || !other.premises.empty() ||
-        other.needsBarrier ||
+        other.needsBarrier || ours->limit || theirs->limit ||
         !std::equal(ours + 1, box.sides.end(), theirs + 1))
       return;
     if (theirs->begin + theirs->extent == ours->begin)
@@ -175,7 +186,8 @@ private:
     };
     return llvm::any_of(box.premises, has) ||
            llvm::any_of(box.sides, [&](const Side &side) {
-             return has(side.begin) || has(side.extent);
+             return has(side.begin) || has(side.extent) ||
+                    has(side.limit.value_or(0));
            });
   }
 
@@ -209,12 +221,30 @@ private:
     if (!isNonNegative(side->extent, around) && !isNonNegative(count, around))
       box.premises.push_back(side->extent);
     if (*slope * step == side->extent)
-      *side = {rest + *slope * lower, *slope * count};
+      *side = {rest + *slope * lower, *slope * count, side->limit};
     else if (step == 1 && -*slope == side->extent)
-      *side = {rest + *slope * (upper - 1), side->extent * count};
+      *side = {rest + *slope * (upper - 1), side->extent * count, side->limit};
     else
       return false;
     return !mentions(box, isCounter);
+  }
+
+  /// Makes `box` what is written under `guard`, if that only compares
+  /// subscripts with upper bounds.
+  bool limit(WrittenBox &box, Value guard) {
+    auto [kind, op] = Connective::of(integers, guard, true);
+    if (kind == Connective::Both)
+      return limit(box, op->getOperand(0)) && limit(box, op->getOperand(1));
+    auto compare = dyn_cast_or_null<arith::CmpIOp>(op);
+    if (!compare)
+      return false;
+    Comparison less = Comparison::of(compare.getPredicate(), compare.getLhs(),
+                                     compare.getRhs(), true);
+    Side *side = llvm::find(box.sides, Side{read(less.lhs), 1});
+    if (less.gap() != 1 || side == box.sides.end())
+      return false;
+    side->limit = read(less.rhs);
+    return true;
   }
 
   bool isKnownAt(const WrittenBox &box, unsigned level) {
@@ -263,9 +293,11 @@ private:
     unsigned depth = integers.depthOf(op->getBlock());
     Boxes boxes;
     for (WrittenBox box : inside.front()) {
-      if (isa<scf::IfOp>(op) &&
+      if (auto branch = dyn_cast<scf::IfOp>(op);
+          branch &&
           (inside.size() < 2 ||
-           !llvm::is_contained(recent(inside.back()), box)))
+           !llvm::is_contained(recent(inside.back()), box)) &&
+          !limit(box, branch.getCondition()))
         continue;
       if (!op->isAncestor(box.buffer.getParentBlock()->getParentOp()) &&
           llvm::all_of(llvm::reverse(counters),
@@ -280,6 +312,8 @@ private:
 
   Integers &integers;
   Layouts &layouts;
+  /// These come after a loop that shows what they touch.
+  const DenseSet<Operation *> &copiedLaunches;
   Prover prover;
   /// What is written at the op that the visit has reached.
   DenseMap<Value, Boxes> written;
@@ -287,10 +321,36 @@ private:
 
 } // namespace
 
-SmallVector<Value> checks::findUnwrittenScratch(Integers &integers,
-                                                Layouts &layouts) {
-  WriteTracker tracker(integers, layouts);
-  for (Block &block : integers.getFunction().getBlocks())
-    tracker.visit(block);
-  return SmallVector<Value>(tracker.unwritten.getArrayRef());
+SmallVector<Value> checks::findUnwrittenScratch(FunctionOpInterface function,
+                                                ArrayRef<Counter> ids) {
+  if (function.front().getNumArguments() == function.getNumArguments() &&
+      !containsOp<memref::AllocOp, memref::AllocaOp>(function))
+    return {};
+  SymbolTableCollection symbols;
+  DenseSet<Operation *> launches, loops;
+  function.walk([&](gpu::LaunchFuncOp launch) {
+    IRMapping copies;
+    if (Operation *loop =
+            createKernelAsLoop(launch, findKernel(launch, symbols), copies)) {
+      launches.insert(launch);
+      loops.insert(loop);
+    }
+  });
+  Layouts layouts;
+  layouts.shareSizes(function);
+  Integers integers(function, ids);
+  WriteTracker tracker(integers, layouts, launches);
+  tracker.visit(function.front());
+
+  // A kernel clears its own arrays.
+  SmallVector<Value> unwritten(tracker.unwritten.getArrayRef());
+  llvm::erase_if(unwritten, [&](Value buffer) {
+    for (Operation *op = buffer.getDefiningOp(); op; op = op->getParentOp())
+      if (loops.contains(op))
+        return true;
+    return false;
+  });
+  for (Operation *loop : loops)
+    loop->erase();
+  return unwritten;
 }

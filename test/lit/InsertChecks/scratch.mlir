@@ -112,3 +112,42 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+module attributes {gpu.container_module} {
+  gpu.module @kernels {
+    gpu.func @fill(%x: memref<?xf32>, %v: f32, %n: index) kernel {
+      %i = gpu.global_id x
+      %inside = arith.cmpi ult, %i, %n : index
+      scf.if %inside {
+        memref.store %v, %x[%i] : memref<?xf32>
+      }
+      gpu.return
+    }
+  }
+
+  // The second launch has too few groups, and the third too low a guard.
+  // CHECK-LABEL: func @launches(
+  // CHECK: memref.alloc
+  // CHECK: memref.alloc
+  // CHECK: arith.constant 0.0
+  // CHECK: memref.alloc
+  // CHECK: arith.constant 0.0
+  func.func @launches(%x: memref<?xf32>, %v: f32) {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c64 = arith.constant 64 : index
+    %n = memref.dim %x, %c0 : memref<?xf32>
+    %enough = arith.ceildivui %n, %c64 : index
+    %few = arith.divui %n, %c64 : index
+    %a = memref.alloc(%n) : memref<?xf32>
+    %b = memref.alloc(%n) : memref<?xf32>
+    %c = memref.alloc(%n) : memref<?xf32>
+    gpu.launch_func @kernels::@fill blocks in (%enough, %c1, %c1) threads in (%c64, %c1, %c1) args(%a : memref<?xf32>, %v : f32, %n : index)
+    gpu.launch_func @kernels::@fill blocks in (%few, %c1, %c1) threads in (%c64, %c1, %c1) args(%b : memref<?xf32>, %v : f32, %n : index)
+    gpu.launch_func @kernels::@fill blocks in (%enough, %c1, %c1) threads in (%c64, %c1, %c1) args(%c : memref<?xf32>, %v : f32, %few : index)
+    memref.copy %a, %x : memref<?xf32> to memref<?xf32>
+    memref.copy %b, %x : memref<?xf32> to memref<?xf32>
+    memref.copy %c, %x : memref<?xf32> to memref<?xf32>
+    return
+  }
+}
