@@ -1,10 +1,10 @@
 #include "passes/FlattenRamps/Emit/PieceRewriter.h"
 
+#include "lib/IR/Walks.h"
+#include "multiramp/IR/LaunchOps.h"
 #include "passes/FlattenRamps/Emit/FlattenContext.h"
 #include "passes/FlattenRamps/Emit/Memory/Stores.h"
 #include "passes/FlattenRamps/Emit/Reductions.h"
-#include "lib/IR/Walks.h"
-#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -164,8 +164,8 @@ void PieceRewriter::assembleOperands(Operation *op) {
   }
 }
 
-/// A check writes nothing, so a load may be emitted after it. The subscripts of a
-/// gather would otherwise all be live across their check.
+/// A check writes nothing, so a load may be emitted after it. The subscripts of
+/// a gather would otherwise all be live across their check.
 static bool onlyChecks(Operation *op) {
   return !contains(op, [](Operation *nested) {
     return !isa<CheckOp, scf::IfOp>(nested) && !isMemoryEffectFree(nested);
@@ -189,8 +189,8 @@ void PieceRewriter::visit(Operation *op) {
     return oldOps.push_back(op);
   }
   SmallVector<TouchedMemory> footprints;
- if (!onlyChecks(op))
- footprints = memoryTouchedBy(op, /*orRead=*/false);
+  if (!onlyChecks(op))
+    footprints = memoryTouchedBy(op, /*orRead=*/false);
   Operation *emitted = op;
   if (carriesPieces(op)) {
     splitControlFlow(op);
