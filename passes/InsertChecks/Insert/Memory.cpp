@@ -154,7 +154,8 @@ public:
     for (Value view : values)
       if (layouts.mayOverhang(view)) {
         ValueList sizes = layouts.sizesOf(view);
-        checkElements(view, sizes, layouts.placementOf(view).strides, index(0));
+        ValueList strides = layouts.placementOf(view).strides;
+        checkElements(view, sizes, strides, index(0));
       }
   }
 

@@ -169,8 +169,8 @@ Value ClosedForms::isSkipped(const Hoist &hoist, Copier &copier) {
     skipped = b.createOrFold<arith::OrIOp>(other, skipped);
   }
   for (const Counter &counter : llvm::reverse(hoist.counters)) {
-    if (integers.rangeOf(counter.lower).max <
-        integers.rangeOf(counter.upper).min)
+    Interval starts = integers.rangeOf(counter.lower);
+    if (starts.max < integers.rangeOf(counter.upper).min)
       continue;
     Index lower = copier.getIndex(counter.lower);
     Value isEmpty = compare(b, sle, copier.getIndex(counter.upper), lower);
@@ -199,8 +199,9 @@ std::pair<Index, Index> ClosedForms::findEnds(const Member &member,
     reach = reach - reach % step;
     Index distance = rise * reach;
 
-    Interval reaches = integers.rangeOf(counter.upper) +
-                       integers.rangeOf(counter.lower) * Interval::exactly(-1);
+    Interval starts = integers.rangeOf(counter.lower);
+    Interval reaches =
+        integers.rangeOf(counter.upper) + starts * Interval::exactly(-1);
     Interval slopes = slope.range();
     if (!slopes.isBounded())
       slopes = {};

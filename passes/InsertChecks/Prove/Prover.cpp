@@ -134,9 +134,11 @@ Sufficient Prover::eliminate(const Polynomial &goal, const Symbol &variable,
   Sufficient result = Sufficient::never();
   FailureOr<Polynomial> slope = goal.coefficientOf(variable);
   if (succeeded(slope))
-    for (const Fact &bound : boundsOn(variable, scope))
-      if ((result |= useBound(goal, *slope, variable, bound, scope)).isAlways())
+    for (const Fact &bound : boundsOn(variable, scope)) {
+      result |= useBound(goal, *slope, variable, bound, scope);
+      if (result.isAlways())
         return result;
+    }
   result |= splitCases(goal, variable, scope);
   if (failed(slope) || !result.isNever())
     return result;
@@ -217,8 +219,9 @@ Sufficient Prover::splitCases(const Polynomial &goal, const Symbol &variable,
     Value chosen = choices[!isFirst];
     result &=
         prove(replace(goal, variable, integers.read(chosen, reading)), inCase);
-    if (result.isNever() || (result &= proveFits(chosen)).isNever())
+    if (result.isNever())
       break;
+    result &= proveFits(chosen);
   }
   return result;
 }

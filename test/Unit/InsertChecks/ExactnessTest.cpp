@@ -83,7 +83,7 @@ private:
   std::string compare(const std::string &lhs) {
     const char *predicate = oneOf(
         {"slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge", "eq", "ne"});
-    std::string rhs = expression(pick(0, 1) * pick(0, 1));
+    std::string rhs = expression(pick(0, 3) == 0);
     return define(
         llvm::formatv("arith.cmpi {0}, {1}, {2} : index", predicate, lhs, rhs));
   }
