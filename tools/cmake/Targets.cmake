@@ -33,5 +33,8 @@ function(multiramp_executable name)
   # A precompiled header fits only code with its own -fPIC, not -fPIE.
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   target_compile_options(${name} PRIVATE -fPIC)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Executable.map)
+  target_link_options(${name} PRIVATE LINKER:--version-script=${script})
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS ${script})
   multiramp_configure_target(${name} ${ARGN})
 endfunction()
