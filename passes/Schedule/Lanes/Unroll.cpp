@@ -105,6 +105,11 @@ static int64_t chooseInterleaving(RegisterTile &tile, const TileLoop &own) {
   if (own.denseBits == 0 || own.isWhole() || lanes != own.requested)
     return 1;
 
+  // Where the trip count differs between lanes, every access is masked, and may
+  // become a branch for each lane.
+  if (tile.variation.of(ValueRange(own.loop->op.getUpperBound())) != 0)
+    return 1;
+
   bool isLast = tile.axesAround(place).back() == &own, mayWiden = true;
   int64_t widestBits = own.denseBits;
   walkNest(place, [&](Operation *op) {
