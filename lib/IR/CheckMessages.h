@@ -10,7 +10,8 @@ namespace multiramp {
 
 /// On an `mr.check` that runs before the call has written anything.
 inline constexpr llvm::StringLiteral refusalAttrName = "mr.refusal";
-/// On an `mr.check` that was a `cf.assert`, and that `unchecked` may remove.
+/// On an `mr.check` that was a `cf.assert` or is of an affine divisor, and that
+/// `unchecked` may remove.
 inline constexpr llvm::StringLiteral assertionAttrName = "mr.assertion";
 /// On an access that relies on a check. See `isGuarded`.
 inline constexpr llvm::StringLiteral guardedAttrName = "mr.guarded";

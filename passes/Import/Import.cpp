@@ -33,7 +33,7 @@ namespace {
 struct Import : multiramp::impl::ImportPassBase<Import> {
   void runOnOperation() override {
     Operation *root = getOperation();
-    if (failed(normalizeStructure(root)))
+    if (failed(normalizeStructure(root, /*checksDivisors=*/true)))
       return signalPassFailure();
     defineCastsAndShifts(root);
     limitKernelSteps(root);

@@ -58,7 +58,7 @@ struct InsertChecks : multiramp::impl::InsertChecksPassBase<InsertChecks> {
   LogicalResult run(Operation *root) {
     if (checked && unchecked)
       return root->emitError("a program cannot be both checked and unchecked");
-    if (failed(normalizeStructure(root)))
+    if (failed(normalizeStructure(root, /*checksDivisors=*/true)))
       return failure();
     root->walk(replacePoison);
     if (checked)

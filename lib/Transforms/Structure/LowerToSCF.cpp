@@ -1,8 +1,10 @@
 #include "lib/Transforms/Structure/Structure.h"
 
+#include "lib/IR/CheckMessages.h"
 #include "lib/IR/Combiners.h"
 #include "lib/IR/Requests.h"
 #include "lib/IR/Schedule.h"
+#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -19,7 +21,9 @@ namespace {
 /// Replaces one op, whose regions are already lowered.
 class Lowering {
 public:
-  explicit Lowering(Operation *op) : rewriter(op), loc(op->getLoc()) {}
+  Lowering(Operation *op, bool checksDivisors)
+      : rewriter(op), loc(op->getLoc()), name(op->getName()),
+        checksDivisors(checksDivisors) {}
 
   LogicalResult lower(Operation *op);
 
@@ -37,6 +41,7 @@ private:
     return apply<arith::SubIOp>(lhs, apply<arith::MulIOp>(quotient, rhs));
   }
 
+  void requirePositive(Value divisor);
   Value evaluate(AffineExpr expr, ValueRange dims, ValueRange symbols);
   SmallVector<Value> evaluate(AffineMap map, ValueRange operands);
   template <typename Op>
@@ -61,8 +66,21 @@ private:
 
   IRRewriter rewriter;
   Location loc;
+  OperationName name;
+  bool checksDivisors;
 };
 } // namespace
+
+void Lowering::requirePositive(Value divisor) {
+  if (!checksDivisors || getConstantIntValue(divisor).value_or(0) > 0)
+    return;
+  Value holds = arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::sgt,
+                                      divisor, constant(0));
+  std::string message = locateCheck(loc) + "'" + name.getStringRef().str() +
+                        "' divides by {}, which is not positive";
+  CheckOp::create(rewriter, loc, holds, message, divisor)
+      ->setAttr(assertionAttrName, rewriter.getUnitAttr());
+}
 
 Value Lowering::evaluate(AffineExpr expr, ValueRange dims, ValueRange symbols) {
   if (auto number = dyn_cast<AffineConstantExpr>(expr))
@@ -74,6 +92,9 @@ Value Lowering::evaluate(AffineExpr expr, ValueRange dims, ValueRange symbols) {
   auto binary = cast<AffineBinaryOpExpr>(expr);
   Value lhs = evaluate(binary.getLHS(), dims, symbols);
   Value rhs = evaluate(binary.getRHS(), dims, symbols);
+  if (expr.getKind() != AffineExprKind::Add &&
+      expr.getKind() != AffineExprKind::Mul)
+    requirePositive(rhs);
   switch (expr.getKind()) {
   case AffineExprKind::Add:
     return apply<arith::AddIOp>(lhs, rhs);
@@ -224,6 +245,7 @@ void Lowering::lowerDelinearize(affine::AffineDelinearizeIndexOp op) {
   SmallVector<Value> indices{op.getLinearIndex()};
   for (OpFoldResult size : llvm::reverse(sizes)) {
     Value divisor = getValueOrCreateConstantIndexOp(rewriter, loc, size);
+    requirePositive(divisor);
     Value rest = indices.front();
     indices.front() = modulo(rest, divisor);
     indices.insert(indices.begin(), apply<arith::FloorDivSIOp>(rest, divisor));
@@ -295,10 +317,10 @@ LogicalResult Lowering::lower(Operation *op) {
   return result;
 }
 
-LogicalResult multiramp::lowerToSCF(Operation *root) {
+LogicalResult multiramp::lowerToSCF(Operation *root, bool checksDivisors) {
   WalkResult result = root->walk([&](Operation *op) {
     return op == root ? WalkResult::advance()
-                      : WalkResult(Lowering(op).lower(op));
+                      : WalkResult(Lowering(op, checksDivisors).lower(op));
   });
   return failure(result.wasInterrupted());
 }

@@ -15,7 +15,10 @@ mlir::LogicalResult inlineCalls(mlir::Operation *root);
 
 /// Rewrites `affine` ops, `scf.forall` and `scf.execute_region` as `scf.for`,
 /// `scf.parallel`, `scf.if`, `memref` and `arith`.
-mlir::LogicalResult lowerToSCF(mlir::Operation *root);
+/// An affine divisor must be positive, which `arith` does not ask. With
+/// `checksDivisors`, an `mr.check` says so.
+mlir::LogicalResult lowerToSCF(mlir::Operation *root,
+                               bool checksDivisors = false);
 
 /// Gives 64 bits to each narrower loop counter that its last step may wrap.
 /// Targets compare after they step, so such a loop would not end.
@@ -26,8 +29,10 @@ void widenCounters(mlir::Operation *root);
 /// `memref.distinct_objects` goes.
 void lowerViews(mlir::Operation *root);
 
-inline mlir::LogicalResult normalizeStructure(mlir::Operation *root) {
-  if (mlir::failed(inlineCalls(root)) || mlir::failed(lowerToSCF(root)))
+inline mlir::LogicalResult normalizeStructure(mlir::Operation *root,
+                                              bool checksDivisors = false) {
+  if (mlir::failed(inlineCalls(root)) ||
+      mlir::failed(lowerToSCF(root, checksDivisors)))
     return mlir::failure();
   widenCounters(root);
   lowerViews(root);

@@ -43,7 +43,9 @@ const Case cases[] = {
          storeI,
      -3, -1, "divides the least integer by -1"},
     {"%r = affine.apply affine_map<()[s] -> (7 floordiv s)>()[%k]" + storeI, 2,
-     0, "divides by zero"},
+     0, "divides by 0, which is not positive"},
+    {"%r = affine.apply affine_map<()[s] -> (0 floordiv s)>()[%k]" + storeI, 2,
+     -1, "divides by -1, which is not positive"},
     {"%d = vector.load %x[%i] : $X, $V\n%q = arith.divsi %d, %d : $V\n"
      "vector.store %q, %x[%c0] : $X, $V",
      1, 0, "'arith.divsi' divides by zero"},
