@@ -1,5 +1,7 @@
 #include "passes/FlattenRamps/Analyze/Addresses.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 
 namespace multiramp::flatten {
@@ -75,6 +77,23 @@ bool AddressSum::addRamp(const MultiRamp &ramp, ArrayRef<int64_t> table,
   return true;
 }
 
+/// If `subscript` is the cast of `x + c` for a constant `c` above 0, and `x` is
+/// cast before it, gives that cast and `c`. The narrow sum could wrap only to a
+/// negative number, which no subscript is.
+static std::pair<Value, int64_t> findNeighbour(Value subscript) {
+  auto cast = subscript.getDefiningOp<arith::IndexCastOp>();
+  auto sum = cast ? cast.getIn().getDefiningOp<arith::AddIOp>() : nullptr;
+  APInt distance;
+  if (!sum || !matchPattern(sum.getRhs(), m_ConstantInt(&distance)) ||
+      !distance.isStrictlyPositive() || distance.getBitWidth() > 64)
+    return {};
+  for (Operation *user : sum.getLhs().getUsers())
+    if (isa<arith::IndexCastOp>(user) && user->getBlock() == cast->getBlock() &&
+        user->isBeforeInBlock(cast))
+      return {user->getResult(0), distance.getSExtValue()};
+  return {};
+}
+
 /// A sum is taken apart, so that `data + ramp` is still dense along the ramp.
 void AddressSum::addValue(Value value, ArrayRef<LaneId> lanes,
                           const Polynomial &scale, int depth) {
@@ -92,6 +111,14 @@ void AddressSum::addValue(Value value, ArrayRef<LaneId> lanes,
     for (Value operand : sum->getOperands())
       addValue(operand, inSum, scale, depth + 1);
     return;
+  }
+  // Neighbours then share a row, whose address is computed once.
+  if (auto [neighbour, distance] = findNeighbour(refs.front().value);
+      neighbour && depth == 0) {
+    if (LaneList inCast = lanesOfOneValue(refs); !inCast.empty()) {
+      addMultiples(scale, [step = distance](size_t) { return step; });
+      return addValue(neighbour, inCast, scale, depth + 1);
+    }
   }
   dataTerms.push_back(llvm::map_to_vector<16>(
       refs, [&](LaneRef ref) { return rows.termFor(scale, ref); }));
