@@ -108,9 +108,9 @@ LogicalResult Probe::copyBranch(scf::IfOp branch) {
   }
   if (!runsThen || failed(take(true)) || failed(take(false)))
     return failure();
-  for (auto [result, ifTrue, ifFalse] :
-       llvm::zip_equal(branch.getResults(), yieldsOf(branch.getThenRegion()),
-                       yieldsOf(branch.getElseRegion())))
+  ValueList chosen(yieldsOf(branch.getThenRegion()));
+  for (auto [result, ifTrue, ifFalse] : llvm::zip_equal(
+           branch.getResults(), chosen, yieldsOf(branch.getElseRegion())))
     copies.map(result,
                b.createOrFold<arith::SelectOp>(condition, ifTrue, ifFalse));
   return success();

@@ -223,12 +223,12 @@ bool InteriorFinder::visitWrapAround(Operation *op) {
         *constant < 4 * plan.loops[loop].lanes)
       return false;
     quotient = llvm::divideFloorSigned(*midway, *constant);
-  } else if (isa<arith::AndIOp>(op)) {
-    return false;
-  } else if (!midway && valueMidway(side->value - period)) {
-    quotient = 1;
-  } else if (!(valueOf(loop.getUpperBound()) - period).asConstant()) {
-    return false;
+  } else {
+    quotient = !midway && valueMidway(side->value - period) ? 1 : 0;
+    bool isAboutTrips =
+        (valueOf(loop.getUpperBound()) - period).asConstant().has_value();
+    if (isa<arith::AndIOp>(op) || (quotient == 0 && !isAboutTrips))
+      return false;
   }
   std::optional<Side> rest = sideOf(side->value - period * quotient);
   if (!rest || quotient < 0 || quotient > 1)

@@ -216,8 +216,9 @@ Values NestGenerator::periodicLoop() {
       writer, {buffers.any(type, Contents::Any, {length}), {wrapped}});
   Index number =
       position + maybeSymbol(random.oneOf({0, -5, INT32_MAX - 9}), 70);
-  keep({neighbour, writer.convert(indexValue(number), ElementType::F32,
-                                  random.percent(70))});
+  Value whole = indexValue(number);
+  keep(
+      {neighbour, writer.convert(whole, ElementType::F32, random.percent(70))});
   writer.line("} {mr.vectorize = ", bounds.lanes, "}");
   return {};
 }
