@@ -31,6 +31,11 @@ static void nest(Decoder &d, ValueRange variables, ArrayRef<LoopBounds> ranges,
 
 void loopNest(Decoder &d, ValueRange inductionVariables,
               ArrayRef<LoopBounds> ranges, function_ref<void()> body) {
+  // A later dimension's step counts even if an earlier dimension is empty.
+  for (const LoopBounds &range :
+       llvm::drop_begin(ranges, ranges.empty() ? 0 : 1))
+    d.require(d.compare(Greater, range.step, d.constant(0)),
+              "has a step of {}, which is below 1", {range.step});
   if (!d.linker.options.observer)
     return nest(d, inductionVariables, ranges, body);
   d.emit({.handler = handlers::noteLoopEntry});

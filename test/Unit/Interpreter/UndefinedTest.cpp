@@ -62,6 +62,14 @@ TEST(Undefined, IndexOverflowWrapsAndIsThenInOrOutOfBounds) {
   EXPECT_EQ(errorOf(kOverflow + "scf.for %i = %c0 to %x step %c1 {}"), "");
 }
 
+TEST(Undefined, EachStepOfAnEmptyParallelLoop) {
+  EXPECT_THAT(
+      errorOf(
+          kOverflow +
+          "scf.parallel (%i, %j) = (%c0, %c0) to (%c0, %c1) step (%c1, %x) {}"),
+      HasSubstr("has a step of 0"));
+}
+
 TEST(Undefined, SizesAndSpansDoNotWrap) {
   EXPECT_THAT(
       errorOf(kOverflow + "%m = memref.alloc(%big, %c4) : memref<?x?xi8>"),

@@ -60,8 +60,8 @@ ProgramGenerator::Stage *ProgramGenerator::reduce(const Lengths &space,
   auto step = [&](const Term &total, const Point &at) -> Term {
     Term term = tap(operands[0], space, at);
     for (const Operand &factor : llvm::drop_begin(operands)) {
-      term = apply(random.percent(85) ? "mul" : "sub", term,
-                   tap(factor, space, at));
+      Term next = tap(factor, space, at);
+      term = apply(random.percent(85) ? "mul" : "sub", term, next);
       if (random.percent(10))
         term = apply("mul", term, term);
     }
