@@ -6,6 +6,7 @@ add_subdirectory(InsertChecks)
 add_subdirectory(Normalize)
 add_subdirectory(PlanLaunches)
 add_subdirectory(Plugin)
+add_subdirectory(ProveParallel)
 add_subdirectory(Schedule)
 add_subdirectory(Simplify)
 add_subdirectory(TransformLoops)
@@ -19,6 +20,7 @@ multiramp_library(MultiRampPasses MLIR Pipeline.cpp LINK
   MultiRampInsertChecks
   MultiRampNormalize
   MultiRampPlanLaunches
+  MultiRampProveParallel
   MultiRampSchedule
   MultiRampSimplify
   MultiRampTransformLoops

@@ -9,6 +9,7 @@
 #include "multiramp/Passes/InsertChecks.h"
 #include "multiramp/Passes/Normalize.h"
 #include "multiramp/Passes/PlanLaunches.h"
+#include "multiramp/Passes/ProveParallel.h"
 #include "multiramp/Passes/RequestLanes.h"
 #include "multiramp/Passes/Schedule.h"
 #include "multiramp/Passes/Simplify.h"
@@ -36,6 +37,31 @@ struct CallbackPass : PassWrapper<CallbackPass, OperationPass<ModuleOp>> {
   std::function<LogicalResult(ModuleOp)> callback;
 };
 } // namespace
+
+static void addScheduler(OpPassManager &passes, const Machine &machine,
+                         const PipelineOptions &options) {
+  bool asWritten = options.asWritten || options.checked;
+  auto addStep = [&](SchedulePassOptions step) {
+    step.target = options.target;
+    passes.addPass(createSchedulePass(machine, step));
+    passes.addPass(createTransformLoopsPass());
+  };
+  if (!asWritten)
+    addStep({.step = "overlap"});
+  if (!options.unchecked)
+    passes.addPass(createProveParallelPass());
+  if (!asWritten)
+    for (const char *step :
+         {"distribution", "order", "fills", "inlining", "merging", "tiles"})
+      addStep({.step = step});
+  if (!options.unchecked)
+    addStep({.step = "copies"});
+  if (!asWritten)
+    addStep({.step = "blocks"});
+  addStep({.asWritten = asWritten,
+           .requestLanes = options.requestLanes && !options.checked,
+           .explain = !asWritten});
+}
 
 Result<void> multiramp::buildPipeline(OpPassManager &passes,
                                       const PipelineOptions &options) {
@@ -70,10 +96,7 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
   passes.addPass(createSimplifyPass());
   if (hasTarget) {
     passes.addPass(createNormalizePass({.expandCopies = machine.isGPU}));
-    passes.addPass(createSchedulePass(
-        {.target = target,
-         .requestLanes = options.requestLanes && !options.checked}));
-    passes.addPass(createTransformLoopsPass());
+    addScheduler(passes, machine, options);
     passes.addPass(
         createPlanLaunchesPass({.scheduled = true, .target = target}));
   } else if (options.requestLanes) {
@@ -162,6 +185,7 @@ void multiramp::registerPasses() {
   registerPass([] { return createInsertChecksPass(); });
   registerPass([] { return createSimplifyPass(); });
   registerPass([] { return createNormalizePass(); });
+  registerPass([] { return createProveParallelPass(); });
   registerPass([] { return createSchedulePass(); });
   registerPass([] { return createTransformLoopsPass(); });
   registerPass([] { return createPlanLaunchesPass(); });

@@ -110,6 +110,56 @@ void AccessPair::addLoopBounds(Operation *op,
   }
 }
 
+/// Adds what follows from `condition` being `outcome`. A condition may wrap, so
+/// it says something only where `exact` shows that it does not.
+static void addFacts(IndexAnalysis &analysis, IndexAnalysis &exact,
+                     Value condition, bool outcome,
+                     function_ref<void(Polynomial, bool isZero)> add,
+                     unsigned depth = 0) {
+  using enum arith::CmpIPredicate;
+  constexpr unsigned maxDepth = 4;
+  Operation *op = condition.getDefiningOp();
+  if (depth < maxDepth && (outcome ? isa_and_present<arith::AndIOp>(op)
+                                   : isa_and_present<arith::OrIOp>(op)))
+    for (Value operand : op->getOperands())
+      addFacts(analysis, exact, operand, outcome, add, depth + 1);
+  auto compare = dyn_cast_if_present<arith::CmpIOp>(op);
+  if (!compare || !compare.getLhs().getType().isIntOrIndex())
+    return;
+  // Behind an opaque value, such as a quotient, a wrap would not show.
+  for (Value value :
+       arithmeticBehind({compare.getLhs(), compare.getRhs()},
+                        op->getParentOfType<FunctionOpInterface>()))
+    if (exact.mayWrap(value))
+      return;
+  arith::CmpIPredicate predicate =
+      outcome ? compare.getPredicate()
+              : arith::invertPredicate(compare.getPredicate());
+  Polynomial lhs = analysis.polynomial(compare.getLhs());
+  Polynomial gap = analysis.polynomial(compare.getRhs()) - lhs;
+  if (predicate == eq)
+    add(gap, true);
+  else if (predicate == sle || predicate == slt)
+    add(gap - (predicate == slt), false);
+  else if (predicate == sge || predicate == sgt)
+    add(-gap - (predicate == sgt), false);
+}
+
+void AccessPair::addGuards(Operation *op,
+                           function_ref<Polynomial(Polynomial)> rename,
+                           SmallVectorImpl<Polynomial> &zeros,
+                           SmallVectorImpl<Polynomial> &nonNegatives) {
+  IndexAnalysis exact(IndexAnalysis::Overflow::Wraps);
+  for (; op != anchor; op = op->getParentOp())
+    if (auto branch = dyn_cast<scf::IfOp>(op->getParentOp());
+        branch && branch != anchor)
+      addFacts(analysis, exact, branch.getCondition(),
+               op->getBlock() == branch.thenBlock(),
+               [&](const Polynomial &fact, bool isZero) {
+                 (isZero ? zeros : nonNegatives).push_back(rename(fact));
+               });
+}
+
 /// Whether this can be zero modulo 2^64 only by being zero.
 static bool staysSmall(const Polynomial &value) {
   constexpr int64_t small = 1 << 24;
@@ -130,11 +180,13 @@ bool AccessPair::mayMeet(const Distances &distances) {
     llvm::erase_if(zeros, std::not_fn(staysSmall));
   if (llvm::any_of(zeros, cannotBeZero))
     return false;
+  auto rename = [&](const Polynomial &value) {
+    return inSecond(value, distances);
+  };
   addLoopBounds(first.op, std::identity(), nonNegatives);
-  addLoopBounds(
-      second.op,
-      [&](const Polynomial &value) { return inSecond(value, distances); },
-      nonNegatives);
+  addLoopBounds(second.op, rename, nonNegatives);
+  addGuards(first.op, std::identity(), zeros, nonNegatives);
+  addGuards(second.op, rename, zeros, nonNegatives);
   return mayHaveSolution(zeros, nonNegatives);
 }
 

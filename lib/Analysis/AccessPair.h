@@ -52,6 +52,10 @@ private:
                      llvm::function_ref<Polynomial(Polynomial)> rename,
                      llvm::SmallVectorImpl<Polynomial> &nonNegatives);
 
+  void addGuards(mlir::Operation *op,
+                 llvm::function_ref<Polynomial(Polynomial)> rename,
+                 llvm::SmallVectorImpl<Polynomial> &zeros,
+                 llvm::SmallVectorImpl<Polynomial> &nonNegatives);
   mlir::Value sourceOf(const Symbol &variable) const;
   mlir::scf::ForOp loopCountedBy(const Symbol &variable) const;
   bool hasExactBounds(mlir::scf::ForOp counted);

@@ -94,10 +94,16 @@ bool multiramp::canCombineInLaunch(const Band &band, bool isWhole) {
                       });
 }
 
-/// Every device has these atomics, and they are exact in any order.
-static bool canBeAtomic(NestUpdate found) {
+bool multiramp::isExactAsAtomic(NestUpdate found) {
   return found.update.load.getType().isInteger(32) &&
          found.reduction->kind != CombiningKind::MUL;
+}
+
+/// A float atomic rounds differently from run to run, so only a loop that asks
+/// to be parallel gets one.
+static bool canBeAtomic(NestUpdate found, const Band &band) {
+  return isExactAsAtomic(found) ||
+         (isParallel(band.front()) && found.update.load.getType().isF32());
 }
 
 static SmallVector<SharedAccumulation, 0>
@@ -120,7 +126,7 @@ findSharedAccumulations(Nest &nest, const Band &band) {
     Value buffer = underlyingBuffer(found.update.address.buffer);
     bool isReduction = !seen.contains(buffer);
     if (found.commutes() && isFixed(buffer) &&
-        (isReduction || canBeAtomic(found)))
+        (isReduction || canBeAtomic(found, band)))
       shared.push_back({found, isReduction});
   }
   return shared;
@@ -152,7 +158,7 @@ Independence multiramp::findIndependence(Nest &nest, const Band &band,
   for (auto [k, loop] : llvm::enumerate(band)) {
     RuntimeTest needed;
     found.loops[k] =
-        (place == k && isParallel(loop)) ||
+        (place == k && isIndependent(loop)) ||
         (isAnalyzable && !dependences.findCarried(loop, band[place],
                                                   mayTest ? &needed : nullptr));
     if (!found.loops[k])

@@ -35,6 +35,10 @@ struct SharedAccumulation {
   bool isReduction;
 };
 
+/// Whether every device has an atomic for the accumulation `found` that gives
+/// one result in any order.
+bool isExactAsAtomic(NestUpdate found);
+
 struct Independence {
   /// For each loop of the band, whether it carries no dependence wherever it is
   /// moved to. Any order of the band is legal that keeps that of the others.

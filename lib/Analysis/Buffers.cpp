@@ -34,7 +34,7 @@ enum class Origin {
 
 static Origin originOf(Value buffer) {
   if (Operation *op = buffer.getDefiningOp()) {
-    if (isa<memref::AllocOp, memref::AllocaOp>(op))
+    if (isa<memref::AllocOp, memref::AllocaOp, memref::DistinctObjectsOp>(op))
       return Origin::Exclusive;
     return isa<memref::GetGlobalOp>(op) ? Origin::Shared : Origin::Unknown;
   }

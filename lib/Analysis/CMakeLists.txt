@@ -3,14 +3,18 @@ multiramp_library(MultiRampAnalysis MLIR
   AccumulationPlan.cpp
   Allocations.cpp
   Band.cpp
+  Blocking.cpp
   Buffers.cpp
   Dependence.cpp
+  Describe.cpp
   IndexAnalysis.cpp
   IndexVariables.cpp
   IntegerSystem.cpp
   MemRefExtent.cpp
   MemoryAccess.cpp
   Nest.cpp
+  Privatization.cpp
+  Producer.cpp
   Recurrence.cpp
   Reduction.cpp
   RuntimeTest.cpp
@@ -18,7 +22,10 @@ multiramp_library(MultiRampAnalysis MLIR
   Search.cpp
   Selection.cpp
   Speculation.cpp
+  Stage.cpp
+  Stencil.cpp
   Stride.cpp
+  TileGroup.cpp
   TouchedElements.cpp
   Update.cpp
   Variation.cpp

@@ -1,6 +1,9 @@
 #include "lib/Analysis/Dependence.h"
 
 #include "lib/Analysis/Buffers.h"
+#include "lib/IR/Elements.h"
+#include "lib/IR/Loops.h"
+#include "lib/IR/Walks.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -58,7 +61,85 @@ static bool mayInteract(const MemoryAccess &lhs, const MemoryAccess &rhs) {
   return (lhs.writes || rhs.writes) && !commute && mayOverlap(left, right);
 }
 
+/// Whether `value` differs between iterations of `loop` through a load.
+bool DependenceAnalysis::dependsOnLoad(Value value, Operation *loop) {
+  if (auto known = loadedness.find({value, loop}); known != loadedness.end())
+    return known->second;
+  SetVector<Value> behind;
+  behind.insert(value);
+  bool isLoaded = false;
+  for (size_t next = 0; next < behind.size() && !isLoaded; ++next) {
+    Value each = behind[next];
+    if (isInvariantIn(each, loop) || findLoopCountedBy(each) == loop)
+      continue;
+    if (scf::ForOp counted = findLoopCountedBy(each)) {
+      behind.insert(counted.getUpperBound());
+      continue;
+    }
+    // Only an overlap, which is tested for, could change such an element.
+    if (auto load = each.getDefiningOp<memref::LoadOp>();
+        load &&
+        llvm::all_of(
+            load->getOperands(),
+            [&](Value operand) { return isInvariantIn(operand, loop); }) &&
+        llvm::none_of(accesses, [&](const MemoryAccess &access) {
+          return access.writes && access.address.buffer == load.getMemref();
+        }))
+      continue;
+    Operation *op = each.getDefiningOp() ? each.getDefiningOp()
+                                         : each.getParentBlock()->getParentOp();
+    isLoaded = op != loop && contains(op, [](Operation *nested) {
+                 return AccessOperands::of(nested).has_value();
+               });
+    if (op != loop)
+      behind.insert_range(inputsOf(op));
+  }
+  return loadedness[{value, loop}] = isLoaded;
+}
+
+/// For two accesses to one buffer in the parallel `loop`.
+bool DependenceAnalysis::isTrusted(const MemoryAccess &first,
+                                   const MemoryAccess &second,
+                                   scf::ForOp loop) {
+  // All iterations store one value, so their order cannot be seen.
+  auto store = dyn_cast<memref::StoreOp>(first.op);
+  if (store && first.op == second.op &&
+      !isDefinedInside(store.getValue(), loop))
+    return true;
+  auto isUpdate = [&](const MemoryAccess &access) {
+    return access.writes &&
+           (access.commutesAs ||
+            llvm::any_of(accesses, [&](const MemoryAccess &other) {
+              return !other.writes && other.address == access.address;
+            }));
+  };
+  auto isLoaded = [&](const Polynomial &subscript) {
+    return subscript.mentions([&](const Symbol &variable) {
+      Value source = analysis.sourceOf(variable);
+      return !findLoopCountedBy(source) && dependsOnLoad(source, loop);
+    });
+  };
+  return (llvm::any_of(first.address.subscripts, isLoaded) ||
+          llvm::any_of(second.address.subscripts, isLoaded)) &&
+         !(isUpdate(first) && isUpdate(second));
+}
+
+/// `second`, as if its memref were that of `first`, if the two can be one.
+static std::optional<MemoryAccess> inPlaceOf(const MemoryAccess &first,
+                                             MemoryAccess second) {
+  auto lhs = cast<MemRefType>(first.address.buffer.getType());
+  auto rhs = cast<MemRefType>(second.address.buffer.getType());
+  if (lhs.getRank() != rhs.getRank() ||
+      elementByteSize(lhs) != elementByteSize(rhs) ||
+      first.address.isLinear != second.address.isLinear ||
+      first.address.subscripts != second.address.subscripts)
+    return std::nullopt;
+  second.address.buffer = first.address.buffer;
+  return second;
+}
+
 std::optional<Conflict> DependenceAnalysis::findConflict(scf::ForOp loop,
+                                                         scf::ForOp judged,
                                                          ListCases listCases,
                                                          RuntimeTest *test) {
   // Each iteration has its own copy of a buffer that it allocates.
@@ -79,13 +160,23 @@ std::optional<Conflict> DependenceAnalysis::findConflict(scf::ForOp loop,
           (areInDifferentRows(first->address, second->address) &&
            isInvariant(lhs)))
         continue;
+      if (isParallel(judged) &&
+          ((isa<memref::AtomicRMWOp>(first->op) &&
+            isa<memref::AtomicRMWOp>(second->op)) ||
+           (judged == loop && lhs == rhs && isTrusted(*first, *second, loop))))
+        continue;
       AccessPair pair(analysis, anchor, loop, isInvariant, *first, *second);
       for (const Distances &distances :
            listCases(pair.sharedLoops(), second < first)) {
         if (lhs != rhs || !isInvariant(lhs)) {
-          if (!test || !canTestOverlap(lhs, rhs, anchor))
+          if (!test || test->isFull() || !canTestOverlap(lhs, rhs, anchor))
             return Conflict{first, second, false};
-          test->requireApart(lhs, rhs);
+          std::optional<MemoryAccess> inPlace = inPlaceOf(*first, *second);
+          test->requireApart(lhs, rhs,
+                             /*orTheSame=*/inPlace &&
+                                 !AccessPair(analysis, anchor, loop,
+                                             isInvariant, *first, *inPlace)
+                                      .mayMeet(distances));
         } else if (pair.mayMeet(distances) &&
                    (!test || failed(pair.exclude(distances, *test)))) {
           return Conflict{first, second, pair.isDecidable(distances)};
@@ -126,7 +217,7 @@ std::optional<Conflict> DependenceAnalysis::findReordered(scf::ForOp loop,
       cases.push_back(sameTiles);
     return cases;
   };
-  return findConflict(loop, listCases, test);
+  return findConflict(loop, loop, listCases, test);
 }
 
 bool DependenceAnalysis::lanesMayCollide(const MemoryAccess &access,
@@ -148,7 +239,7 @@ std::optional<Conflict> DependenceAnalysis::findCarried(scf::ForOp loop,
     distances[llvm::find(loops, loop) - loops.begin()].min = 1;
     return SmallVector<Distances>{distances};
   };
-  return findConflict(within, listCases, test);
+  return findConflict(within, loop, listCases, test);
 }
 
 /// Splits the distances by sign, from the loop after `directions` inwards, and

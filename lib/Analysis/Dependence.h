@@ -6,6 +6,10 @@
 // first differing counter belongs to a vector loop and lies within one tile; so
 // each loop can be judged alone, once the loops inside it are decided.
 //
+// A parallel loop is judged like any other, except that its atomics may run in
+// any order, and that it is trusted where loaded subscripts decide whether
+// plain loads and stores meet.
+//
 // A verdict stays right if any loop that is not whole later gets fewer lanes.
 
 #ifndef MULTIRAMP_LIB_ANALYSIS_DEPENDENCE_H
@@ -81,15 +85,21 @@ private:
   using ListCases = llvm::function_ref<llvm::SmallVector<Distances>(
       llvm::ArrayRef<mlir::Operation *> loops, bool secondComesFirst)>;
 
+  /// Looks at the pairs within `loop`, on behalf of `judged`.
   std::optional<Conflict> findConflict(mlir::scf::ForOp loop,
+                                       mlir::scf::ForOp judged,
                                        ListCases listCases, RuntimeTest *test);
+  bool isTrusted(const MemoryAccess &first, const MemoryAccess &second,
+                 mlir::scf::ForOp loop);
+  bool dependsOnLoad(mlir::Value value, mlir::Operation *loop);
   bool isInvariantIn(mlir::Value value, mlir::Operation *loop,
                      unsigned depth = 0);
 
   IndexAnalysis &analysis;
   mlir::Operation *anchor;
   llvm::ArrayRef<MemoryAccess> accesses;
-  llvm::DenseMap<std::pair<mlir::Value, mlir::Operation *>, bool> invariance;
+  llvm::DenseMap<std::pair<mlir::Value, mlir::Operation *>, bool> invariance,
+      loadedness;
 };
 
 /// Whether a run-time test before `anchor` can tell if two memrefs overlap.

@@ -87,8 +87,8 @@ Nest::getCommutingAccesses(function_ref<bool(const NestUpdate &)> isReordered) {
   SmallVector<MemoryAccess, 0> list;
   for (MemoryAccess access : accesses) {
     const NestUpdate *update = updateOf(access.op);
-    if (update && update->commutes() &&
-        (!isReordered || isReordered(*update))) {
+    if (update && update->reduction &&
+        (isReordered ? isReordered(*update) : update->commutes())) {
       if (!access.writes)
         continue;
       access.commutesAs = update->reduction->kind;

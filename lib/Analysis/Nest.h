@@ -67,7 +67,7 @@ public:
   /// The update that `access` is the load or the store of, or null.
   const NestUpdate *updateOf(mlir::Operation *access);
   /// The accesses, of which atomics and the accumulations that commute
-  /// may change places; `isReordered` may pick fewer. Such an accumulation is
+  /// may change places; `isReordered` may pick others. Such an accumulation is
   /// one access, its store.
   llvm::SmallVector<MemoryAccess, 0> getCommutingAccesses(
       llvm::function_ref<bool(const NestUpdate &)> isReordered = nullptr);

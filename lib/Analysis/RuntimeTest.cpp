@@ -14,13 +14,15 @@ using arith::CmpIPredicate;
 static constexpr int64_t maxFactor = int64_t{1} << 31;
 
 bool RuntimeTest::holdsApart(Value lhs, Value rhs) const {
-  return llvm::is_contained(apart, std::pair(lhs, rhs)) ||
-         llvm::is_contained(apart, std::pair(rhs, lhs));
+  const auto *found = apart.find(
+      apart.contains({rhs, lhs}) ? std::pair(rhs, lhs) : std::pair(lhs, rhs));
+  return found != apart.end() && !found->second;
 }
 
-void RuntimeTest::requireApart(Value lhs, Value rhs) {
-  if (!holdsApart(lhs, rhs))
-    apart.emplace_back(lhs, rhs);
+void RuntimeTest::requireApart(Value lhs, Value rhs, bool orTheSame) {
+  if (apart.contains({rhs, lhs}))
+    std::swap(lhs, rhs);
+  apart.try_emplace({lhs, rhs}, true).first->second &= orTheSame;
 }
 
 void RuntimeTest::require(const Clause &clause) {
@@ -29,8 +31,8 @@ void RuntimeTest::require(const Clause &clause) {
 }
 
 void RuntimeTest::require(const RuntimeTest &other) {
-  for (auto [lhs, rhs] : other.apart)
-    requireApart(lhs, rhs);
+  for (auto [pair, orTheSame] : other.apart)
+    requireApart(pair.first, pair.second, orTheSame);
   for (const Clause &clause : other.clauses)
     require(clause);
 }
@@ -44,6 +46,7 @@ struct TestBuilder {
   struct Ends {
     Value low, high;
   };
+  DenseMap<Value, Ends> extents;
 
   Value number(const Polynomial &value) {
     return analysis.materialize(builder, loc, value);
@@ -88,6 +91,8 @@ struct TestBuilder {
 
   /// The address of the first byte, and the one after the last.
   Ends bytesOf(Value memref) {
+    if (auto known = extents.find(memref); known != extents.end())
+      return known->second;
     ImplicitLocOpBuilder b(loc, builder);
     MemRefExtent extent = MemRefExtent::build(b, memref);
     Value bytes = number(elementByteSize(memref.getType()));
@@ -96,8 +101,32 @@ struct TestBuilder {
     Value lowest = apply<arith::AddIOp>(extent.offset, extent.first);
     Value low =
         apply<arith::AddIOp>(start, apply<arith::MulIOp>(lowest, bytes));
-    return {low, apply<arith::AddIOp>(
-                     low, apply<arith::MulIOp>(extent.count, bytes))};
+    return extents[memref] = {
+               low, apply<arith::AddIOp>(
+                        low, apply<arith::MulIOp>(extent.count, bytes))};
+  }
+
+  Value areTheSame(Value lhs, Value rhs) {
+    auto equal = [&](Value first, Value second) {
+      return builder.createOrFold<arith::CmpIOp>(loc, CmpIPredicate::eq, first,
+                                                 second);
+    };
+    Ends left = bytesOf(lhs), right = bytesOf(rhs);
+    Value holds = equal(left.low, right.low);
+    SmallVector<Polynomial> strides = analysis.strides(lhs);
+    for (auto [own, other] : llvm::zip_equal(strides, analysis.strides(rhs))) {
+      Value stride = number(own);
+      holds = apply<arith::AndIOp>(holds, equal(stride, number(other)));
+    }
+    // With a negative stride, the lowest address depends on the sizes too.
+    if (!cast<MemRefType>(lhs.getType()).getLayout().isIdentity() ||
+        !cast<MemRefType>(rhs.getType()).getLayout().isIdentity())
+      for (unsigned dim : llvm::seq<unsigned>(strides.size())) {
+        Value size = number(analysis.size(lhs, dim));
+        holds = apply<arith::AndIOp>(
+            holds, equal(size, number(analysis.size(rhs, dim))));
+      }
+    return holds;
   }
 
   Value areApart(Value lhs, Value rhs) {
@@ -114,10 +143,16 @@ struct TestBuilder {
 
 Value RuntimeTest::materialize(OpBuilder &builder, Location loc,
                                IndexAnalysis &analysis) const {
-  TestBuilder test{builder, loc, analysis};
+  TestBuilder test{builder, loc, analysis,
+                   DenseMap<Value, TestBuilder::Ends>()};
   Value all = test.truth(true);
-  for (auto [lhs, rhs] : apart)
-    all = test.apply<arith::AndIOp>(test.areApart(lhs, rhs), all);
+  for (auto [pair, orTheSame] : apart) {
+    Value holds = test.areApart(pair.first, pair.second);
+    if (orTheSame)
+      holds = test.apply<arith::OrIOp>(
+          holds, test.areTheSame(pair.first, pair.second));
+    all = test.apply<arith::AndIOp>(holds, all);
+  }
   for (const Clause &clause : clauses) {
     Value any = test.truth(false);
     for (const Span &span : clause)

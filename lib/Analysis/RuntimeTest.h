@@ -4,6 +4,8 @@
 #include "lib/Analysis/IndexAnalysis.h"
 #include "lib/Ramp/Span.h"
 
+#include "llvm/ADT/MapVector.h"
+
 namespace multiramp {
 
 /// What must hold at run time for a decision to be right. All of it is checked
@@ -13,11 +15,15 @@ public:
   /// Holds if at least one of the spans does not contain zero.
   using Clause = llvm::SmallVector<Span, 1>;
 
-  /// The two memrefs share no byte.
-  void requireApart(mlir::Value lhs, mlir::Value rhs);
+  /// The two memrefs share no byte. With `orTheSame` they may also have the
+  /// same address and strides, as in a call in place.
+  void requireApart(mlir::Value lhs, mlir::Value rhs, bool orTheSame = false);
   void require(const Clause &clause);
   void require(const RuntimeTest &other);
 
+  /// Whether the test is as long as one may be. The pairs of memrefs grow with
+  /// the square of their number.
+  bool isFull() const { return apart.size() >= maxPairs; }
   bool holdsApart(mlir::Value lhs, mlir::Value rhs) const;
   bool testsOverlap() const { return !apart.empty(); }
   bool testsDistances() const { return !clauses.empty(); }
@@ -28,7 +34,10 @@ public:
                           IndexAnalysis &analysis) const;
 
 private:
-  llvm::SmallVector<std::pair<mlir::Value, mlir::Value>> apart;
+  static constexpr size_t maxPairs = 256;
+
+  /// Each pair is there in one order, with its `orTheSame`.
+  llvm::MapVector<std::pair<mlir::Value, mlir::Value>, bool> apart;
   llvm::SmallVector<Clause, 0> clauses;
 };
 

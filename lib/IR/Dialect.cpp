@@ -43,6 +43,8 @@ LogicalResult MRDialect::verifyOperationAttribute(Operation *op,
     return verifyParallelDimension(op);
   if (attribute.getName() == copyMessagesAttrName)
     return verifyCopyMessages(op);
+  if (attribute.getName() == unprovedAttrName && isa<scf::ForOp>(op))
+    return success();
   if (attribute.getName() == variantAttrName && op->getNumRegions() != 0)
     return success();
   if ((attribute.getName() == refusalAttrName ||

@@ -2,7 +2,8 @@
 // 1, so that its upper bound is its trip count (or is negative).
 //
 // A parallel loop becomes one such loop for each induction variable. Each is
-// marked `mr.parallel = k`, where k is the position of that variable.
+// marked `mr.parallel = k`, where k is the position of that variable. One that
+// is also marked `mr.unproved` needs the same proofs as a serial loop.
 
 #ifndef MULTIRAMP_LIB_IR_LOOPS_H
 #define MULTIRAMP_LIB_IR_LOOPS_H
@@ -13,9 +14,21 @@ namespace multiramp {
 
 inline constexpr llvm::StringLiteral parallelAttrName = "mr.parallel";
 
-/// Whether the iterations of `loop` are asserted or proved to be independent.
+inline constexpr llvm::StringLiteral unprovedAttrName = "mr.unproved";
+
+/// Whether `loop` is a dimension of a parallel loop. Its combiners may then be
+/// reordered, and it is trusted where loaded subscripts decide a dependence.
 inline bool isParallel(mlir::Operation *loop) {
   return loop->hasAttr(parallelAttrName);
+}
+
+/// Whether a pass may reorder the iterations of `loop` with no proof of its
+/// own.
+inline bool isIndependent(mlir::Operation *loop) {
+  return isParallel(loop) && !loop->hasAttr(unprovedAttrName);
+}
+inline void setUnproved(mlir::Operation *loop) {
+  loop->setAttr(unprovedAttrName, mlir::UnitAttr::get(loop->getContext()));
 }
 
 /// 0 for a serial loop.

@@ -96,7 +96,7 @@ LogicalResult multiramp::verifyRequest(Operation *op) {
 void multiramp::declineRequest(Operation *loop, RemarkTag tag, StringRef why) {
   while (continuesParent(loop))
     loop = loop->getParentOp();
-  if (hasRequest(loop))
+  if (hasUsersRequest(loop) && wantsRemarks(loop))
     emitTaggedRemark(loop->getLoc(), tag) << "serialized: " << why;
   auto decline = [](Operation *dimension) {
     dimension->removeAttr(requestAttrName);
@@ -112,7 +112,7 @@ void multiramp::declineRequest(Operation *loop, RemarkTag tag, StringRef why) {
 }
 
 void multiramp::reportDeadRequest(Operation *op) {
-  if (hasRequest(op) && getParallelDimension(op) == 0 && wantsRemarks(op))
+  if (hasUsersRequest(op) && getParallelDimension(op) == 0 && wantsRemarks(op))
     emitTaggedRemark(op->getLoc(), RemarkTag::Vectorized)
         << "nothing to vectorize: the loop has no effect of its own";
 }

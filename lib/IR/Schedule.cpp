@@ -15,12 +15,34 @@ struct ScheduleField {
   StringLiteral name;
   std::variant<bool Schedule::*, int64_t Schedule::*, StringRef Schedule::*>
       member;
-  /// The least value of a number. The greatest is `maxLanesInNest`.
-  int64_t least = 0;
+  /// The range of a number.
+  int64_t least = 0, most = maxLanesInNest;
 };
 } // namespace
 
+static constexpr int64_t maxBytes = int64_t{1} << 40;
+
 static constexpr ScheduleField fields[] = {
+    {"distinct", &Schedule::distinct},
+    {"distributed", &Schedule::distributed},
+    {"merged", &Schedule::merged, 1},
+    {"inlined", &Schedule::inlined},
+    {"stages", &Schedule::stages, 2},
+    {"wavefront_bytes", &Schedule::wavefrontBytes, 1, maxBytes},
+    {"blocked", &Schedule::blocked},
+    {"specialized", &Schedule::specialized},
+    {"copies", &Schedule::copies, 2},
+    {"block", &Schedule::block, 1},
+    {"block_bytes", &Schedule::blockBytes, 1, maxBytes},
+    {"panel", &Schedule::panel, 1},
+    {"least_trips", &Schedule::leastTrips, 1},
+    {"least_reuse", &Schedule::leastReuse, 1},
+    {"least_bytes", &Schedule::leastBytes, 1, maxBytes},
+    {"likely", &Schedule::likely, 1},
+    {"serial", &Schedule::serial},
+    {"small", &Schedule::small},
+    {"note", &Schedule::note},
+    {"chosen", &Schedule::chosen},
     {"order", &Schedule::order},
     {"launch", &Schedule::launch},
     {"tested", &Schedule::tested},
@@ -37,20 +59,20 @@ static constexpr ScheduleField fields[] = {
     {"narrowed", &Schedule::narrowed},
 };
 
-static bool parse(Attribute text, int64_t, bool &flag) {
+static bool parse(Attribute text, const ScheduleField &, bool &flag) {
   flag = true;
   return isa<UnitAttr>(text);
 }
 
-static bool parse(Attribute text, int64_t least, int64_t &number) {
+static bool parse(Attribute text, const ScheduleField &field, int64_t &number) {
   auto integer = dyn_cast<IntegerAttr>(text);
   if (!integer || !integer.getType().isSignlessInteger(64))
     return false;
   number = integer.getInt();
-  return least <= number && number <= maxLanesInNest;
+  return field.least <= number && number <= field.most;
 }
 
-static bool parse(Attribute text, int64_t, StringRef &words) {
+static bool parse(Attribute text, const ScheduleField &, StringRef &words) {
   auto string = dyn_cast<StringAttr>(text);
   words = string ? string.getValue() : "";
   return string != nullptr;
@@ -67,7 +89,7 @@ static Attribute print(mlir::Builder b, StringRef words) {
 static bool parseField(NamedAttribute entry, Schedule &schedule) {
   return llvm::any_of(fields, [&](const ScheduleField &field) {
     auto parseMember = [&](auto member) {
-      return parse(entry.getValue(), field.least, schedule.*member);
+      return parse(entry.getValue(), field, schedule.*member);
     };
     return entry.getName() == field.name &&
            std::visit(parseMember, field.member);
@@ -108,7 +130,8 @@ void Schedule::attachTo(Operation *loop) const {
 }
 
 Schedule Schedule::withoutLaunch() const {
-  return {.unrolled = unrolled,
+  return {.chosen = chosen,
+          .unrolled = unrolled,
           .lanes = lanes,
           .interleave = interleave,
           .remainder = remainder,
@@ -143,6 +166,10 @@ static int64_t countRequestedLanes(Operation *loop) {
     lanes = std::min(lanes * std::clamp<int64_t>(count, 1, maxLanesInNest),
                      maxLanesInNest + 1);
   return lanes;
+}
+
+bool multiramp::hasUsersRequest(Operation *loop) {
+  return hasRequest(loop) && !Schedule::of(loop).chosen;
 }
 
 bool multiramp::wantsLanes(Operation *loop) {

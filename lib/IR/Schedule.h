@@ -19,7 +19,43 @@ namespace multiramp {
 inline constexpr llvm::StringLiteral scheduleAttrName = "mr.schedule";
 
 struct Schedule {
-  // Applied by transform-loops.
+  // Applied by transform-loops, to the nest that begins at this loop.
+
+  /// The function is versioned on whether its arguments overlap.
+  bool distinct = false;
+  /// Each statement of the loop gets a copy of the loop.
+  bool distributed = false;
+  /// So many outer loops are merged with those of the nest before.
+  int64_t merged = 0;
+  /// The nest's one store is computed wherever it is loaded.
+  bool inlined = false;
+  /// So many nests, of which this is the last, run together tile by tile.
+  int64_t stages = 0;
+  /// The loop counts the steps of a stencil, which a wavefront of about this
+  /// many bytes passes through.
+  int64_t wavefrontBytes = 0;
+  /// The nest is blocked and packed as the schedules of its loops say.
+  bool blocked = false;
+  /// The nest gets a version for the `likely` trip counts of its loops.
+  bool specialized = false;
+  /// The loop's accumulations go to at most so many private copies, each for
+  /// at least `grain` iterations.
+  int64_t copies = 0;
+
+  // Applied by transform-loops, to this loop.
+
+  /// The iterations in a tile of fused nests, or in a block; 0 for all of them.
+  int64_t block = 0;
+  /// A block is the multiple of `block` whose data take about this many bytes.
+  int64_t blockBytes = 0;
+  /// The operands that move along this loop are packed in panels of this width.
+  int64_t panel = 0;
+  /// Packing pays from so many iterations of this loop, and so many uses of
+  /// each element; or else from an operand of `leastBytes`, if that is set.
+  int64_t leastTrips = 0, leastReuse = 0, leastBytes = 0;
+  /// The trip count that the loop probably has: in a blocked nest, where it is
+  /// too small to be packed.
+  int64_t likely = 0;
 
   /// The loop's position in its perfect nest, from the outside; -1 to stay.
   int64_t order = -1;
@@ -29,6 +65,16 @@ struct Schedule {
   bool tested = false;
   /// The launch may turn accumulations in memory into reductions and atomics.
   bool accumulates = false;
+
+  // Left by transform-loops, for the scheduler's next step.
+
+  /// The loop is to be no launch: it is a fallback, or it runs over blocks
+  /// whose threads share what each has packed.
+  bool serial = false;
+  /// The nest is the version for short loops.
+  bool small = false;
+  /// For the remark, what bounds the loop's speed or keeps it scalar.
+  llvm::StringRef note = {};
 
   // Applied by plan-launches.
 
@@ -41,6 +87,8 @@ struct Schedule {
 
   // Applied by vectorize-loops.
 
+  /// The loop's request is the scheduler's own, and so no promise to the user.
+  bool chosen = false;
   /// Inside a register tile, the loop is unrolled completely.
   bool unrolled = false;
   /// The loop's extent in a register tile; 0 if that is not chosen yet.
@@ -65,6 +113,17 @@ struct Schedule {
 
   bool operator==(const Schedule &) const = default;
 };
+
+/// Changes some fields of the schedule of `loop`.
+inline void editSchedule(mlir::Operation *loop,
+                         llvm::function_ref<void(Schedule &)> edit) {
+  Schedule schedule = Schedule::of(loop);
+  edit(schedule);
+  schedule.attachTo(loop);
+}
+
+/// Whether the user gave `loop` a request.
+bool hasUsersRequest(mlir::Operation *loop);
 
 inline bool isLaunch(mlir::Operation *loop) {
   return Schedule::of(loop).launch;

@@ -2,7 +2,11 @@
 
 #include "lib/Analysis/Speculation.h"
 #include "lib/IR/Loops.h"
+#include "lib/IR/Requests.h"
+#include "lib/IR/Schedule.h"
 #include "lib/IR/Walks.h"
+#include "lib/Transforms/ControlFlow.h"
+#include "multiramp/IR/LaunchOps.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -95,6 +99,34 @@ void multiramp::interchange(scf::ForOp first, scf::ForOp second) {
   Location loc = first.getLoc();
   first->setLoc(second.getLoc());
   second->setLoc(loc);
+}
+
+void multiramp::permute(const Band &band, const Band &order) {
+  Band current = band;
+  for (auto [k, wanted] : llvm::enumerate(order)) {
+    size_t from = llvm::find(current, wanted) - current.begin();
+    interchange(band[k], band[from]);
+    std::swap(current[k], current[from]);
+  }
+}
+
+void multiramp::addSerialFallback(scf::ForOp loop, Value condition) {
+  Operation *fallback = addFallback(loop, condition);
+  fallback->setAttr(variantAttrName, UnitAttr::get(loop.getContext()));
+  fallback->walk([](scf::ForOp each) {
+    each->removeAttr(requestAttrName);
+    Schedule{.serial = true}.attachTo(each);
+    if (isParallel(each))
+      setUnproved(each);
+  });
+}
+
+void multiramp::restrictLoop(scf::ForOp loop, Value first, Value trips) {
+  loop.setUpperBound(trips);
+  auto builder = OpBuilder::atBlockBegin(loop.getBody());
+  Value counter = loop.getInductionVar();
+  auto shifted = arith::AddIOp::create(builder, loop.getLoc(), counter, first);
+  counter.replaceAllUsesExcept(shifted, shifted);
 }
 
 scf::ForOp multiramp::addCarriedValues(RewriterBase &rewriter, scf::ForOp loop,

@@ -25,6 +25,18 @@ void makePerfect(const Band &band);
 /// Exchanges two loops of a perfect band. Carried values stay in their places.
 void interchange(mlir::scf::ForOp first, mlir::scf::ForOp second);
 
+/// Puts the loops of the perfect `band` in `order`. The loops move, and the ops
+/// of `band` stay in their places.
+void permute(const Band &band, const Band &order);
+
+/// Versions `loop` on a run-time test. Where `condition` is false, a scalar
+/// copy runs in order.
+void addSerialFallback(mlir::scf::ForOp loop, mlir::Value condition);
+
+/// Makes `loop` run the `trips` iterations from `first` on. It still counts
+/// from 0.
+void restrictLoop(mlir::scf::ForOp loop, mlir::Value first, mlir::Value trips);
+
 /// Gives the loop that replaces `loop`, with `starts` as more carried values.
 mlir::scf::ForOp addCarriedValues(mlir::RewriterBase &rewriter,
                                   mlir::scf::ForOp loop,

@@ -56,9 +56,8 @@ static Value carryThrough(ArrayRef<scf::ForOp> loops, Value start,
   return loop.getResults().back();
 }
 
-scf::ForOp multiramp::promoteUpdate(Update update, ArrayRef<scf::ForOp> loops) {
-  SmallVector<Value> tripCounts = llvm::map_to_vector(
-      loops, [](scf::ForOp loop) -> Value { return loop.getUpperBound(); });
+static std::pair<memref::LoadOp, scf::ForOp>
+carryElement(Update update, ArrayRef<scf::ForOp> loops) {
   OpBuilder builder(loops.front());
   memref::StoreOp store = update.store;
   auto load = memref::LoadOp::create(builder, update.load.getLoc(),
@@ -68,6 +67,19 @@ scf::ForOp multiramp::promoteUpdate(Update update, ArrayRef<scf::ForOp> loops) {
   update.load.erase();
   store.getValueMutable().set(result);
   store->moveAfter(outermost);
+  return {load, outermost};
+}
+
+scf::ForOp multiramp::promoteTouchedUpdate(Update update,
+                                           ArrayRef<scf::ForOp> loops) {
+  return carryElement(std::move(update), loops).second;
+}
+
+scf::ForOp multiramp::promoteUpdate(Update update, ArrayRef<scf::ForOp> loops) {
+  SmallVector<Value> tripCounts = llvm::map_to_vector(
+      loops, [](scf::ForOp loop) -> Value { return loop.getUpperBound(); });
+  memref::StoreOp store = update.store;
+  auto [load, outermost] = carryElement(std::move(update), loops);
 
   // A reduction needs the old value only afterwards. The load and the store
   // then stay together, and are an accumulation to the loops further out.

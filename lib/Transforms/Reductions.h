@@ -21,6 +21,11 @@ mlir::Operation *isolateReduction(const Reduction &reduction,
 mlir::scf::ForOp promoteUpdate(Update update,
                                llvm::ArrayRef<mlir::scf::ForOp> loops);
 
+/// The same for an element that the program touches even if `loops` do not run.
+/// It is simply loaded, carried and stored.
+mlir::scf::ForOp promoteTouchedUpdate(Update update,
+                                      llvm::ArrayRef<mlir::scf::ForOp> loops);
+
 } // namespace multiramp
 
 #endif // MULTIRAMP_LIB_TRANSFORMS_REDUCTIONS_H

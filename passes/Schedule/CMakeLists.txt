@@ -1,4 +1,7 @@
 multiramp_pass(Schedule
+  Blocks/Blocks.cpp
+  Blocks/Copies.cpp
+  Explain.cpp
   Lanes/Axes.cpp
   Lanes/ChooseLanes.cpp
   Lanes/Fit.cpp
@@ -9,10 +12,17 @@ multiramp_pass(Schedule
   Launches/LoopOrder.cpp
   Launches/Tasks.cpp
   Launches/WorkItems.cpp
-  Requests/Candidates.cpp
   Requests/ChooseRequests.cpp
+  Requests/CostModel.cpp
+  Requests/Estimate.cpp
   Requests/RequestLanes.cpp
+  Requests/TileSearch.cpp
   Schedule.cpp
+  Stages/Inlining.cpp
+  Stages/Merging.cpp
+  Stages/Order.cpp
+  Stages/Overlap.cpp
+  Stages/Tiles.cpp
   LINK MultiRampMachine MultiRampTransforms)
 multiramp_tablegen(MultiRampSchedule Passes/RequestLanes.td
   Passes/RequestLanes.h.inc -gen-pass-decls -name RequestLanesGroup)

@@ -29,37 +29,75 @@ using namespace multiramp;
 using namespace multiramp::schedule;
 
 namespace {
+struct Restructuring {
+  StringLiteral name;
+  void (*choose)(func::FuncOp, const Machine &);
+};
+
+constexpr Restructuring restructurings[] = {
+    {"overlap", chooseOverlapTest}, {"distribution", chooseDistribution},
+    {"order", chooseOrder},         {"fills", chooseFills},
+    {"inlining", chooseInlining},   {"merging", chooseMerging},
+    {"tiles", chooseTiles},         {"copies", chooseCopies},
+    {"blocks", chooseBlocks}};
+
 class Scheduler : public multiramp::impl::SchedulePassBase<Scheduler> {
 public:
   using Base::Base;
-  Scheduler(Machine machine, ScheduleStep step)
-      : machine(std::move(machine)), onlyStep(step) {}
+  Scheduler(Machine machine, const SchedulePassOptions &options)
+      : Base(options), machine(std::move(machine)), isGiven(true) {}
 
   void runOnOperation() override {
     Operation *root = getOperation();
-    if (!target.empty()) {
+    if (!target.empty() && !isGiven) {
       FailureOr<Machine> named = lookupMachine(target, root->getLoc());
       if (failed(named))
         return signalPassFailure();
       machine = *named;
     }
-    if (requestLanes)
-      chooseRequests(root, machine);
-    if (onlyStep != ScheduleStep::Lanes)
-      root->walk([&](func::FuncOp function) {
-        (machine.isGPU ? chooseGrids : chooseTasks)(function, machine);
-      });
-    if (onlyStep != ScheduleStep::Launches)
-      chooseLanes(root, machine);
+
+    StringRef name = step;
+    const auto *found =
+        llvm::find_if(restructurings, [&](const Restructuring &each) {
+          return each.name == name;
+        });
+    if (found != std::end(restructurings)) {
+      root->walk(
+          [&](func::FuncOp function) { found->choose(function, machine); });
+    } else if (name.empty() || name == "launches" || name == "lanes") {
+      finish(root, name);
+    } else {
+      root->emitError() << "the scheduler has no step '" << name << "'";
+      signalPassFailure();
+    }
   }
 
 private:
+  void finish(Operation *root, StringRef part) {
+    // A work-item's own lanes pay only where the user knows that they do.
+    if (requestLanes || (part.empty() && !asWritten && !machine.isGPU))
+      chooseRequests(root, machine, {.arePrivate = !requestLanes});
+    if (part != "lanes")
+      root->walk([&](func::FuncOp function) {
+        if (machine.isGPU)
+          chooseGrids(function, machine);
+        else
+          chooseTasks(function, machine, asWritten);
+      });
+    if (part != "launches")
+      chooseLanes(root, machine);
+    if (explain)
+      root->walk(explainSchedules);
+  }
+
   Machine machine;
-  std::optional<ScheduleStep> onlyStep;
+  /// The machine need not be looked up.
+  bool isGiven = false;
 };
 } // namespace
 
-std::unique_ptr<Pass> multiramp::createSchedulePass(const Machine &machine,
-                                                    ScheduleStep step) {
-  return std::make_unique<Scheduler>(machine, step);
+std::unique_ptr<Pass>
+multiramp::createSchedulePass(const Machine &machine,
+                              const SchedulePassOptions &options) {
+  return std::make_unique<Scheduler>(machine, options);
 }

@@ -7,21 +7,59 @@
 #include "lib/Machine/Machine.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace multiramp::schedule {
 
-/// Gives requests to the nests under `root` that have none. With `lanes`, only
-/// the densest loop of each gets one, for that many.
-void chooseRequests(mlir::Operation *root, const Machine &machine,
-                    int64_t lanes = 0);
+// The steps that transform-loops must follow at once.
 
-/// Chooses the loops that a CPU's threads share.
-void chooseTasks(mlir::func::FuncOp function, const Machine &machine);
+/// Versions `function` on the overlap of its arguments, if later steps gain.
+void chooseOverlapTest(mlir::func::FuncOp function, const Machine &machine);
+/// Distributes the loops that keep a statement from its best order.
+void chooseDistribution(mlir::func::FuncOp function, const Machine &machine);
+/// Orders each band: independent loops as memory is laid out, then reductions.
+void chooseOrder(mlir::func::FuncOp function, const Machine &machine);
+/// Merges each nest that accumulates with the one that fills its sums.
+void chooseFills(mlir::func::FuncOp function, const Machine &machine);
+void chooseInlining(mlir::func::FuncOp function, const Machine &machine);
+/// Merges the neighbouring nests that touch the same data at each point.
+void chooseMerging(mlir::func::FuncOp function, const Machine &machine);
+/// Fuses stages tile by tile, and the steps of stencils in wavefronts.
+void chooseTiles(mlir::func::FuncOp function, const Machine &machine);
+/// Gives private copies to the parallel loops that share accumulations.
+void chooseCopies(mlir::func::FuncOp function, const Machine &machine);
+/// Blocks and packs the nests that reuse data, around their register tiles.
+void chooseBlocks(mlir::func::FuncOp function, const Machine &machine);
+
+// The last steps, which run together.
+
+struct RequestOptions {
+  /// Whether the requests are the scheduler's own affair, which `strict` and
+  /// the remarks on requests do not see.
+  bool arePrivate = false;
+  /// If set, one loop of each nest gets a request, for so many lanes.
+  int64_t lanes = 0;
+};
+
+/// Gives requests to the nests under `root` that have none.
+void chooseRequests(mlir::Operation *root, const Machine &machine,
+                    RequestOptions options = {});
+
+/// Chooses the loops that a CPU's threads share. With `onlyParallel`, a serial
+/// loop is never one.
+void chooseTasks(mlir::func::FuncOp function, const Machine &machine,
+                 bool onlyParallel);
+
 /// Chooses the loops that are a GPU's grids, and what one work-item takes.
 void chooseGrids(mlir::func::FuncOp function, const Machine &machine);
 
 /// Shapes a register tile for each nest of requests under `root`.
 void chooseLanes(mlir::Operation *root, const Machine &machine);
+/// The same for the one nest at `root`.
+void shapeTile(mlir::scf::ForOp root, const Machine &machine);
+
+/// Gives each nest a remark that shows its schedule.
+void explainSchedules(mlir::func::FuncOp function);
 
 } // namespace multiramp::schedule
 

@@ -1,1 +1,15 @@
-multiramp_pass(TransformLoops TransformLoops.cpp LINK MultiRampTransforms)
+multiramp_pass(TransformLoops
+  Blocks/Block.cpp
+  Blocks/Pack.cpp
+  Blocks/Privatize.cpp
+  Order/Distribute.cpp
+  Order/Place.cpp
+  Stages/Forward.cpp
+  Stages/Inline.cpp
+  Stages/Merge.cpp
+  Stages/Tile.cpp
+  Stages/Wavefront.cpp
+  Support.cpp
+  TransformLoops.cpp
+  Versions.cpp
+  LINK MultiRampTransforms)

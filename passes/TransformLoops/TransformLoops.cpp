@@ -1,19 +1,27 @@
-// Applies the part of a schedule that moves loops. With the schedules shown,
+// Applies the parts of a schedule that move loops. The scheduler decides in
+// steps, and this pass runs after each, so that a step sees the loops that the
+// one before has left. For a product and its fill,
 //
-//   for k  {order = 1}                      for j  {launch, mr.parallel = 0}
-//     for j  {launch, order = 0}     ->       for k
-//       y[j] += A[k, j]                         y[j] += A[k, j]
+//   for i, j  C[i, j] = 0                 for block of j
+//   for k, i, j                    ->       for block of k
+//     C[i, j] += A[i, k] * B[k, j]            P = the block of B, in panels
+//                                             for i, j
+//                                               for k in the block
+//                                                 sum += A[i, k] * P[j, k]
+//
+// takes an interchange (Order), a merge (Stages), and blocks and a pack
+// (Blocks).
 
 #include "multiramp/Passes/TransformLoops.h"
 
 #include "lib/IR/Loops.h"
-#include "lib/IR/Requests.h"
-#include "lib/IR/Schedule.h"
-#include "lib/IR/Walks.h"
-#include "lib/Transforms/ControlFlow.h"
-#include "lib/Transforms/Loops.h"
-#include "lib/Transforms/Reductions.h"
 #include "multiramp/IR/Dialect.h"
+#include "passes/TransformLoops/Steps.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Transforms/CSE.h"
 
 namespace multiramp {
 #define GEN_PASS_DEF_TRANSFORMLOOPSPASS
@@ -22,135 +30,83 @@ namespace multiramp {
 
 using namespace mlir;
 using namespace multiramp;
-
-/// What makes `order` a legal order of `band`, and its launch parallel.
-static std::optional<Independence> prove(Nest &nest, const Band &band,
-                                         const Band &order) {
-  Schedule first = Schedule::of(order.front());
-  bool isWhole = isLaunch(order.back());
-  if (!canCombineInLaunch(band, isWhole))
-    return std::nullopt;
-  Independence found =
-      findIndependence(nest, band, first.tested, first.accumulates && isWhole);
-  Band dependent;
-  for (auto [loop, isIndependent] : llvm::zip_equal(band, found.loops))
-    if (!isIndependent)
-      dependent.push_back(loop);
-  auto isDependent = [&](scf::ForOp loop) {
-    return llvm::is_contained(dependent, loop);
-  };
-  if (llvm::any_of(dependent, isLaunch) ||
-      (!llvm::equal(dependent, llvm::make_filter_range(order, isDependent)) &&
-       !isLegalOrder(nest, band, order)))
-    return std::nullopt;
-  // The user asserted independence only for the place that a loop had.
-  for (scf::ForOp loop : dependent)
-    if (band != order)
-      loop->removeAttr(parallelAttrName);
-  return found;
-}
-
-static void addSerialFallback(scf::ForOp loop, Value condition) {
-  addFallback(loop, condition)->walk([](Operation *op) {
-    op->removeAttr(requestAttrName);
-    op->removeAttr(scheduleAttrName);
-  });
-}
-
-static void makeAtomic(Update update) {
-  memref::StoreOp store = update.store;
-  Reduction reduction = *update.matchReduction();
-  Operation *combiner =
-      isolateReduction(reduction, update.load, store.getValueMutable());
-  Value contribution = combiner->getOperand(1);
-  OpBuilder builder(store);
-  memref::AtomicRMWOp::create(
-      builder, store.getLoc(),
-      atomicKindOf(reduction.kind, contribution.getType()), contribution,
-      store.getMemref(), store.getIndices());
-  store.erase();
-  combiner->erase();
-  update.load.erase();
-}
-
-/// The loops of a launch become the dimensions of one parallel loop, with one
-/// request. That takes the place of the first, and the others end here.
-static void joinLaunch(const Band &band) {
-  Band loops(llvm::make_filter_range(band, isLaunch));
-  std::optional<Location> requestLoc;
-  for (scf::ForOp loop : loops) {
-    if (!hasRequest(loop) || continuesParent(loop))
-      continue;
-    if (requestLoc)
-      emitTaggedRemark(loop.getLoc(), RemarkTag::Vectorized)
-          << "vectorized: the loop is a dimension of the launch around it";
-    else
-      requestLoc = loop.getLoc();
-  }
-  for (auto [dimension, loop] : llvm::enumerate(loops)) {
-    setParallelDimension(loop, dimension);
-    loop->setLoc(requestLoc.value_or(loops.front().getLoc()));
-    if (requestLoc)
-      setRequest(loop, getRequest(loop));
-  }
-}
-
-static void permute(const Band &band, const Band &order) {
-  // An interchange moves the loops, and leaves the ops of `band` in place.
-  Band current = band;
-  for (auto [k, wanted] : llvm::enumerate(order)) {
-    size_t from = llvm::find(current, wanted) - current.begin();
-    interchange(band[k], band[from]);
-    std::swap(current[k], current[from]);
-  }
-}
-
-/// Returns the innermost loop of the band, which it may have replaced.
-static scf::ForOp applySchedule(Band band) {
-  Band order = scheduledOrder(band);
-  std::optional<Independence> proof;
-  Value condition;
-  if (llvm::all_of(band, isParallel) && isLaunch(order.back())) {
-    if (canCombineInLaunch(band, /*isWhole=*/true))
-      proof.emplace();
-  } else {
-    Nest nest(band.front());
-    proof = prove(nest, band, order);
-    if (OpBuilder builder(band.front()); proof && !proof->test.empty())
-      condition = proof->test.materialize(builder, band.front().getLoc(),
-                                          nest.getAnalysis());
-  }
-  if (!proof) {
-    for (scf::ForOp loop : band)
-      Schedule::of(loop).withoutLaunch().attachTo(loop);
-    return band.back();
-  }
-
-  if (condition)
-    addSerialFallback(band.front(), condition);
-  joinLaunch(band);
-  makePerfect(band);
-  permute(band, order);
-  for (const SharedAccumulation &shared : proof->accumulations) {
-    if (shared.isReduction)
-      band = findPlacedBand(promoteUpdate(shared.found.update, band));
-    else
-      makeAtomic(shared.found.update);
-  }
-  return band.back();
-}
-
-static void applySchedules(Operation *root) {
-  for (Operation *op : findOutermost(root, isPlaced)) {
-    auto loop = dyn_cast<scf::ForOp>(op);
-    Band band = loop ? findPlacedBand(loop) : Band();
-    applySchedules(band.empty() ? op : applySchedule(band));
-  }
-}
+using namespace multiramp::transform;
 
 namespace {
-struct TransformLoops
-    : multiramp::impl::TransformLoopsPassBase<TransformLoops> {
-  void runOnOperation() override { applySchedules(getOperation()); }
+class TransformLoops
+    : public multiramp::impl::TransformLoopsPassBase<TransformLoops> {
+public:
+  void runOnOperation() override {
+    Operation *root = getOperation();
+    hasChanged = false;
+    apply(&Schedule::distinct, [](scf::ForOp loop, const Schedule &) {
+      assumeDistinctArguments(loop);
+    });
+    apply(&Schedule::distributed,
+          [](scf::ForOp loop, const Schedule &) { distribute(loop); });
+    apply(&Schedule::merged, [](scf::ForOp loop, const Schedule &asked) {
+      mergeWithPrevious(loop, asked.merged);
+    });
+    apply(&Schedule::inlined,
+          [](scf::ForOp loop, const Schedule &) { inlineProducer(loop); });
+    apply(&Schedule::stages, [](scf::ForOp loop, const Schedule &asked) {
+      tileStages(loop, asked.stages);
+    });
+    apply(&Schedule::wavefrontBytes, buildWavefront);
+    apply(&Schedule::copies, privatize);
+    apply(&Schedule::blocked,
+          [](scf::ForOp loop, const Schedule &) { blockNest(loop); });
+    apply(&Schedule::specialized,
+          [](scf::ForOp loop, const Schedule &) { specializeTrips(loop); });
+    placeLoops(root);
+
+    if (!hasChanged)
+      return;
+    // CSE also erases what is dead, but only from the end of a chain.
+    root->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+      if (op->getNumRegions() == 0 && isOpTriviallyDead(op))
+        op->erase();
+    });
+    IRRewriter rewriter(&getContext());
+    DominanceInfo dominance;
+    eliminateCommonSubExpressions(rewriter, dominance, root);
+  }
+
+private:
+  /// Runs `step` on each loop whose schedule sets `field`, in the order of the
+  /// text. A step may erase its loop and earlier ones, so a request that lies
+  /// inside another is ignored.
+  template <typename Field>
+  void apply(Field Schedule::*field,
+             function_ref<void(scf::ForOp, const Schedule &)> step) {
+    SmallVector<std::pair<scf::ForOp, Schedule>, 0> asking;
+    getOperation()->walk<WalkOrder::PreOrder>([&](scf::ForOp loop) {
+      Schedule schedule = Schedule::of(loop);
+      if (!(schedule.*field))
+        return;
+      editSchedule(loop, [&](Schedule &left) { left.*field = {}; });
+      if (isInNormalForm(loop) && !loop->getParentOfType<gpu::GPUFuncOp>() &&
+          (asking.empty() || !asking.back().first->isAncestor(loop)))
+        asking.emplace_back(loop, schedule);
+    });
+    // One version of a function serves all its loops.
+    if constexpr (std::is_same_v<Field, bool>)
+      if (field == &Schedule::distinct)
+        asking.erase(
+            llvm::unique(
+                asking,
+                [](const auto &lhs, const auto &rhs) {
+                  return lhs.first->template getParentOfType<
+                             FunctionOpInterface>() ==
+                         rhs.first
+                             ->template getParentOfType<FunctionOpInterface>();
+                }),
+            asking.end());
+    for (auto &[loop, schedule] : asking)
+      step(loop, schedule);
+    hasChanged |= !asking.empty();
+  }
+
+  bool hasChanged = false;
 };
 } // namespace

@@ -17,7 +17,6 @@ multiramp_pass(VectorizeLoops
   Prepare/SplitClamps.cpp
   Prepare/Updates.cpp
   Prove/Dependences.cpp
-  Prove/Describe.cpp
   Prove/FindInteriors.cpp
   Prove/Plan.cpp
   Prove/Remainders.cpp

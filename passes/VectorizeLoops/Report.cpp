@@ -77,7 +77,11 @@ void vectorize::reportRequests(const Plan &plan) {
   // The dimensions of a request follow one another among the plan's loops.
   SmallVector<SmallVector<Operation *>> requests;
   for (Operation *op : llvm::make_first_range(plan.loops)) {
-    if (!hasRequest(op))
+    if (const LoopPlan &loop = plan.loops.find(op)->second;
+        loop.schedule.chosen && loop.refusal)
+      emitTaggedRemark(op->getLoc(), RemarkTag::Schedule)
+          << "left scalar: " << loop.refusal->reason;
+    if (!hasUsersRequest(op) || !wantsRemarks(op))
       continue;
     if (requests.empty() || !continuesParent(op) ||
         requests.back().back() != op->getParentOp())

@@ -103,7 +103,7 @@ private:
       if (failed(normalizeNest(loop)))
         return failure();
     OpPassManager passes(root->getName());
-    passes.addPass(createSchedulePass(machine, ScheduleStep::Lanes));
+    passes.addPass(createSchedulePass(machine, {.step = "lanes"}));
     return runPipeline(passes, root);
   }
 
@@ -154,7 +154,10 @@ private:
   ValueList emitAndExplain(Plan &plan, OpBuilder &builder) {
     TileEmitter emitter(plan, builder);
     ValueList results = emitter.emit();
-    if (explainAccesses && wantsRemarks(plan.scope))
+    auto isReported = [](Operation *op) {
+      return wantsLanes(op) && !Schedule::of(op).chosen && wantsRemarks(op);
+    };
+    if (explainAccesses && contains(plan.scope, isReported))
       for (auto [access, emitted] : emitter.getAccesses())
         reportAccess(access, emitted);
     return results;

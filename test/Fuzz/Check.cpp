@@ -94,7 +94,9 @@ private:
   void hear(Diagnostic &diagnostic) {
     unsigned line = lineOf(diagnostic.getLocation());
     std::optional<RemarkTag> tag = tagOf(diagnostic);
-    if (tag && (*tag == RemarkTag::Vectorized || isSerialized(*tag)))
+    // That a parallel loop runs in order says nothing of its request.
+    if (tag && (*tag == RemarkTag::Vectorized || isSerialized(*tag)) &&
+        !diagnostic.str().starts_with("the parallel loop"))
       fates[line].push_back({*tag, diagnostic.str()});
     if (tag == RemarkTag::Schedule)
       noteSchedule(diagnostic.str());
@@ -275,7 +277,7 @@ private:
                          isUnseen ? ", not met in this run" : "")];
 
     std::string remark = text("line ", line, ": ", remarks[0].message);
-    if (tag == RemarkTag::UnsupportedOp || (isUnseen && isParallelLoop(loop)))
+    if (tag == RemarkTag::UnsupportedOp)
       fail(stage, "scalar without a cause", remark);
     else if (isUnseen && options.doubtsDependences)
       fail(stage, text("doubtful ", toString(tag)), remark);

@@ -96,7 +96,7 @@ std::optional<std::string> Footprint::findStray(const Footprint &scalar) const {
   return std::nullopt;
 }
 
-bool isParallelLoop(Operation *op) {
+static bool isParallelLoop(Operation *op) {
   return isa<scf::ParallelOp, scf::ForallOp, affine::AffineParallelOp>(op);
 }
 

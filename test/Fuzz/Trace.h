@@ -90,8 +90,6 @@ private:
       unordered;
 };
 
-bool isParallelLoop(mlir::Operation *op);
-
 } // namespace multiramp::fuzz
 
 #endif // MULTIRAMP_TEST_FUZZ_TRACE_H

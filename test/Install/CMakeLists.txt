@@ -1,7 +1,7 @@
 if(MULTIRAMP_INSTALL)
   string(REGEX REPLACE "tblgen$" "opt" mlir_opt ${MULTIRAMP_TBLGEN})
   add_test(NAME Install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-installed
-    ${PROJECT_BINARY_DIR} ${mlir_opt})
+    ${PROJECT_BINARY_DIR} ${mlir_opt} "$<CONFIG>")
 endif()
 add_test(NAME FetchContent COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-fetched)
 

@@ -191,7 +191,7 @@ FailureOr<LoweredFunction> lowerFunction(func::FuncOp function,
   if (failed(allocates))
     return failure();
   return LoweredFunction{function.getName().str(), std::move(parameters),
-                         *allocates, containsOp<CheckOp>(function)};
+                         *allocates, containsOp<CheckOp, LaunchOp>(function)};
 }
 
 LogicalResult lowerEntry(func::FuncOp entry, StringRef name,
@@ -203,16 +203,17 @@ LogicalResult lowerEntry(func::FuncOp entry, StringRef name,
   return success();
 }
 
-LogicalResult lowerBodies(func::FuncOp entry, LoweredProgram &lowered) {
-  SymbolTable symbols(entry->getParentOp());
-  WalkResult result = entry.walk([&](LaunchOp launch) -> WalkResult {
+LogicalResult lowerBodies(func::FuncOp caller, SymbolTable &symbols,
+                          LoweredProgram &lowered) {
+  WalkResult result = caller.walk([&](LaunchOp launch) -> WalkResult {
     if (findByName(lowered.bodies, launch.getBody()))
       return success();
-    FailureOr<LoweredFunction> body =
-        lowerFunction(symbols.lookup<func::FuncOp>(launch.getBody()), 2);
-    if (succeeded(body))
-      lowered.bodies.push_back({*body, body->name + ".launch"});
-    return LogicalResult(body);
+    auto function = symbols.lookup<func::FuncOp>(launch.getBody());
+    FailureOr<LoweredFunction> body = lowerFunction(function, 2);
+    if (failed(body))
+      return failure();
+    lowered.bodies.push_back({*body, body->name + ".launch"});
+    return lowerBodies(function, symbols, lowered);
   });
   return failure(result.wasInterrupted());
 }
@@ -254,7 +255,8 @@ FailureOr<LoweredProgram> cpu::lowerToCalls(PreparedProgram &program,
   // The stores and the fence are those of x86.
   if (entry && target.triple.isX86())
     markStreams(entry, target.machine, lowered);
-  if (entry && (failed(lowerBodies(entry, lowered)) ||
+  SymbolTable symbols(module);
+  if (entry && (failed(lowerBodies(entry, symbols, lowered)) ||
                 failed(lowerEntry(entry, program.entryName, lowered))))
     return failure();
   CallLowering(module, lowered).run(module);

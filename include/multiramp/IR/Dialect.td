@@ -16,10 +16,13 @@ def MR_Dialect : Dialect {
     |---|---|---|
     | `mr.vectorize` | A loop | Requests lanes: a count, or on a parallel loop a list with one for each induction variable. |
     | `mr.parallel` | An `scf.for` | Set by `--mr-normalize`: the loop is this dimension of a parallel loop. |
+        | `mr.unproved` | An `scf.for` | Set by `--mr-prove-parallel`: the iterations of this parallel loop are not known to be independent. |
+        | `mr.guarded` | A load or store | Set by `--mr-insert-checks`: a check keeps this access within its array. |
+    | `mr.refusal` | An `mr.check` | Set by `--mr-insert-checks`: the check comes before any effect of the call. |
     | `mr.schedule` | A loop | Set by `--mr-schedule`: how the loop runs. Its syntax is internal. |
     | `mr.alignment` | A kernel's memref argument | Promises what `mr.is_aligned` tests. |
     | `mr.sign` | An integer parameter or result of the entry, or a memref of integers | `"signed"` or `"unsigned"`: a call refuses an argument that states the other sign, and a number outside the range. |
-    | `mr.variant` | A function | Set by `--mr-plan-launches`: this one repeats the requests of another, which gives the remarks. |
+    | `mr.variant` | A function or a loop | Set by the passes: this is a second version of another, which gives the remarks. |
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",

@@ -9,10 +9,9 @@ namespace multiramp {
 
 struct Machine;
 
-/// For a pass that runs alone, and so needs one step of the scheduler first.
-enum class ScheduleStep { Launches, Lanes };
-std::unique_ptr<mlir::Pass> createSchedulePass(const Machine &machine,
-                                               ScheduleStep step);
+/// The scheduler, for a machine that need have no name.
+std::unique_ptr<mlir::Pass>
+createSchedulePass(const Machine &machine, const SchedulePassOptions &options);
 } // namespace multiramp
 
 #endif // MULTIRAMP_PASSES_SCHEDULE_H

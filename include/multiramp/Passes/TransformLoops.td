@@ -1,9 +1,10 @@
 include "mlir/Pass/PassBase.td"
 
 def TransformLoopsPass : Pass<"mr-transform-loops"> {
-  let summary = "Puts loops in their scheduled order, and proves launches parallel";
+  let summary = "Fuses, reorders, blocks and packs loops as their schedule says";
   let description = [{
-    Interchanges perfectly nested loops as their `mr.schedule` says, and marks
+    Distributes, inlines, merges, tiles, blocks, packs and interchanges loops as
+    their `mr.schedule` says, and builds wavefronts and private copies. It marks
     the loops of each launch `mr.parallel` once that is proved. Where the
     schedule allows it, the proof may rest on a run-time test, with a serial
     copy as the fallback, and accumulations in memory become reductions or

@@ -22,15 +22,11 @@ public:
 
   void replaceLoop() {
     if (mapping.getTasks().is(1) && launch.combiner.hasIdentity()) {
-      if (wantsRemarks(loop))
-        emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
-            << "launch runs on the calling thread: it is too small to share";
+      report("launch runs on the calling thread: it is too small to share");
       loop.replaceAllUsesWith(emitTask(0, loop.getInitArgs()));
     } else {
-      if (wantsRemarks(loop))
-        emitTaggedRemark(loop.getLoc(), RemarkTag::Launch)
-            << "launch runs on threads, in up to " << TaskMapping::maxTasks
-            << " tasks";
+      report("launch runs on threads, in up to " +
+             Twine(TaskMapping::maxTasks) + " tasks");
       ValueList partials = allocatePartials();
       emitLaunch(partials);
       if (!partials.empty())
@@ -40,6 +36,11 @@ public:
   }
 
 private:
+  void report(const Twine &where) {
+    if (wantsRemarks(loop))
+      emitTaggedRemark(loop.getLoc(), RemarkTag::Launch) << where;
+  }
+
   Index estimateCycles() const {
     Index cost = launch.estimateCost();
     return product(launch.extents) * cost / Schedule::of(loop).opsPerCycle;
@@ -77,7 +78,11 @@ private:
   /// the number of threads.
   ValueList allocatePartials() {
     OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointToStart(&loop->getParentOfType<func::FuncOp>().front());
+    // Each task of a launch around this one has slots of its own.
+    Operation *owner = loop->getParentOp();
+    while (!isa<func::FuncOp>(owner) && !isLaunch(owner))
+      owner = owner->getParentOp();
+    b.setInsertionPointToStart(&owner->getRegion(0).front());
     ValueList partials;
     for (Type type : launch.combiner.getTypes())
       partials.push_back(memref::AllocaOp::create(
@@ -92,6 +97,8 @@ private:
         func::FuncOp::create(loop.getLoc(), (host.getName() + "_launch").str(),
                              b.getFunctionType({index, index}, {}));
     body.setPrivate();
+    if (!wantsRemarks(loop))
+      body->setAttr(variantAttrName, b.getUnitAttr());
     symbols.insert(body, host->getIterator());
 
     OpBuilder::InsertionGuard guard(b);
@@ -139,14 +146,26 @@ private:
 };
 } // namespace
 
-void plan::planForCPU(func::FuncOp function, SymbolTable &symbols,
-                      const Machine &machine) {
+static void planLaunchesIn(Operation *root, SymbolTable &symbols,
+                           const Machine &machine) {
   // Whatever lies inside a loop with lanes is part of its register tile.
   auto endsSearch = [](Operation *op) {
     return isLaunch(op) || wantsLanes(op);
   };
-  for (Operation *op : findOutermost(function, endsSearch))
-    if (auto loop = dyn_cast<scf::ForOp>(op))
-      if (Band loops = findLaunchAt(loop); !loops.empty())
-        CPULaunch(loops, symbols, machine).replaceLoop();
+  for (Operation *op : findOutermost(root, endsSearch)) {
+    auto loop = dyn_cast<scf::ForOp>(op);
+    Band loops = loop ? findLaunchAt(loop) : Band();
+    if (loops.empty())
+      continue;
+    CPULaunch launch(loops, symbols, machine);
+    // The launches inside it come after its estimate, and before it is copied.
+    if (loop.getNumResults() == 0 && llvm::none_of(loops, wantsLanes))
+      planLaunchesIn(loops.back(), symbols, machine);
+    launch.replaceLoop();
+  }
+}
+
+void plan::planForCPU(func::FuncOp function, SymbolTable &symbols,
+                      const Machine &machine) {
+  planLaunchesIn(function, symbols, machine);
 }

@@ -6,6 +6,7 @@
 #include "lib/IR/Schedule.h"
 #include "lib/IR/Walks.h"
 #include "lib/Transforms/Loops.h"
+#include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -15,10 +16,11 @@ using namespace multiramp::plan;
 
 Band plan::findLaunchAt(scf::ForOp loop) {
   Band band = findBand(loop);
-  band.erase(
-      llvm::find_if_not(
-          band, [](Operation *op) { return isLaunch(op) && isParallel(op); }),
-      band.end());
+  band.erase(llvm::find_if_not(band,
+                               [](Operation *op) {
+                                 return isLaunch(op) && isIndependent(op);
+                               }),
+             band.end());
   return !band.empty() && canCombineInLaunch(band, /*isWhole=*/true) ? band
                                                                      : Band();
 }
@@ -102,6 +104,8 @@ ValueList Launch::emitLoops(ArrayRef<BoxSide> ranges, ValueRange running,
     Schedule::of(original).withoutLaunch().attachTo(loop);
     if (hasRequest(original))
       setRequest(loop, getRequest(original));
+    if (original->hasAttr(variantAttrName))
+      loop->setAttr(variantAttrName, b.getUnitAttr());
   }
   return loop.getResults();
 }
@@ -137,9 +141,14 @@ static Index estimateTrips(ImplicitLocOpBuilder &b, Operation *op,
   auto loop = dyn_cast<scf::ForOp>(op);
   if (!loop || !isInNormalForm(loop))
     return guess;
-  Index trips(b, loop.getUpperBound());
-  return trips.isConstant() || isKnown(loop.getUpperBound()) ? max(trips, 0)
-                                                             : guess;
+  // A loop over one tile or block runs at most its size.
+  SmallVector<Value> bounds = {loop.getUpperBound()};
+  if (auto least = loop.getUpperBound().getDefiningOp<arith::MinSIOp>())
+    llvm::append_range(bounds, least->getOperands());
+  for (Value bound : bounds)
+    if (Index trips(b, bound); trips.isConstant() || isKnown(bound))
+      return max(trips, 0);
+  return guess;
 }
 
 static Index estimateCost(ImplicitLocOpBuilder &b, Block &block,

@@ -232,6 +232,11 @@ LogicalResult plan::planForGPU(func::FuncOp function, SymbolTable &symbols,
   function.walk([&](memref::GetGlobalOp global) {
     global->moveBefore(&function.front(), function.front().begin());
   });
+  // Kernels are told which of their arguments are distinct in another way.
+  function.walk([](memref::DistinctObjectsOp promise) {
+    promise->replaceAllUsesWith(promise->getOperands());
+    promise.erase();
+  });
   dropUnfitLaunches(function);
   return Splitter(function, symbols, machine).run();
 }

@@ -45,7 +45,8 @@ public:
     // take a branch for each lane.
     else if (containsOp<memref::AllocaOp>(loop) && combiner.isExact())
       llvm::fill(variant.grains, 1);
-    explain(variant);
+    if (wantsRemarks(loop))
+      explain(variant);
     checkPointCount();
     if (reduces())
       prepareReduction(variant);

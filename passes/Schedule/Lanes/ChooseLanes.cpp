@@ -25,7 +25,7 @@ static void writeSchedules(RegisterTile &tile) {
   }
 }
 
-static void shapeTile(scf::ForOp root, const Machine &machine) {
+void schedule::shapeTile(scf::ForOp root, const Machine &machine) {
   Nest nest(root);
   nest.reorder(scheduledOrder(findPlacedBand(root)));
   RegisterTile tile(nest, machine);

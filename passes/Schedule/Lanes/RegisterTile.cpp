@@ -125,7 +125,7 @@ void RegisterTile::refuseDependentLoops() {
   for (TileLoop &loop : llvm::reverse(loops)) {
     scf::ForOp op = loop.loop->op;
     RuntimeTest test;
-    if (loop.isVector() && !isParallel(op) && !isLaunch(op) &&
+    if (loop.isVector() && !isIndependent(op) && !isLaunch(op) &&
         dependences.findReordered(op, groupingOf, &test))
       loop.isRefused = true;
   }

@@ -44,7 +44,7 @@ static bool paysAsLaunch(scf::ForOp loop) {
 /// Whether `op` is or holds something that the host would have to start.
 static bool containsHostWork(Operation *op) {
   return contains(op, [](Operation *nested) {
-    return isParallel(nested) || isLaunch(nested) ||
+    return isIndependent(nested) || isLaunch(nested) ||
            isa<gpu::LaunchFuncOp>(nested);
   });
 }
@@ -55,7 +55,8 @@ static Band pickIndependent(const Band &band, const Independence &found) {
   Band picked;
   for (auto [k, loop] : llvm::enumerate(band)) {
     size_t end = k + (isParallel(loop) ? dimensionsOf(loop).size() : 1);
-    if (isParallel(loop) && (picked.size() < k || end > band.size()))
+    if (isIndependent(band.front()) && isParallel(loop) &&
+        (picked.size() < k || end > band.size()))
       break;
     if (found.loops[k])
       picked.push_back(loop);
@@ -93,7 +94,8 @@ static bool tryLaunch(scf::ForOp loop, bool mayVersion) {
 
 static bool tryParallelLoop(scf::ForOp loop) {
   if (fitsInKernel(loop))
-    return tryLaunch(loop, /*mayVersion=*/false);
+    return tryLaunch(
+        loop, /*mayVersion=*/!llvm::all_of(dimensionsOf(loop), isIndependent));
   if (continuesParent(loop))
     return false;
   constexpr StringLiteral why =
@@ -117,7 +119,7 @@ static bool trySerialLoop(scf::ForOp loop) {
 static void findLaunchesIn(Operation *op) {
   for (Operation *inner : findOutermost(op, llvm::IsaPred<scf::ForOp>)) {
     auto loop = cast<scf::ForOp>(inner);
-    if (!isPlaced(loop) &&
+    if (!isPlaced(loop) && !Schedule::of(loop).serial &&
         !(isParallel(loop) ? tryParallelLoop(loop) : trySerialLoop(loop)))
       findLaunchesIn(loop);
   }

@@ -67,7 +67,7 @@ struct RequestLanes : multiramp::impl::RequestLanesPassBase<RequestLanes> {
     for (Operation *loop : findOutermost(*copy, isLoop))
       if (failed(normalizeNest(loop)))
         return signalPassFailure();
-    chooseRequests(*copy, {.vectorBits = vectorBits}, lanes);
+    chooseRequests(*copy, {.vectorBits = vectorBits}, {.lanes = lanes});
     (*copy)->walk(copyRequestToOrigin);
   }
 };

@@ -1,8 +1,8 @@
 #include "passes/VectorizeLoops/Prove/Plan.h"
 
 #include "lib/Analysis/Dependence.h"
+#include "lib/Analysis/Describe.h"
 #include "lib/IR/Loops.h"
-#include "passes/VectorizeLoops/Prove/Describe.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -21,12 +21,7 @@ static void refuseConflict(Plan &plan, LoopPlan &loop,
               "keeps its order");
   loop.refuse(conflict.isCertain ? RemarkTag::MemoryDependence
                                  : RemarkTag::UndecidableDependence,
-              describeConflict(describe(second),
-                               conflict.isCertain
-                                   ? (second.writes ? "writes" : "reads")
-                                   : (second.writes ? "may write" : "may read"),
-                               describe(first),
-                               first.writes ? "writes" : "reads"));
+              describe(conflict));
 }
 
 namespace {
@@ -77,7 +72,7 @@ public:
     for (const MemoryAccess &access : accesses)
       for (auto &[op, loop] : plan.loops)
         if (access.writes && loop.isVector() && op->isAncestor(access.op) &&
-            !isParallel(op) && !plan.colliding.contains(access.op) &&
+            !isIndependent(op) && !plan.colliding.contains(access.op) &&
             dependences.lanesMayCollide(
                 access, cast<scf::ForOp>(op),
                 [&](Operation *each) { return groupingOf(each); }))
@@ -92,7 +87,7 @@ private:
 
   std::optional<Conflict> findConflict(Operation *op, RuntimeTest &needed) {
     LoopPlan *loop = plan.vectorLoop(op);
-    if (!loop || isParallel(op))
+    if (!loop || isIndependent(op))
       return std::nullopt;
     return dependences.findReordered(
         cast<scf::ForOp>(op), [&](Operation *each) { return groupingOf(each); },

@@ -3,10 +3,10 @@
 #include "passes/VectorizeLoops/Prove/Plan.h"
 
 #include "lib/Analysis/Dependence.h"
+#include "lib/Analysis/Describe.h"
 #include "lib/Transforms/Normalize/Normalize.h"
 #include "lib/Transforms/Reductions.h"
 #include "passes/VectorizeLoops/Prepare/Scans.h"
-#include "passes/VectorizeLoops/Prove/Describe.h"
 
 using namespace mlir;
 using namespace multiramp;

@@ -17,4 +17,4 @@ func.func @scratch_of_varying_size(%src: memref<?xi32> {llvm.noalias}, %dst: mem
   }
   return
 }
-// LAUNCH: grid, one work-item
+// LAUNCH: grid

@@ -33,4 +33,4 @@ func.func @sums_into_memory(%x: memref<?xi32>, %ends: memref<?xi32>, %counts: me
   } {mr.vectorize = 8}
   return %total : i32
 }
-// LAUNCH: reducing grid, one work-item, one work-item
+// LAUNCH: reducing grid, one work-item

@@ -15,4 +15,4 @@ func.func @linear_indices(%x: memref<?x?x4xi32> {llvm.noalias}, %y: memref<?xi32
   } {mr.vectorize = 8}
   return
 }
-// LAUNCH: grid
+// LAUNCH: one work-item

@@ -26,7 +26,8 @@ protected:
     std::multiset<std::string> messages;
     for (const Remark &remark :
          must(JIT({.cache = false}).compile(source, "x86-64-v4")).remarks)
-      messages.insert(remark.message);
+      if (remark.kind != RemarkKind::Schedule)
+        messages.insert(remark.message);
     return messages;
   }
   void expectAsIn(const std::string &kernel) {

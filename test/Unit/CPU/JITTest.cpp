@@ -115,12 +115,13 @@ TEST_F(JITTest, StrictRefusesASerializedRequest) {
   Result<Artifact> artifact = jit.compile(source, "host");
   ASSERT_EQ(errorOf(artifact), "");
   ASSERT_FALSE(artifact->remarks.empty());
-  EXPECT_EQ(artifact->remarks[0].kind, RemarkKind::Serialized);
+  EXPECT_EQ(artifact->remarks.back().kind, RemarkKind::Serialized);
 
   Result<Artifact> strict = jit.compile(source, "host", {.strict = true});
   ASSERT_FALSE(strict);
   EXPECT_EQ(strict.error().location.line, 2U);
-  EXPECT_THAT(strict.error().message, HasSubstr(artifact->remarks[0].message));
+  EXPECT_THAT(strict.error().message,
+              HasSubstr(artifact->remarks.back().message));
 }
 
 } // namespace

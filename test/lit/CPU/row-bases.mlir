@@ -1,4 +1,4 @@
-// RUN: ir-compile %s --target=x86-64-v3 --emit=llvm | FileCheck %s
+// RUN: ir-compile %s --target=x86-64-v3 --as-written --emit=llvm | FileCheck %s
 // RUN: ir-run %s --check -- rand:9x41 rand:9x41 3
 // RUN: ir-run %s --check -- rand:9x41 same:0 5
 

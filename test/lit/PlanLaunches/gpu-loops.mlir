@@ -29,10 +29,9 @@
 // ROWS: :9:3: remark: serialized: the loop runs on the host
 // ROWS: :11:5: remark: launch runs as a grid,
 
-// A test of the addresses chooses between the two.
+// A test of the addresses chooses between a grid and a silent fallback.
 // RUN: %{plan} %kernels/arguments_may_overlap.mlir 2>&1 | %{check} --check-prefix=TESTED
 // TESTED: remark: launch runs as a grid,
-// TESTED: remark: runs as one work-item
 
 // The third reduction takes in no inner loop, since its rows do not start from 0.
 // RUN: %{plan} %kernels/launches/nested_sums.mlir 2>&1 | %{check} --check-prefix=NESTED

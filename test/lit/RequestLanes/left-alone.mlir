@@ -11,7 +11,7 @@ func.func @has_a_request(%a: memref<64x64xi32>, %x: i32) {
   // Its neighbour has none.
   affine.for %j = 0 to 64 {
     affine.store %x, %a[0, %j] : memref<64x64xi32>
-  // CHECK: mr.vectorize = 8
+  // CHECK: mr.vectorize = 32
   }
   return
 }
@@ -55,13 +55,14 @@ func.func @calls(%a: memref<64xi32>) {
   return
 }
 
-// A request on the outer loop would leave the launch without threads.
+// The lanes go to the dense loop, though it is not the parallel one.
 // CHECK-LABEL: @round_a_launch
 func.func @round_a_launch(%a: memref<64x64xi32>, %x: i32) {
   affine.for %j = 0 to 64 {
     affine.parallel (%i) = (0) to (64) {
       affine.store %x, %a[%i, %j] : memref<64x64xi32>
     }
+  // CHECK: mr.vectorize = 64
   }
   return
 }

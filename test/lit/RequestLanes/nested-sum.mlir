@@ -1,7 +1,8 @@
 // A sum that is carried through two loops may be reordered across both.
 // RUN: ir-opt %s --mr-request-lanes | FileCheck %s
 // RUN: ir-run %s --request-lanes --strict --check -- iota:50x3 | FileCheck %s --check-prefix=SUM
-// CHECK-COUNT-2: mr.vectorize
+// CHECK: mr.vectorize = 64
+// CHECK-NEXT: return
 // SUM: result0: i32 = 11175
 func.func @sum(%a: memref<?x3xi32>) -> i32 {
   %c0 = arith.constant 0 : index

@@ -5,7 +5,7 @@
 // The dependence (later, later) allows either order.
 // CHECK-LABEL: func @interchange(
 // CHECK: scf.for %[[J:.*]] = %{{.*}} to %arg2
-// CHECK-NEXT: scf.for %[[I:.*]] = %{{.*}} to %arg1
+// CHECK: scf.for %[[I:.*]] = %{{.*}} to %arg1
 // CHECK: memref.load %arg0[%[[I]], %[[J]]]
 // CHECK-NOT: mr.parallel
 func.func @interchange(%a: memref<?x?xi32>, %m: index, %n: index) {
@@ -69,7 +69,9 @@ func.func @ordered_sum(%x: memref<?xf32>, %n: index, %z: f32) -> f32 {
 // CHECK: scf.if
 // CHECK: } {mr.parallel = 0 : i64, mr.schedule = {launch, tested}}
 // CHECK-NEXT: else
-// CHECK-NOT: mr.
+// CHECK-NOT: mr.parallel
+// CHECK: } {mr.schedule = {serial}, mr.variant}
+
 func.func @overlap(%x: memref<?xi32>, %y: memref<?xi32>, %n: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -1,4 +1,4 @@
-#include "passes/VectorizeLoops/Prove/Describe.h"
+#include "lib/Analysis/Describe.h"
 
 #include "lib/IR/Copies.h"
 
@@ -7,25 +7,33 @@
 
 using namespace mlir;
 using namespace multiramp;
-using namespace multiramp::vectorize;
 
-std::string vectorize::describe(StringRef kind, Location loc) {
+std::string multiramp::describe(StringRef kind, Location loc) {
   std::string position = formatPosition(loc);
   if (position.empty())
     return llvm::formatv("a {0}", kind);
   return llvm::formatv("the {0} at {1}", kind, position);
 }
 
-std::string vectorize::describe(const MemoryAccess &access) {
+std::string multiramp::describe(const MemoryAccess &access) {
   StringRef kind = isa<memref::AtomicRMWOp>(access.op) ? "atomic"
                    : access.writes                     ? "store"
                                                        : "load";
   return describe(kind, access.op->getLoc());
 }
 
-std::string vectorize::describeConflict(StringRef later, StringRef does,
+std::string multiramp::describeConflict(StringRef later, StringRef does,
                                         StringRef earlier, StringRef did) {
   return llvm::formatv(
       "{0} {1} an element that {2} {3} in an earlier iteration", later, does,
       earlier, did);
+}
+
+std::string multiramp::describe(const Conflict &conflict) {
+  const MemoryAccess &first = *conflict.first, &second = *conflict.second;
+  StringRef does = conflict.isCertain
+                       ? (second.writes ? "writes" : "reads")
+                       : (second.writes ? "may write" : "may read");
+  return describeConflict(describe(second), does, describe(first),
+                          first.writes ? "writes" : "reads");
 }

@@ -1,11 +1,11 @@
 // The words in which a refusal names its cause.
 
-#ifndef MULTIRAMP_PASSES_VECTORIZELOOPS_PROVE_DESCRIBE_H
-#define MULTIRAMP_PASSES_VECTORIZELOOPS_PROVE_DESCRIBE_H
+#ifndef MULTIRAMP_LIB_ANALYSIS_DESCRIBE_H
+#define MULTIRAMP_LIB_ANALYSIS_DESCRIBE_H
 
-#include "lib/Analysis/MemoryAccess.h"
+#include "lib/Analysis/Dependence.h"
 
-namespace multiramp::vectorize {
+namespace multiramp {
 
 /// Names an op by its kind and its line and column.
 std::string describe(llvm::StringRef kind, mlir::Location loc);
@@ -15,6 +15,8 @@ std::string describe(const MemoryAccess &access);
 std::string describeConflict(llvm::StringRef later, llvm::StringRef does,
                              llvm::StringRef earlier, llvm::StringRef did);
 
-} // namespace multiramp::vectorize
+std::string describe(const Conflict &conflict);
 
-#endif // MULTIRAMP_PASSES_VECTORIZELOOPS_PROVE_DESCRIBE_H
+} // namespace multiramp
+
+#endif // MULTIRAMP_LIB_ANALYSIS_DESCRIBE_H

@@ -1,0 +1,1 @@
+multiramp_pass(ProveParallel ProveParallel.cpp ScalarModel.cpp LINK MultiRampTransforms)

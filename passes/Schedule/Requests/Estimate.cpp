@@ -1,0 +1,245 @@
+// The cycles of a nest with a register tile. The figures are those of a core
+// that starts two vector operations and two loads in a cycle.
+
+#include "passes/Schedule/Requests/CostModel.h"
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::schedule;
+
+static constexpr double integerCycles = 0.3, loadCycles = 0.6, storeCycles = 1,
+                        shuffleCycles = 0.6;
+/// To move one lane between memory and a vector.
+static constexpr double gatherCycles = 1, scatterCycles = 1.5;
+/// To start on a row that the prefetchers do not expect.
+static constexpr double missCycles = 2;
+static constexpr double iterationCycles = 0.4, entryCycles = 3;
+/// What one core streams through the caches, and the rows that it can stream at
+/// once before they evict each other. A few rows hide each other's latency.
+static constexpr double bytesInCycle = 16, maxStreams = 5;
+/// What a byte from the second and the last cache costs, beside one from
+/// memory.
+static constexpr double shareOfSecondCache = 0.1, shareOfLastCache = 0.4;
+/// The most instructions of a short loop that will be unrolled.
+static constexpr double maxUnrolled = 128;
+/// What the less busy kind of unit still adds, as a share of its time.
+static constexpr double interference = 0.2;
+/// Registers for a machine that does not say.
+static constexpr int64_t usualRegisters = 16;
+
+namespace {
+class Estimator {
+public:
+  Estimator(const Machine &machine, const Tile &tile, int64_t width)
+      : machine(machine), tile(tile), width(width) {}
+
+  /// `runs` is how often the loop is entered; the two sets have the bit of the
+  /// tile's loop, from that loop inwards.
+  void visit(const ModelLoop &loop, double runs, DimSet columns, DimSet rows) {
+    columns |= &loop == tile.columns ? loop.bit() : 0;
+    rows |= &loop == tile.rows ? loop.bit() : 0;
+    double iterations = runs * countIterations(loop);
+    // Lanes with trip counts of their own wait for the longest, under masks.
+    if (loop.tripDims & (columns | rows) & ~loop.bit())
+      iterations *= 3;
+
+    Usage usage;
+    for (const Work &work : loop.work)
+      add(work, loop, columns, rows, usage);
+    int64_t registers =
+        machine.vectorRegisters > 0 ? machine.vectorRegisters : usualRegisters;
+    if (tile.columns &&
+        (usage.accumulators > registers * 3 / 4 ||
+         (usage.accumulators > 0 && tile.rowCount > 1 &&
+          usage.accumulators + tile.lanes / width + 2 >
+              registers + (registers <= usualRegisters))) &&
+        (tile.rowCount > 1 || tile.lanes > width))
+      result.cycles = INFINITY;
+
+    bool isInnermost = loop.children.empty();
+    double issue = std::max(usage.arithmetic, usage.memory) +
+                   interference * std::min(usage.arithmetic, usage.memory) +
+                   iterationCycles;
+    // The next run of a short loop starts before this one has ended.
+    double latency = isInnermost && loop.trips > 8 ? usage.latency : 0;
+    double traffic =
+        usage.bytes / bytesInCycle * (1 + 0.3 / std::max(usage.streams, 1.0));
+    double crowding =
+        1 + 0.04 * std::max(usage.rows - maxStreams, 0.0) * (tile.rowCount > 1);
+    double cycles =
+        iterations * (std::max(issue, latency) + traffic) * crowding;
+    result.cycles += cycles + runs * (entryCycles + usage.atExit);
+    if (isInnermost && cycles > result.weight)
+      std::tie(result.weight, result.issue, result.latency, result.memory) =
+          std::tuple(cycles, issue, latency, traffic);
+    for (const ModelLoop *child : loop.children)
+      visit(*child, iterations, columns, rows);
+  }
+
+  Estimate result;
+
+private:
+  struct Usage {
+    double arithmetic = 0, memory = 0, latency = 0, atExit = 0;
+    /// The bytes that come from beyond the caches, in so many streams.
+    double bytes = 0, streams = 0;
+    /// The rows along which the loop walks.
+    double rows = 0;
+    int64_t accumulators = 0;
+  };
+
+  /// In full tiles. A remainder runs one register or one row at a time.
+  double countIterations(const ModelLoop &loop) const {
+    bool isColumns = &loop == tile.columns;
+    if (!isColumns && &loop != tile.rows)
+      return loop.trips;
+    double size = isColumns ? tile.lanes : tile.rowCount;
+    double left = loop.isExact ? std::fmod(loop.trips, size) : (size - 1) / 2;
+    double step = isColumns ? std::min<double>(width, size) : 1;
+    double share =
+        std::min((isColumns ? 1.5 : 2.5) * step / size, isColumns ? 1.2 : 1.0);
+    return (loop.trips - left) / size +
+           (loop.isExact ? std::ceil(left / step) : (left + step / 2) / step) *
+               share;
+  }
+
+  void add(const Work &work, const ModelLoop &loop, DimSet columns, DimSet rows,
+           Usage &usage) {
+    bool isVector = work.dims & columns;
+    double rowCopies = work.dims & rows ? tile.rowCount : 1;
+    double registers =
+        isVector ? machine.registersFor(tile.lanes, work.bits) : 1;
+    double count = work.count * rowCopies;
+    // What the loop does not change is computed before it.
+    if (!(work.dims & loop.bit()) && work.kind != Work::Kind::Store)
+      count /= std::max(loop.trips, 4.0);
+
+    switch (work.kind) {
+    case Work::Kind::Integer:
+      usage.arithmetic += count * registers * integerCycles;
+      return;
+    case Work::Kind::Float:
+      usage.arithmetic +=
+          count * registers / static_cast<double>(machine.fmaUnits);
+      return;
+    case Work::Kind::Divide:
+      usage.arithmetic += count * registers * (isVector ? 5 : 3);
+      return;
+    case Work::Kind::LaneByLane:
+      usage.arithmetic += count * (isVector ? 7.0 * tile.lanes : 6);
+      return;
+    case Work::Kind::Carried:
+      return addCarried(work, loop, columns, rows, usage);
+    default:
+      return addAccess(work, loop, columns, rows, count, usage);
+    }
+  }
+
+  void addCarried(const Work &work, const ModelLoop &loop, DimSet columns,
+                  DimSet rows, Usage &usage) const {
+    bool isVector = work.dims & columns;
+    int64_t registers =
+        isVector ? machine.registersFor(tile.lanes, work.bits) : 1;
+    int64_t rowCopies =
+        (work.dims & rows) && &loop != tile.rows ? tile.rowCount : 1;
+    usage.accumulators += isVector ? registers * rowCopies : 0;
+    usage.latency = std::max(usage.latency, work.count);
+    if (&loop == tile.columns)
+      usage.atExit += rowCopies * (registers / 2.0 + 2 * std::log2(width));
+  }
+
+  /// Whether all that `work` touches has left the second cache when it is next
+  /// needed.
+  bool isLarge(const Work &work, const ModelLoop &innermost) const {
+    double bytes = work.bits / 8.0;
+    for (const ModelLoop *loop = &innermost; loop; loop = loop->parent)
+      bytes *= work.dims & loop->bit() ? loop->trips : 1;
+    return bytes > machine.l2Bytes;
+  }
+
+  void addAccess(const Work &work, const ModelLoop &loop, DimSet columns,
+                 DimSet rows, double count, Usage &usage) {
+    bool isStore = work.kind == Work::Kind::Store;
+    double each = isStore ? storeCycles : loadCycles;
+    auto strideAlong = [&](DimSet bit) {
+      return bit & work.dims ? work.strides[llvm::countr_zero(bit)] : Stride();
+    };
+    Stride along = strideAlong(columns), down = strideAlong(rows),
+           next = strideAlong(loop.bit());
+    if (work.overlaps & rows)
+      count /= tile.rowCount;
+    // The iterations of an unrolled window share loads with the next rows.
+    if (loop.isExact && down.moves() && down.exact &&
+        down.exact == next.exact && &loop != tile.rows &&
+        loop.trips * tile.rowCount * std::ssize(loop.work) * tile.lanes /
+                width <=
+            maxUnrolled)
+      count *= (tile.rowCount + loop.trips - 1) / (tile.rowCount * loop.trips);
+    if (next.isNear() && !(work.overlaps & loop.bit())) {
+      usage.rows += count;
+      double streams = work.streams && !work.overlaps ? count : 0;
+      usage.streams += streams;
+      usage.bytes +=
+          streams * (work.dims & columns ? tile.lanes : 1) * work.bits / 8;
+    }
+    double registers = machine.registersFor(tile.lanes, work.bits);
+    bool isFar = next.estimate * work.bits > 8.0 * machine.lineBytes &&
+                 loop.children.empty() && next.isRegular && loop.trips > 8;
+
+    if (!(work.dims & columns)) {
+      usage.memory += count * (each + (isFar ? missCycles / 2 : 0));
+      if (columns && work.accumulates)
+        usage.arithmetic += count * 2 * std::log2(width);
+      return;
+    }
+    bool isDense =
+        along.isRegular && (along.estimate <= 1 || along.isProbablyOne);
+    if (tile.mayPack && !isStore && rows && !(work.dims & rows) &&
+        &loop != tile.columns && loop.children.empty()) {
+      result.packs = true;
+      // The packed block lies in the second cache.
+      usage.bytes += count * tile.lanes * work.bits / 8 * shareOfSecondCache;
+      usage.memory += count * registers * each;
+      return;
+    }
+    if (isFar && isDense && !work.streams && isLarge(work, loop))
+      usage.bytes += count * tile.lanes * work.bits / 8 * shareOfLastCache;
+
+    // The rows of a short loop may fill the gaps between the lanes.
+    bool isFilled = down.estimate == 1 &&
+                    along.estimate == static_cast<double>(tile.rowCount) &&
+                    along.isRegular;
+    if (isDense || isFilled) {
+      usage.memory +=
+          count *
+          (registers * each +
+           (isFar && !isFilled && &loop != tile.columns ? missCycles : 0));
+    } else if (along.isRegular && along.isNear()) {
+      usage.memory += count * registers * along.estimate * each;
+      usage.arithmetic += count * registers * along.estimate * shuffleCycles *
+                          (isStore ? 2 : 1);
+    } else if (along.isRegular && down.estimate == 1 && tile.rowCount >= 4) {
+      double loads =
+          std::max<double>(tile.lanes / (registers * tile.rowCount), 1);
+      usage.memory += count * registers * loads * (each + missCycles / 2);
+      usage.arithmetic += count * registers * std::log2(width) * shuffleCycles;
+    } else {
+      usage.memory += count * tile.lanes *
+                      ((isStore ? scatterCycles : gatherCycles) +
+                       (along.isRegular ? missCycles / 4 : 0));
+    }
+  }
+
+  const Machine &machine;
+  const Tile &tile;
+  /// The lanes of a remainder loop.
+  int64_t width;
+};
+} // namespace
+
+Estimate CostModel::estimate(const ModelLoop &root, const Tile &tile) const {
+  Estimator estimator(machine, tile,
+                      tile.columns ? lanesInRegister(*tile.columns) : 1);
+  estimator.visit(root, 1, 0, 0);
+  return estimator.result;
+}

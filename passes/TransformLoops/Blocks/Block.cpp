@@ -1,0 +1,287 @@
+// Cuts a nest into blocks, and packs the operands that a block reuses. The
+// result has these loops, outermost first:
+//
+//   the points that a packed operand depends on, but for the blocked ones
+//     the blocks of points
+//       the blocks of the reduction
+//         the packs
+//         the other points, and the reduction within its block
+
+#include "passes/TransformLoops/Steps.h"
+
+#include "lib/Analysis/Describe.h"
+#include "lib/IR/Elements.h"
+#include "lib/IR/Loops.h"
+#include "lib/IR/Requests.h"
+#include "lib/Transforms/Loops.h"
+#include "passes/TransformLoops/Support.h"
+
+using namespace mlir;
+using namespace multiramp;
+using namespace multiramp::transform;
+
+using arith::CmpIPredicate;
+
+/// The most memory that the inner reduction loops may make a panel take.
+static constexpr int64_t maxPanelBytes = int64_t{64} << 20;
+
+/// Runs `loop` in pieces that `block` counts, with its running value in the
+/// element of `store` between them. The order of its updates stays the same.
+static void suspendThrough(memref::StoreOp store, scf::ForOp loop,
+                           scf::ForOp block) {
+  ImplicitLocOpBuilder b(loop.getLoc(), block);
+  Index last = Index(b, block.getUpperBound()) - 1;
+  b.setInsertionPointToStart(block.getBody());
+  Index number(b, block.getInductionVar());
+  Value isFirst = compare(b, CmpIPredicate::eq, number, 0);
+  Value isLast = compare(b, CmpIPredicate::eq, number, last);
+
+  b.setInsertionPoint(loop);
+  OpOperand &start = loop.getInitArgsMutable()[0];
+  start.set(
+      emitIf(
+          b, isFirst, start.get().getType(),
+          [&] { return ValueList{start.get()}; },
+          [&] { return loadEach(b, store.getMemref(), store.getIndices()); })
+          .front());
+  b.setInsertionPoint(store);
+  store.getValueMutable().set(b.createOrFold<arith::SelectOp>(
+      isLast, store.getValue(), loop.getResult(0)));
+}
+
+static void clearBlocks(Operation *root) {
+  root->walk([](scf::ForOp loop) {
+    editSchedule(loop, [](Schedule &left) {
+      left.block = left.blockBytes = left.panel = left.likely = 0;
+      left.leastTrips = left.leastReuse = left.leastBytes = 0;
+    });
+  });
+}
+
+/// Leaves `root` for the scheduler to choose its lanes again, for the trip
+/// counts at which packing does not pay.
+static void markSmall(Operation *root) {
+  root->walk([](scf::ForOp loop) {
+    Schedule schedule = Schedule::of(loop);
+    if (schedule.chosen)
+      loop->removeAttr(requestAttrName);
+    Schedule{.likely = schedule.likely, .small = true}.attachTo(loop);
+  });
+}
+
+namespace {
+class Blocking {
+public:
+  Blocking(Nest &nest, BlockableNest shape)
+      : root(nest.getRoot()), shape(std::move(shape)), b(root.getLoc(), root) {
+    for (scf::ForOp loop : this->shape.points)
+      if (Schedule::of(loop).panel > 0)
+        columns = loop;
+    if (columns) {
+      wanted = Schedule::of(columns);
+      packed = this->shape.findPackable(nest, columns);
+    }
+    for (scf::ForOp loop : this->shape.points) {
+      bool isOuter = Schedule::of(loop).block == 0 && loop != columns &&
+                     llvm::any_of(packed, [&](const MemoryAccess *load) {
+                       return dependsOnCounter(*load, loop);
+                     });
+      (isOuter ? outer : inner).push_back(loop);
+    }
+    for (const MemoryAccess *load : packed)
+      bytesOfPoint += elementByteSize(load->getElementType());
+  }
+
+  void apply() {
+    if (!packed.empty() && !versionOnGain())
+      return markSmall(root);
+    for (const MemoryAccess *load : packed)
+      report(root, describe(*load) + " is packed, in panels of " +
+                       Twine(wanted.panel));
+
+    std::optional<BlockableNest::Suspension> suspension =
+        shape.findSuspension();
+    Index depth = chooseDepth(suspension.has_value());
+    SmallVector<Index> sizes;
+    for (scf::ForOp loop : inner)
+      sizes.push_back(chooseBlock(loop, depth));
+    placeOuterLoops();
+
+    b.setInsertionPoint(inner.front());
+    Band blocks;
+    for (auto [loop, size] : llvm::zip_equal(inner, sizes))
+      if (!size.is(0))
+        blocks.push_back(cut(loop, size, /*leastBlocks=*/0));
+    markIndependent(blocks);
+    if (!packed.empty() && wanted.leastReuse > 0)
+      for (scf::ForOp block : blocks)
+        Schedule{.serial = true}.attachTo(block);
+    if (!depth.is(0)) {
+      // A reduction of nothing still stores its start value.
+      scf::ForOp block =
+          cut(shape.reductions.front(), depth, /*leastBlocks=*/1);
+      Schedule{.serial = true}.attachTo(block);
+      if (suspension->store)
+        suspendThrough(suspension->store, shape.reductions.front(), block);
+      blocks.push_back(block);
+    }
+    if (!blocks.empty())
+      report(root, "blocked for the caches");
+    inner.front()->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+    clearBlocks(inner.front());
+    markIndependent(inner);
+
+    Band all = inner;
+    llvm::append_range(all, shape.reductions);
+    for (const MemoryAccess *load : packed) {
+      Band loops(llvm::make_filter_range(
+          all, [&](scf::ForOp loop) { return dependsOnCounter(*load, loop); }));
+      packLoad(cast<memref::LoadOp>(load->op), inner.front(), loops, columns,
+               wanted.panel);
+    }
+    hoistInvariants(inner.front());
+  }
+
+private:
+  Index productOfTrips(ArrayRef<scf::ForOp> loops) {
+    return estimateProduct(llvm::map_to_vector(loops, [&](scf::ForOp loop) {
+      return Index(b, loop.getUpperBound());
+    }));
+  }
+
+  /// The bytes that one iteration of the first reduction loop adds to a column.
+  Index countLevelBytes() {
+    ArrayRef<scf::ForOp> deeper =
+        ArrayRef(shape.reductions).drop_front(!shape.reductions.empty());
+    return max(productOfTrips(deeper) * bytesOfPoint, 1);
+  }
+
+  /// False if packing never pays. The test also shows that no loop is empty, so
+  /// that a pack loads only what the nest would.
+  bool versionOnGain() {
+    Value holds = arith::ConstantOp::create(b, b.getBoolAttr(true));
+    auto atLeast = [&](const Index &value, int64_t least) {
+      return compare(b, CmpIPredicate::sge, value, least);
+    };
+    auto require = [&](Value condition) {
+      holds = b.createOrFold<arith::AndIOp>(condition, holds);
+    };
+    Index reuse = productOfTrips(Band(llvm::make_filter_range(
+        inner, [&](scf::ForOp loop) { return loop != columns; })));
+    Index width(b, columns.getUpperBound()),
+        depth = productOfTrips(shape.reductions);
+    require(atLeast(reuse, 1));
+    require(atLeast(depth, 1));
+    require(atLeast(width, std::max<int64_t>(wanted.leastTrips, 1)));
+    require(compare(b, CmpIPredicate::sle, countLevelBytes(),
+                    maxPanelBytes / wanted.panel));
+    Value pays = atLeast(reuse, wanted.leastReuse);
+    if (wanted.leastBytes > 0) {
+      Index bytes = estimateProduct(
+          {width, depth, bytesOfPoint, wanted.leastReuse > 0 ? 1 : reuse});
+      Value isLarge = atLeast(bytes, wanted.leastBytes);
+      pays = wanted.leastReuse > 0 ? b.createOrFold<arith::OrIOp>(pays, isLarge)
+                                   : isLarge;
+    }
+    require(pays);
+
+    if (std::optional<int64_t> known = getConstantIntValue(holds))
+      return *known != 0;
+    Operation *fallback = addFallback(root, holds);
+    markSmall(fallback);
+    silenceRequests(fallback);
+    b.setInsertionPoint(root);
+    return true;
+  }
+
+  /// The iterations in a block of the reduction, or 0 for all.
+  Index chooseDepth(bool maySuspend) {
+    Schedule schedule =
+        maySuspend ? Schedule::of(shape.reductions.front()) : Schedule();
+    if (schedule.block == 0)
+      return 0;
+    Index trips = tripsOf(b, shape.reductions.front()), most = schedule.block;
+    if (schedule.blockBytes > 0)
+      most = max(schedule.blockBytes / std::max<int64_t>(wanted.panel, 1) /
+                     countLevelBytes(),
+                 most);
+    // The blocks are equal, so that none is too short to pay for its start.
+    Index count = max(ceilDiv(trips, most), 1);
+    if (count.is(1))
+      return 0;
+    return schedule.blockBytes > 0 ? max(ceilDiv(trips, count), 1) : most;
+  }
+
+  Index chooseBlock(scf::ForOp loop, const Index &depth) {
+    Schedule schedule = Schedule::of(loop);
+    Index size = schedule.block;
+    if (schedule.block > 0 && schedule.blockBytes > 0) {
+      Index levels =
+          depth.is(0) ? productOfTrips(ArrayRef(shape.reductions).take_front())
+                      : depth;
+      Index column = max(estimateProduct({countLevelBytes(), levels}), 1);
+      size = max(schedule.blockBytes / schedule.block / column, 1) *
+             schedule.block;
+    }
+    Index trips = tripsOf(b, loop);
+    return size.isConstant() && trips.isConstant() &&
+                   trips.getConstant() <= size.getConstant()
+               ? 0
+               : size;
+  }
+
+  /// Moves the outer loops out, and gives the others the ops that they move to.
+  void placeOuterLoops() {
+    Band order = outer;
+    llvm::append_range(order, inner);
+    makePerfect(shape.points);
+    permute(shape.points, order);
+    if (columns)
+      columns = shape.points[llvm::find(order, columns) - order.begin()];
+    outer.assign(shape.points.begin(), shape.points.begin() + outer.size());
+    inner.assign(shape.points.begin() + outer.size(), shape.points.end());
+    markIndependent(outer);
+    for (scf::ForOp loop : outer) {
+      loop->removeAttr(requestAttrName);
+      loop->removeAttr(scheduleAttrName);
+    }
+  }
+
+  /// Starts a loop over the blocks of `loop`, which then runs one of them.
+  scf::ForOp cut(scf::ForOp loop, const Index &size, int64_t leastBlocks) {
+    OpBuilder::InsertPoint inside = b.saveInsertionPoint();
+    // The counts come first, so that the loops over blocks are a band.
+    if (firstBlock)
+      b.setInsertionPoint(firstBlock);
+    Index trips = tripsOf(b, loop);
+    Index count = ceilDiv(trips, size);
+    if (leastBlocks > 0)
+      count = max(count, leastBlocks);
+    b.restoreInsertionPoint(inside);
+    scf::ForOp block = enterLoop(b, count);
+    firstBlock = firstBlock ? firstBlock : block;
+    Index first = Index(b, block.getInductionVar()) * size;
+    Value left = min(trips - first, size).getValue(b);
+    restrictLoop(loop, first.getValue(b), left);
+    return block;
+  }
+
+  scf::ForOp root;
+  BlockableNest shape;
+  ImplicitLocOpBuilder b;
+  /// The loop along which operands are packed, and its schedule.
+  scf::ForOp columns, firstBlock;
+  Schedule wanted;
+  SmallVector<const MemoryAccess *> packed;
+  int64_t bytesOfPoint = 0;
+  Band outer, inner;
+};
+} // namespace
+
+void transform::blockNest(scf::ForOp root) {
+  Nest nest(root);
+  if (std::optional<BlockableNest> shape = BlockableNest::match(nest))
+    Blocking(nest, std::move(*shape)).apply();
+  else
+    clearBlocks(root);
+}
