@@ -12,6 +12,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Rewrite/Compression.cpp
   Rewrite/Divisions.cpp
   Rewrite/Extrema.cpp
+  Rewrite/Gathers.cpp
   Rewrite/LoadFences.cpp
   Rewrite/LoopAddress.cpp
   Rewrite/LoopExits.cpp
@@ -20,6 +21,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Rewrite/NeonShuffles.cpp
   Rewrite/Prefetches.cpp
   Rewrite/RowBases.cpp
+  Rewrite/Segments.cpp
   Rewrite/Shifts.cpp
   Rewrite/Streams.cpp
   SplitBlocks.cpp

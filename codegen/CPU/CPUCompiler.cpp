@@ -79,8 +79,10 @@ Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
   simplifyLoopExits(module);
   expandCompressingStores(module, target);
   streamStores(module, lowered, target.machine);
+  prefetchSegments(module, target.machine.lineBytes);
   expandDivisions(module);
   expandNarrowFloats(module, target);
+  expandMaskedGathers(module, machine);
   legalizeMasks(module, machine);
   if (target.triple.isX86()) {
     expandFloatExtrema(module);

@@ -57,3 +57,11 @@ Value *multiramp::cpu::advance(IRBuilder<> &b, Value *pointer,
         pointer, factor == 1 ? value : b.CreateMul(value, b.getInt64(factor)));
   return pointer;
 }
+
+void multiramp::cpu::emitPrefetch(IRBuilder<> &b, Value *pointer,
+                                  int64_t bytes) {
+  b.CreateIntrinsic(Intrinsic::prefetch, pointer->getType(),
+                    {b.CreatePtrAdd(pointer, b.getInt64(bytes)),
+                     /*isWrite=*/b.getInt32(0), /*locality=*/b.getInt32(3),
+                     /*isData=*/b.getInt32(1)});
+}

@@ -15,6 +15,10 @@ using LinearTerms = llvm::SmallVector<std::pair<llvm::Value *, uint64_t>, 4>;
 llvm::Value *advance(llvm::IRBuilder<> &b, llvm::Value *pointer,
                      const LinearTerms &sum);
 
+/// Prefetches `pointer + bytes` for reading. A prefetch never faults, so it may
+/// run past the end of the buffer.
+void emitPrefetch(llvm::IRBuilder<> &b, llvm::Value *pointer, int64_t bytes);
+
 /// `pointer + fixed + moving + constant`, in bytes.
 class LoopAddress {
 public:

@@ -86,7 +86,6 @@ SmallVector<Strip, 1> findStrips(const Loop &loop, const DataLayout &layout,
   return strips;
 }
 
-/// A prefetch never faults, so it may run past the end of the buffer.
 void prefetch(const Strip &strip, BasicBlock &beforeLoop, int64_t lineBytes) {
   IRBuilder<> b(beforeLoop.getTerminator());
   Value *distance =
@@ -96,13 +95,9 @@ void prefetch(const Strip &strip, BasicBlock &beforeLoop, int64_t lineBytes) {
   b.SetInsertPoint(cast<Instruction>(strip.first.use->getUser()));
   Value *start = b.CreatePtrAdd(strip.first.use->get(), distance);
   // The last byte is on one more line, unless the strip is aligned.
-  for (int64_t line = 0; line <= strip.lines; ++line) {
-    int64_t offset = std::min(line * lineBytes, strip.lines * lineBytes - 1);
-    b.CreateIntrinsic(Intrinsic::prefetch, start->getType(),
-                      {b.CreatePtrAdd(start, b.getInt64(offset)),
-                       /*isWrite=*/b.getInt32(0), /*locality=*/b.getInt32(3),
-                       /*isData=*/b.getInt32(1)});
-  }
+  for (int64_t line = 0; line <= strip.lines; ++line)
+    emitPrefetch(b, start,
+                 std::min(line * lineBytes, strip.lines * lineBytes - 1));
 }
 
 } // namespace

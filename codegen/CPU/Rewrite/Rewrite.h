@@ -58,6 +58,15 @@ void hoistRowBases(llvm::Module &module);
 /// steps from row to row.
 void prefetchStrips(llvm::Module &module, int64_t lineBytes);
 
+/// Prefetches the arrays that a loop reads in segments, if it loads the bounds
+/// of each segment from an array.
+void prefetchSegments(llvm::Module &module, int64_t lineBytes);
+
+/// Turns the masked gathers that `machine` has no instruction for into scalar
+/// loads, without a branch for each lane.
+void expandMaskedGathers(llvm::Module &module,
+                         const llvm::TargetMachine &machine);
+
 /// Replaces the calls to `lowered.streams` by non-temporal stores to the arrays
 /// that they mark, and by the fences that those need. For x86.
 void streamStores(llvm::Module &module, const LoweredProgram &lowered,
