@@ -23,6 +23,7 @@ multiramp_pass(FlattenRamps
   Emit/Shuffles.cpp
   FlattenRamps.cpp
   Lanes.cpp
+  Prepare/Checks.cpp
   Prepare/Dots.cpp
   Prepare/Elements.cpp
   Prepare/Prepare.cpp

@@ -29,6 +29,14 @@ bool AccessGroups::isStrided(AccessOpInterface access) const {
   return nearest > 1 && nearest <= 8;
 }
 
+/// Whether `access` is a gather that could load the neighbours of each element
+/// along with it. Under a mask, each lane would need a masked load of its own.
+bool AccessGroups::isWidenable(AccessOpInterface access) const {
+  const AddressMap &map = addresses.of(access);
+  return isa<LoadOp>(access) && !access.getMask() && !machine.isGPU &&
+         map.dependsOnData && !map.hasOneRow;
+}
+
 bool AccessGroups::canJoin(const AccessGroup &group,
                            AccessOpInterface access) const {
   AccessOpInterface leader = group.members.front();
@@ -42,12 +50,13 @@ bool AccessGroups::canJoin(const AccessGroup &group,
   if (ours.family != theirs.family ||
       (isa<StoreOp>(access) && !ours.hasOneRow && ours.family == 0))
     return false;
-  return std::abs(distance) < 8 && llvm::equal(
-                                       ours.lanes, theirs.lanes,
-                                       [&](RowAddress a, RowAddress b) {
-                                         return a.row == b.row &&
-                                                a.offset + distance == b.offset;
-                                       });
+  int64_t reach = isWidenable(leader) && !isStrided(leader) ? 4 : 8;
+  return std::abs(distance) < reach &&
+         llvm::equal(
+             ours.lanes, theirs.lanes,
+             [&](RowAddress a, RowAddress b) {
+               return a.row == b.row && a.offset + distance == b.offset;
+             });
 }
 
 void AccessGroups::findSegments(AccessGroup &group) const {
@@ -98,7 +107,8 @@ void AccessGroups::analyze(Block &block) {
       joined = found != open.end() ? *found : &groups.emplace_back();
       joined->members.push_back(access);
       groupOf[&op] = joined;
-      if (joined->members.size() == 1 && isStrided(access))
+      if (joined->members.size() == 1 &&
+          (isStrided(access) || isWidenable(access)))
         open.push_back(joined);
       if (open.size() > maxOpen)
         open.erase(open.begin());

@@ -1,5 +1,6 @@
 // Neighbouring strided accesses, such as `p[3x]`, `p[3x + 1]` and `p[3x + 2]`,
-// which together are dense.
+// which together are dense, and neighbouring gathers, such as `p[k[x]]` and
+// `p[k[x] + 1]`.
 
 #ifndef MULTIRAMP_PASSES_FLATTENRAMPS_ANALYZE_ACCESSGROUPS_H
 #define MULTIRAMP_PASSES_FLATTENRAMPS_ANALYZE_ACCESSGROUPS_H
@@ -62,6 +63,7 @@ public:
 
 private:
   bool isStrided(AccessOpInterface access) const;
+  bool isWidenable(AccessOpInterface access) const;
   bool canJoin(const AccessGroup &group, AccessOpInterface access) const;
   void findSegments(AccessGroup &group) const;
 

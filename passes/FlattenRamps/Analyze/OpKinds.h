@@ -1,4 +1,4 @@
-// The kinds of op whose lanes can each be computed on their own.
+// The kinds of op that the pass treats alike.
 
 #ifndef MULTIRAMP_PASSES_FLATTENRAMPS_ANALYZE_OPKINDS_H
 #define MULTIRAMP_PASSES_FLATTENRAMPS_ANALYZE_OPKINDS_H
@@ -16,6 +16,9 @@ bool isGenerator(mlir::Operation *op);
 /// Whether `op` is pure, and computes each lane from the same lane of its
 /// operands.
 bool isElementwise(mlir::Operation *op);
+
+/// Whether `op` has no effect other than checks, which may be under conditions.
+bool onlyChecks(mlir::Operation *op);
 
 } // namespace multiramp::flatten
 

@@ -1,7 +1,6 @@
 #include "passes/FlattenRamps/Emit/PieceRewriter.h"
 
-#include "lib/IR/Walks.h"
-#include "multiramp/IR/LaunchOps.h"
+#include "passes/FlattenRamps/Analyze/OpKinds.h"
 #include "passes/FlattenRamps/Emit/FlattenContext.h"
 #include "passes/FlattenRamps/Emit/Memory/Stores.h"
 #include "passes/FlattenRamps/Emit/Reductions.h"
@@ -164,14 +163,6 @@ void PieceRewriter::assembleOperands(Operation *op) {
   }
 }
 
-/// A check writes nothing, so a load may be emitted after it. The subscripts of
-/// a gather would otherwise all be live across their check.
-static bool onlyChecks(Operation *op) {
-  return !contains(op, [](Operation *nested) {
-    return !isa<CheckOp, scf::IfOp>(nested) && !isMemoryEffectFree(nested);
-  });
-}
-
 void PieceRewriter::visit(Operation *op) {
   context.emit.moveCursorTo(op);
   PieceEmitter::For source(context.emit, op);
@@ -188,6 +179,8 @@ void PieceRewriter::visit(Operation *op) {
     emitAccumulate(context, accumulate);
     return oldOps.push_back(op);
   }
+  // A check writes nothing, so a load may be emitted after it. The subscripts
+  // of a gather would otherwise all be live across their check.
   SmallVector<TouchedMemory> footprints;
   if (!onlyChecks(op))
     footprints = memoryTouchedBy(op, /*orRead=*/false);

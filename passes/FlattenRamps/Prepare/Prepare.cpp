@@ -98,6 +98,8 @@ void prepare(Operation *root, const Machine &machine) {
     else if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
       narrowCastToFloat(op, analysis);
   });
+  if (!machine.isGPU)
+    delayLoadsPastChecks(root);
 }
 
 } // namespace multiramp::flatten

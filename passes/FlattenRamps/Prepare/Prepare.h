@@ -21,6 +21,8 @@ void suitElementsToVectors(AccessOpInterface access,
 void expandScan(ScanOp scan, const Machine &machine);
 /// For a machine that has no shuffles by run-time indices.
 void expandLookup(LookupOp lookup);
+void delayLoadsPastChecks(mlir::Operation *root);
+
 void generalizeVectorOp(mlir::Operation *op, const Machine &machine);
 
 } // namespace multiramp::flatten

@@ -333,28 +333,26 @@ LaneRefs LoadRequest::locate() {
 
 /// Whether the addresses depend on data, and no two lanes are known to be
 /// adjacent.
-static bool isScattered(FlattenContext &context, LoadOp load,
-                        ArrayRef<LaneId> lanes) {
-  const AddressMap &map = context.addresses.of(load);
+static bool isScattered(const AddressMap &map, ArrayRef<LaneId> lanes) {
   llvm::SmallDenseSet<int, 16> rows;
   return map.dependsOnData && lanes.size() > 1 &&
-
          llvm::all_of(lanes, [&](LaneId lane) {
-           RowAddress address = map.lanes[lane];
-           return rows.insert(address.row).second &&
-                  context.groups.of(load).segmentAt(address).length() == 1;
+           return rows.insert(map.lanes[lane].row).second;
          });
 }
 
 LaneRefs locateLoaded(FlattenContext &context, LoadOp load,
                       ArrayRef<LaneId> lanes) {
-  bool mayGather = context.machine.hasFastGathers || load.getMask();
-  if ((!mayGather && context.machine.tableBytes == 0) ||
-      !isScattered(context, load, lanes))
+  const AddressMap &map = context.addresses.of(load);
+  if (!isScattered(map, lanes))
     return LoadRequest(context, load, lanes).locate();
   if (Value piece = emitTableLookup(context, load, lanes))
     return refsTo(piece);
-  if (!mayGather)
+  auto hasNeighbours = [&](LaneId lane) {
+    return context.groups.of(load).segmentAt(map.lanes[lane]).length() > 1;
+  };
+  bool mayGather = context.machine.hasFastGathers || load.getMask();
+  if (!mayGather || llvm::any_of(lanes, hasNeighbours))
     return LoadRequest(context, load, lanes).locate();
   LaneRefs located;
   size_t width =
