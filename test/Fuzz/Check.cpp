@@ -69,7 +69,7 @@ private:
   std::optional<std::string> runScalarProgram() {
     bool isGuarded = options.device || test.hasTarget();
     bool succeeds = interpret(*source, expected, scalar);
-    if (scalar.hasRace)
+    if (isGuarded ? scalar.hasUndefinedRace : scalar.hasRace)
       return "a parallel loop has a race";
     if (scalar.hasRace)
       ++verdict.tally["cases with a dependence in a parallel loop"];

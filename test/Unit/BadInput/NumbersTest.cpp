@@ -203,6 +203,7 @@ TEST_P(Numbers, ACopyThatOverlapsGoesInRowMajorOrder) {
       %to = memref.subview %x[%k] [5] [1] : $X to $S
       memref.copy %from, %to : $S to $S)",
                        {{"$S", "memref<5xi32, strided<[1], offset: ?>>"}}));
+  EXPECT_TRUE(agrees(source, *device, 0, 2));
   EXPECT_TRUE(agrees(source, *device, 3, 2));
 }
 

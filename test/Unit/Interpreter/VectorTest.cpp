@@ -168,8 +168,8 @@ const Case kCases[] = {
      {10 - 255 + 16, 20 + 4 + 25, 30 + 9 + 36}},
     {"ScanAlongRows",
      "%x = arith.constant dense<[[1, 2, 3], [4, 5, 6]]> : !r "
-     "%s = arith.constant dense<[10, 20]> : vector<2xi32> "
-     "%r, %t = mr.scan <add> %x, %s [1] : !r, vector<2xi32>",
+     "%from = arith.constant dense<[10, 20]> : vector<2xi32> "
+     "%r, %t = mr.scan <add> %x, %from [1] : !r, vector<2xi32>",
      "2x3",
      {11, 13, 16, 24, 29, 35}},
     {"ExclusiveScanDownColumns",
