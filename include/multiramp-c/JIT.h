@@ -38,7 +38,7 @@ typedef struct MrCompileOptions {
   const char *entry;
   /* Makes it an error for a request to stay scalar. */
   bool strict;
-  /* For debugging on a CPU: runs in scalar order on one thread, reports the
+  /* For debugging: runs in scalar order on one thread, reports the
    * first failure, and finds the races that only data decide. */
   bool checked;
   /* Chooses lanes for the nests that have no request, even with `asWritten`. */

@@ -55,7 +55,7 @@ struct CompileOptions {
   std::string entry = {};
   /// Makes it an error for a request to stay scalar.
   bool strict = false;
-  /// For debugging on a CPU: runs in scalar order on one thread, reports the
+  /// For debugging: runs in scalar order on one thread, reports the
   /// first failure, and finds the races that only data decide. The kernel runs
   /// much more slowly.
   bool checked = false;
