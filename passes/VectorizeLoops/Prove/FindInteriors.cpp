@@ -61,6 +61,7 @@ private:
   void visitExtremum(Operation *op);
   void visitComparison(arith::CmpIOp compare);
   void visitDivision(Operation *op);
+  bool endsNear(const Polynomial &end);
   bool visitWrapAround(Operation *op);
   void visitCastToFloat(Operation *op);
   void visitNarrowOp(Operation *op);
@@ -201,6 +202,22 @@ void InteriorFinder::visitComparison(arith::CmpIOp compare) {
       arith::ConstantIntOp::create(builder, compare.getLoc(), outcome, 1);
 }
 
+/// Whether the loop, or the one of which it is a task's share, ends about at
+/// `end`.
+bool InteriorFinder::endsNear(const Polynomial &end) {
+  auto isNear = [&](Value value) {
+    return (valueOf(value) - end).asConstant().has_value();
+  };
+  return isNear(loop.getUpperBound()) ||
+         llvm::any_of(
+             arithmeticBehind(loop.getUpperBound(),
+                              loop->getParentOfType<FunctionOpInterface>()),
+             [&](Value value) {
+               auto limit = value.getDefiningOp<arith::MinSIOp>();
+               return limit && llvm::any_of(limit->getOperands(), isNear);
+             });
+}
+
 /// A remainder by about the trip count, as at a periodic edge, has one quotient
 /// throughout the interior. False if `op` is no such remainder or quotient.
 bool InteriorFinder::visitWrapAround(Operation *op) {
@@ -224,10 +241,13 @@ bool InteriorFinder::visitWrapAround(Operation *op) {
       return false;
     quotient = llvm::divideFloorSigned(*midway, *constant);
   } else {
-    quotient = !midway && valueMidway(side->value - period) ? 1 : 0;
-    bool isAboutTrips =
-        (valueOf(loop.getUpperBound()) - period).asConstant().has_value();
-    if (isa<arith::AndIOp>(op) || (quotient == 0 && !isAboutTrips))
+    auto isInPeriod = [&](const Symbol &variable) {
+      return period.mentions(
+          [&](const Symbol &other) { return other == variable; });
+    };
+    quotient = side->value.mentions(isInPeriod) &&
+               !(side->value - period).mentions(isInPeriod);
+    if (isa<arith::AndIOp>(op) || (quotient == 0 && !endsNear(period)))
       return false;
   }
   std::optional<Side> rest = sideOf(side->value - period * quotient);
