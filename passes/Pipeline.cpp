@@ -51,8 +51,8 @@ static void addScheduler(OpPassManager &passes, const Machine &machine,
   if (!options.unchecked)
     passes.addPass(createProveParallelPass());
   if (!asWritten)
-    for (const char *step :
-         {"distribution", "order", "fills", "inlining", "merging", "tiles"})
+    for (const char *step : {"distribution", "order", "fills", "inlining",
+                             "merging", "tiles", "borders"})
       addStep({.step = step});
   if (!options.unchecked)
     addStep({.step = "copies"});

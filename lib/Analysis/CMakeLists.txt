@@ -3,7 +3,9 @@ multiramp_library(MultiRampAnalysis MLIR
   AccumulationPlan.cpp
   Allocations.cpp
   Band.cpp
-  Blocking.cpp
+    Blocking.cpp
+  Borders.cpp
+
   Buffers.cpp
   Dependence.cpp
   Describe.cpp

@@ -31,6 +31,7 @@ static constexpr ScheduleField fields[] = {
     {"wavefront_bytes", &Schedule::wavefrontBytes, 1, maxBytes},
     {"blocked", &Schedule::blocked},
     {"specialized", &Schedule::specialized},
+    {"peeled", &Schedule::peeled},
     {"copies", &Schedule::copies, 2},
     {"block", &Schedule::block, 1},
     {"block_bytes", &Schedule::blockBytes, 1, maxBytes},

@@ -38,6 +38,8 @@ struct Schedule {
   bool blocked = false;
   /// The nest gets a version for the `likely` trip counts of its loops.
   bool specialized = false;
+  /// The iterations of this loop in which a clamp acts get loops of their own.
+  bool peeled = false;
   /// The loop's accumulations go to at most so many private copies, each for
   /// at least `grain` iterations.
   int64_t copies = 0;

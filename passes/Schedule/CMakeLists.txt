@@ -18,6 +18,7 @@ multiramp_pass(Schedule
   Requests/RequestLanes.cpp
   Requests/TileSearch.cpp
   Schedule.cpp
+  Stages/Borders.cpp
   Stages/Inlining.cpp
   Stages/Merging.cpp
   Stages/Order.cpp

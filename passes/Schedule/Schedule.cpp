@@ -38,8 +38,8 @@ constexpr Restructuring restructurings[] = {
     {"overlap", chooseOverlapTest}, {"distribution", chooseDistribution},
     {"order", chooseOrder},         {"fills", chooseFills},
     {"inlining", chooseInlining},   {"merging", chooseMerging},
-    {"tiles", chooseTiles},         {"copies", chooseCopies},
-    {"blocks", chooseBlocks}};
+    {"tiles", chooseTiles},         {"borders", chooseBorders},
+    {"copies", chooseCopies},       {"blocks", chooseBlocks}};
 
 class Scheduler : public multiramp::impl::SchedulePassBase<Scheduler> {
 public:

@@ -26,6 +26,9 @@ void chooseInlining(mlir::func::FuncOp function, const Machine &machine);
 void chooseMerging(mlir::func::FuncOp function, const Machine &machine);
 /// Fuses stages tile by tile, and the steps of stencils in wavefronts.
 void chooseTiles(mlir::func::FuncOp function, const Machine &machine);
+/// Peels the borders of the loops whose dense subscripts are clamped.
+void chooseBorders(mlir::func::FuncOp function, const Machine &machine);
+bool gainsFromPeeling(mlir::scf::ForOp loop);
 /// Gives private copies to the parallel loops that share accumulations.
 void chooseCopies(mlir::func::FuncOp function, const Machine &machine);
 /// Blocks and packs the nests that reuse data, around their register tiles.

@@ -53,6 +53,8 @@ public:
       tileStages(loop, asked.stages);
     });
     apply(&Schedule::wavefrontBytes, buildWavefront);
+    apply(&Schedule::peeled,
+          [](scf::ForOp loop, const Schedule &) { peelBorders(loop); });
     apply(&Schedule::copies, privatize);
     apply(&Schedule::blocked,
           [](scf::ForOp loop, const Schedule &) { blockNest(loop); });

@@ -46,7 +46,10 @@ void schedule::chooseRequests(Operation *root, const Machine &machine,
   for (Operation *op : findOutermost(root, endsSearch)) {
     auto loop = dyn_cast<scf::ForOp>(op);
     Schedule schedule = Schedule::of(op);
-    bool isCold = !wantsRemarks(op);
+    // Each nest of a fused tile may have a small version, which is too much
+    // code to give full tiles.
+    bool isCold = !wantsRemarks(op) ||
+                  (schedule.small && op->getParentOfType<scf::ForOp>());
     if (!loop || wantsLanes(loop) || (isCold && !schedule.small))
       continue;
     if (holdsOtherNests(loop)) {

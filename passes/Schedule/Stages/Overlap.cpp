@@ -12,10 +12,13 @@ using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::schedule;
 
-/// Whether `stage` reuses data, or walks it in an order that is not the best.
+/// Whether `stage` has borders, reuses data, or walks it in an order that is
+/// not the best.
 static bool gainsAlone(const Stage &stage, const Machine &machine) {
   if (machine.isGPU)
     return false;
+  if (llvm::any_of(stage.band, gainsFromPeeling))
+    return true;
   scf::ForOp root = stage.getRoot();
   int64_t depth = 0;
   root.walk([&](scf::ForOp loop) {
