@@ -52,7 +52,7 @@ static void addScheduler(OpPassManager &passes, const Machine &machine,
     passes.addPass(createProveParallelPass());
   if (!asWritten)
     for (const char *step : {"distribution", "order", "fills", "inlining",
-                             "merging", "tiles", "borders"})
+                             "merging", "tiles", "borders", "channels"})
       addStep({.step = step});
   if (!options.unchecked)
     addStep({.step = "copies"});

@@ -4,7 +4,9 @@ multiramp_library(MultiRampAnalysis MLIR
   Allocations.cpp
   Band.cpp
     Blocking.cpp
-  Borders.cpp
+    Borders.cpp
+  Channels.cpp
+
 
   Buffers.cpp
   Dependence.cpp

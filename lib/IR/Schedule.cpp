@@ -32,6 +32,7 @@ static constexpr ScheduleField fields[] = {
     {"blocked", &Schedule::blocked},
     {"specialized", &Schedule::specialized},
     {"peeled", &Schedule::peeled},
+    {"flattened", &Schedule::flattened},
     {"copies", &Schedule::copies, 2},
     {"block", &Schedule::block, 1},
     {"block_bytes", &Schedule::blockBytes, 1, maxBytes},

@@ -40,6 +40,8 @@ struct Schedule {
   bool specialized = false;
   /// The iterations of this loop in which a clamp acts get loops of their own.
   bool peeled = false;
+  /// The short loop inside this one runs on through all of this one's points.
+  bool flattened = false;
   /// The loop's accumulations go to at most so many private copies, each for
   /// at least `grain` iterations.
   int64_t copies = 0;

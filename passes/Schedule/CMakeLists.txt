@@ -19,6 +19,7 @@ multiramp_pass(Schedule
   Requests/TileSearch.cpp
   Schedule.cpp
   Stages/Borders.cpp
+  Stages/Channels.cpp
   Stages/Inlining.cpp
   Stages/Merging.cpp
   Stages/Order.cpp

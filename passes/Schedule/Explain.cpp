@@ -27,7 +27,7 @@ static std::string describeLoop(scf::ForOp loop) {
   if (auto place = loop.getLoc()->findInstanceOf<FileLineColLoc>())
     os << ' ' << place.getLine() << ':' << place.getColumn();
   if (std::optional<int64_t> trips = getConstantIntValue(loop.getUpperBound()))
-    os << ", " << *trips << (*trips == 1 ? " time" : " times");
+    os << ", " << *trips << " times";
   if (schedule.launch)
     os << ", in parallel";
   if (int64_t lanes = schedule.lanes * schedule.interleave; lanes > 1)
@@ -61,7 +61,8 @@ static void describeOp(Operation *op, unsigned depth,
   if (Schedule::of(loop).small && !Schedule::of(loop->getParentOp()).small)
     add(depth, "or, at small sizes:");
   for (scf::ForOp each : scheduledOrder(band))
-    add(depth++, describeLoop(each));
+    if (getConstantIntValue(each.getUpperBound()) != 1)
+      add(depth++, describeLoop(each));
   describeInside(band.back(), depth, lines);
 }
 

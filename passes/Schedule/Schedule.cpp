@@ -39,7 +39,8 @@ constexpr Restructuring restructurings[] = {
     {"order", chooseOrder},         {"fills", chooseFills},
     {"inlining", chooseInlining},   {"merging", chooseMerging},
     {"tiles", chooseTiles},         {"borders", chooseBorders},
-    {"copies", chooseCopies},       {"blocks", chooseBlocks}};
+    {"channels", chooseFlattening}, {"copies", chooseCopies},
+    {"blocks", chooseBlocks}};
 
 class Scheduler : public multiramp::impl::SchedulePassBase<Scheduler> {
 public:

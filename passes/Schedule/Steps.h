@@ -29,6 +29,8 @@ void chooseTiles(mlir::func::FuncOp function, const Machine &machine);
 /// Peels the borders of the loops whose dense subscripts are clamped.
 void chooseBorders(mlir::func::FuncOp function, const Machine &machine);
 bool gainsFromPeeling(mlir::scf::ForOp loop);
+/// Flattens the rows whose points have only a few channels.
+void chooseFlattening(mlir::func::FuncOp function, const Machine &machine);
 /// Gives private copies to the parallel loops that share accumulations.
 void chooseCopies(mlir::func::FuncOp function, const Machine &machine);
 /// Blocks and packs the nests that reuse data, around their register tiles.

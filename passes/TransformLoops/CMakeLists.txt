@@ -3,6 +3,7 @@ multiramp_pass(TransformLoops
   Blocks/Pack.cpp
   Blocks/Privatize.cpp
   Order/Distribute.cpp
+  Order/Flatten.cpp
   Order/Peel.cpp
   Order/Place.cpp
   Stages/Forward.cpp

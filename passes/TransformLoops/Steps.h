@@ -19,6 +19,7 @@ void specializeTrips(mlir::scf::ForOp root);
 // Order
 
 void distribute(mlir::scf::ForOp root);
+void flattenChannels(mlir::scf::ForOp points);
 void peelBorders(mlir::scf::ForOp loop);
 /// Interchanges the placed loops under `root`, and proves their launches.
 void placeLoops(mlir::Operation *root);

@@ -55,6 +55,8 @@ public:
     apply(&Schedule::wavefrontBytes, buildWavefront);
     apply(&Schedule::peeled,
           [](scf::ForOp loop, const Schedule &) { peelBorders(loop); });
+    apply(&Schedule::flattened,
+          [](scf::ForOp loop, const Schedule &) { flattenChannels(loop); });
     apply(&Schedule::copies, privatize);
     apply(&Schedule::blocked,
           [](scf::ForOp loop, const Schedule &) { blockNest(loop); });

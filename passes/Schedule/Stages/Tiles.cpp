@@ -4,10 +4,12 @@
 #include "passes/Schedule/Steps.h"
 
 #include "lib/Analysis/Blocking.h"
+#include "lib/Analysis/Describe.h"
 #include "lib/Analysis/Stencil.h"
 #include "lib/Analysis/TileGroup.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Loops.h"
+#include "lib/IR/Remarks.h"
 #include "lib/IR/Schedule.h"
 
 using namespace mlir;
@@ -127,6 +129,24 @@ static void scheduleTiles(const TileGroup &group, ArrayRef<Stage> stages,
   });
 }
 
+/// Says why the first of `stages` stays apart from the others, if they read what it writes.
+static void explainApart(ArrayRef<Stage> stages, StringRef why) {
+  const Stage &first = stages.front();
+  auto isConsumer = [&](const Stage &later) {
+    return llvm::any_of(later.accesses, [&](const MemoryAccess &access) { return !access.writes && first.writes(access.address.buffer); });
+  };
+  ArrayRef<Stage> others = stages.drop_front();
+  if (const Stage *consumer = llvm::find_if(others, isConsumer); consumer != others.end() && wantsRemarks(first.getRoot()))
+    emitTaggedRemark(first.getRoot().getLoc(), RemarkTag::Schedule)
+        << "stays apart from " << describe("nest", consumer->getRoot().getLoc()) << ": " << why;
+}
+
+static StringRef findObstacle(ArrayRef<Stage> stages, const TileGroup &group) {
+  if (!shareOnlyBySubscripts(stages))
+    return "their arrays may overlap";
+  return group.loops.empty() ? "their outer loops do not pass through the data in step" : "a tile would repeat too much of it";
+}
+
 /// Takes as many stages as it can from the end of `run`, and gives their
 /// number.
 static size_t fuseLastStages(ArrayRef<Stage> run, const Machine &machine,
@@ -137,15 +157,20 @@ static size_t fuseLastStages(ArrayRef<Stage> run, const Machine &machine,
     ArrayRef<Stage> stages = run.take_back(wider);
     TileGroup group = TileGroup::analyze(stages, analysis);
     size_t useful = countUsefulLoops(group, stages, analysis);
-    if (useful == 0)
+    if (useful == 0) {
+      explainApart(stages, findObstacle(stages, group));
       break;
+    }
     // A stage that feeds none of these yet may share a producer with them.
     if (isConnected(stages.front(), stages.drop_front()))
       std::tie(count, depth, best) =
           std::tuple(wider, useful, std::move(group));
   }
   if (count > 1 && !fitsInCache(run.take_back(count), machine))
-    scheduleTiles(best, run.take_back(count), depth, machine);
+        scheduleTiles(best, run.take_back(count), depth, machine);
+  else if (count > 1)
+    explainApart(run.take_back(count), "all their data fit in the first cache");
+
   return count;
 }
 

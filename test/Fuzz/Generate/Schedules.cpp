@@ -18,6 +18,9 @@ struct OpenRegion {
   int64_t lanesLeft = kMostLanes;
   /// Placing a whole run of loops makes a band that can be reordered.
   bool isPlaced = false, isLaunch = false;
+  /// Most transformations leave a loop alone that has lanes or a place.
+  bool isRestructured = false;
+
 };
 
 std::string drawSchedule(Random &random, OpenRegion &region) {
@@ -38,7 +41,23 @@ std::string drawSchedule(Random &random, OpenRegion &region) {
     return value;
   };
 
+    
+  if (region.isRestructured) {
+    for (const char *name : {"distinct", "distributed", "inlined", "blocked", "specialized", "peeled", "flattened"})
+      flag(20, name);
+    number(20, "merged", {1, 2, 3});
+    number(20, "stages", {2, 2, 3, 4});
+    number(10, "wavefront_bytes", {1, 256, 4096});
+    number(10, "copies", {1, 2, 5});
+    number(60, "block", {1, 2, 3, 4, 8});
+    number(20, "block_bytes", {1, 64, 1024});
+    number(30, "panel", {1, 2, 4});
+    number(30, "likely", {1, 2, 3});
+    return "{" + llvm::join(fields, ", ") + "}";
+  }
+
   region.isPlaced = random.percent(region.isPlaced ? 90 : 50);
+
   if (region.isPlaced) {
     number(100, "order", {0, 1, 2, 3});
     region.isLaunch = flag(region.isLaunch ? 80 : 50, "launch");
@@ -75,6 +94,7 @@ std::string drawAttribute(Random &random, llvm::StringRef line,
 
 void drawSchedules(Case &test, Random &random) {
   std::vector<OpenRegion> open(1);
+ open.front().isRestructured = random.percent(35);
   std::string program;
   for (llvm::StringRef line : llvm::split(test.program, '\n')) {
     std::string schedule;
