@@ -86,7 +86,8 @@ private:
   }
 
   void noteSchedule(StringRef remark) {
-    for (const char *step : {"fused", "blocked", "packed", "wavefront", "peeled", "flattened"})
+    for (const char *step :
+         {"fused", "blocked", "packed", "wavefront", "peeled", "flattened"})
       if (remark.contains(step))
         verdict.tally[text("cases whose schedule says '", step, "'")] = 1;
   }

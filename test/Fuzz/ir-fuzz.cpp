@@ -91,6 +91,8 @@ static Case generate(Random &random, const std::optional<Device> &device,
     test = generateProgram(random, exact);
     test.tuning = random.percent(90) ? chooseTinyMachine(random) : "";
     test.passes = choosePipeline(random, test.tuning);
+    if (random.percent(flags.schedulesPercent))
+      drawSchedules(test, random);
   } else {
     test = flags.pairs ? generatePair(random) : generateNest(random, exact);
     test.tuning = random.percent(30) ? chooseTinyMachine(random) : "";

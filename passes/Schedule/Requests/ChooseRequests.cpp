@@ -52,8 +52,11 @@ void schedule::chooseRequests(Operation *root, const Machine &machine,
                   (schedule.small && op->getParentOfType<scf::ForOp>());
     if (!loop || wantsLanes(loop) || (isCold && !schedule.small))
       continue;
-        // Gathers at the borders are much code, for a fallback that seldom runs.
-    if (!wantsRemarks(op) && contains(op, [](Operation *inner) { return isa<scf::ForOp>(inner) && gainsFromPeeling(cast<scf::ForOp>(inner)); }))
+    // Gathers at the borders are much code, for a fallback that seldom runs.
+    if (!wantsRemarks(op) && contains(op, [](Operation *inner) {
+          return isa<scf::ForOp>(inner) &&
+                 gainsFromPeeling(cast<scf::ForOp>(inner));
+        }))
       continue;
     if (holdsOtherNests(loop)) {
       chooseRequests(loop, machine, options);

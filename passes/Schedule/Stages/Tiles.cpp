@@ -129,22 +129,29 @@ static void scheduleTiles(const TileGroup &group, ArrayRef<Stage> stages,
   });
 }
 
-/// Says why the first of `stages` stays apart from the others, if they read what it writes.
+/// Says why the first of `stages` stays apart from the others, if they read
+/// what it writes.
 static void explainApart(ArrayRef<Stage> stages, StringRef why) {
   const Stage &first = stages.front();
   auto isConsumer = [&](const Stage &later) {
-    return llvm::any_of(later.accesses, [&](const MemoryAccess &access) { return !access.writes && first.writes(access.address.buffer); });
+    return llvm::any_of(later.accesses, [&](const MemoryAccess &access) {
+      return !access.writes && first.writes(access.address.buffer);
+    });
   };
   ArrayRef<Stage> others = stages.drop_front();
-  if (const Stage *consumer = llvm::find_if(others, isConsumer); consumer != others.end() && wantsRemarks(first.getRoot()))
+  if (const Stage *consumer = llvm::find_if(others, isConsumer);
+      consumer != others.end() && wantsRemarks(first.getRoot()))
     emitTaggedRemark(first.getRoot().getLoc(), RemarkTag::Schedule)
-        << "stays apart from " << describe("nest", consumer->getRoot().getLoc()) << ": " << why;
+        << "stays apart from " << describe("nest", consumer->getRoot().getLoc())
+        << ": " << why;
 }
 
 static StringRef findObstacle(ArrayRef<Stage> stages, const TileGroup &group) {
   if (!shareOnlyBySubscripts(stages))
     return "their arrays may overlap";
-  return group.loops.empty() ? "their outer loops do not pass through the data in step" : "a tile would repeat too much of it";
+  return group.loops.empty()
+             ? "their outer loops do not pass through the data in step"
+             : "a tile would repeat too much of it";
 }
 
 /// Takes as many stages as it can from the end of `run`, and gives their
@@ -167,7 +174,7 @@ static size_t fuseLastStages(ArrayRef<Stage> run, const Machine &machine,
           std::tuple(wider, useful, std::move(group));
   }
   if (count > 1 && !fitsInCache(run.take_back(count), machine))
-        scheduleTiles(best, run.take_back(count), depth, machine);
+    scheduleTiles(best, run.take_back(count), depth, machine);
   else if (count > 1)
     explainApart(run.take_back(count), "all their data fit in the first cache");
 

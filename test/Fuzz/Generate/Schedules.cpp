@@ -20,7 +20,6 @@ struct OpenRegion {
   bool isPlaced = false, isLaunch = false;
   /// Most transformations leave a loop alone that has lanes or a place.
   bool isRestructured = false;
-
 };
 
 std::string drawSchedule(Random &random, OpenRegion &region) {
@@ -41,14 +40,14 @@ std::string drawSchedule(Random &random, OpenRegion &region) {
     return value;
   };
 
-    
   if (region.isRestructured) {
-    for (const char *name : {"distinct", "distributed", "inlined", "blocked", "specialized", "peeled", "flattened"})
+    for (const char *name : {"distinct", "distributed", "inlined", "blocked",
+                             "specialized", "peeled", "flattened"})
       flag(20, name);
     number(20, "merged", {1, 2, 3});
     number(20, "stages", {2, 2, 3, 4});
     number(10, "wavefront_bytes", {1, 256, 4096});
-    number(10, "copies", {1, 2, 5});
+    number(10, "copies", {2, 3, 5});
     number(60, "block", {1, 2, 3, 4, 8});
     number(20, "block_bytes", {1, 64, 1024});
     number(30, "panel", {1, 2, 4});
@@ -94,7 +93,7 @@ std::string drawAttribute(Random &random, llvm::StringRef line,
 
 void drawSchedules(Case &test, Random &random) {
   std::vector<OpenRegion> open(1);
- open.front().isRestructured = random.percent(35);
+  open.front().isRestructured = random.percent(35);
   std::string program;
   for (llvm::StringRef line : llvm::split(test.program, '\n')) {
     std::string schedule;
