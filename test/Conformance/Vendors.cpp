@@ -103,7 +103,8 @@ TEST_P(Vendor, RefusesCodeForAnotherChipOrNoneAtAll) {
 }
 
 TEST_P(Vendor, AnExternalKernelTakesPointersAndValues) {
-  // With static sizes, the parameters of our code are those of any compiler's.
+  // With static sizes and no checks, the parameters of our code are those of
+  // any compiler's.
   Artifact ours = must(JIT().compile({R"(
     gpu.module @kernels {
       gpu.func @fill(%value: i32, %out: memref<8xi32>) kernel {
@@ -112,7 +113,7 @@ TEST_P(Vendor, AnExternalKernelTakesPointersAndValues) {
         gpu.return
       }
     })"},
-                                     info.target));
+                                     info.target, {.unchecked = true}));
   Kernel kernel = must(device.load(Artifact::external(
       info.backend, ours.code, ours.kernels[0].name,
       {Parameter::scalar("value", ElementType::I32),

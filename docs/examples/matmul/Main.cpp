@@ -24,10 +24,9 @@ int main(int argc, char **argv) {
   mr::Builder b("matmul", mr::FloatMode::Fast);
   auto A = b.input<float>(2), B = b.input<float>(2);
   auto C = b.output<float>(2);
-  b.parallel(
-      {C.dim(0), C.dim(1)}, mr::lanes(6, 64), [&](mr::Value i, mr::Value j) {
-        b.loop(A.dim(1), [&](mr::Value r) { C(i, j) += A(i, r) * B(r, j); });
-      });
+  b.parallel({C.dim(0), C.dim(1)}, [&](mr::Value i, mr::Value j) {
+    b.loop(A.dim(1), [&](mr::Value r) { C(i, j) += A(i, r) * B(r, j); });
+  });
 
   mr::JIT jit;
   mr::Device device = check(mr::Device::open(argc > 1 ? argv[1] : "cpu"));

@@ -223,7 +223,8 @@ private:
           std::max<double>(tile.lanes / (registers * tile.rowCount), 1);
       usage.memory += count * registers * loads * (each + missCycles / 2);
       usage.arithmetic += count * registers * std::log2(width) * shuffleCycles;
-        } else if (!isStore && down.estimate == 1 && tile.rowCount * work.bits <= 64) {
+    } else if (!isStore && down.estimate == 1 &&
+               tile.rowCount * work.bits <= 64) {
       // The neighbours in the rows come with one wider gather.
       usage.memory += count / tile.rowCount * tile.lanes * gatherCycles;
       usage.arithmetic += count * registers * shuffleCycles;

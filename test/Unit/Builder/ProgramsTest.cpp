@@ -352,7 +352,7 @@ TEST_P(Programs, RemarksAndErrorsHaveTheLanguagesLocations) {
   b.setLocation({"scan.dsl", 2, 1});
   b.loop(range(1, x.dim(0)), lanes(8), [&](const Value &i) {
     b.setLocation({"scan.dsl", 3, 5});
-    x(i) += x(i - 1);
+    x(i) += x(i / 2);
   });
   std::vector<Remark> remarks = compile(b).getArtifact().remarks;
   auto refusal =

@@ -148,7 +148,9 @@ TEST(WorkEstimate, DoesNotWrap) {
 
 TEST(WorkEstimate, IsVerifiedOnLoading) {
   using enum host::WorkNode::Kind;
-  Artifact artifact = must(JIT().compile(kernelOf("$work"), "vulkan"));
+  // Without checks, the argument block ends at byte 28.
+  Artifact artifact =
+      must(JIT().compile(kernelOf("$work"), "vulkan", {.unchecked = true}));
   auto verifyWith = [&](host::WorkNode node) {
     artifact.kernels[0].workEstimate =
         host::WorkEstimate{{{Constant}, node}}.encode();

@@ -209,6 +209,11 @@ private:
   void useAsSubscripts(ValueRange values) {
     Value zero = arith::ConstantIndexOp::create(b, 0);
     for (Value value : values) {
+      Operation *op = value.getDefiningOp();
+      if (isa_and_present<arith::ArithIntegerOverflowFlagsInterface>(op) &&
+          getElementTypeOrSelf(value).isIndex())
+        op->setAttr("overflowFlags", b.getAttr<arith::IntegerOverflowFlagsAttr>(
+                                         arith::IntegerOverflowFlags::nsw));
       Value flat = flatten(value);
       Value cleared = arith::AndIOp::create(b, flat, flatten(zero));
       LoadOp::create(b, cleared.getType(), function.getArgument(3),
