@@ -57,10 +57,9 @@ Borders Borders::of(IndexAnalysis &analysis, scf::ForOp loop,
       if (analysis.mayWrap(moving) || analysis.mayWrap(limit))
         continue;
       // The counter at which the two are equal.
+      Polynomial offset = analysis.polynomial(moving) - counter;
       FailureOr<SymbolicRange> meeting = extremesInside(
-          analysis,
-          analysis.polynomial(limit) - analysis.polynomial(moving) + counter,
-          loop, scope);
+          analysis, analysis.polynomial(limit) - offset, loop, scope);
       if (failed(meeting))
         continue;
       if (isa<arith::MaxSIOp>(op))

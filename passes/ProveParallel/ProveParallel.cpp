@@ -77,15 +77,15 @@ static void proveThroughModel(scf::ForOp loop) {
   scf::ForOp model = createScalarModel(loop);
   Nest nest(model);
   RuntimeTest test;
-  if (containsOtherEffects(model)) {
-    setUnproved(loop);
-  } else if (std::optional<Conflict> conflict =
-                 nest.analyze(nest.getAccesses())
-                     .findCarried(model, model, &test)) {
-    setUnproved(loop);
+  bool isOpaque = containsOtherEffects(model);
+  std::optional<Conflict> conflict =
+      isOpaque
+          ? std::nullopt
+          : nest.analyze(nest.getAccesses()).findCarried(model, model, &test);
+  if (conflict)
     reportInOrder(loop, /*isCertain=*/false, describe(*conflict));
-  } else if (!test.empty() && continuesParent(loop)) {
-    // A branch here would take the parallel loop apart.
+  // A branch between two dimensions would take the parallel loop apart.
+  if (isOpaque || conflict || (!test.empty() && continuesParent(loop))) {
     setUnproved(loop);
   } else if (!test.empty()) {
     OpBuilder builder(loop);

@@ -159,8 +159,8 @@ void TileSearch::addCandidates(const ModelLoop &root, const ModelLoop &columns,
     for (int64_t rowCount : rowCounts) {
       double copies = static_cast<double>(rowCount) *
                       std::max<double>(static_cast<double>(lanes) / width, 1);
-      if (copies > 1 && copies * work > maxUnrolledWork &&
-          !(rows && rowCount == rowTrips && lanes == width))
+      bool takesAllRows = rows && rowCount == rowTrips && lanes == width;
+      if (copies > 1 && copies * work > maxUnrolledWork && !takesAllRows)
         continue;
       if (isTransposing && rowCount >= 8 && lanes > width)
         continue;

@@ -10,6 +10,7 @@
 #include "passes/TransformLoops/Steps.h"
 
 #include "lib/Analysis/Describe.h"
+#include "lib/IR/Combiners.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Loops.h"
 #include "lib/IR/Requests.h"
@@ -26,9 +27,12 @@ using arith::CmpIPredicate;
 static constexpr int64_t maxPanelBytes = int64_t{64} << 20;
 
 /// Runs `loop` in pieces that `block` counts, with its running value in the
-/// element of `store` between them. The order of its updates stays the same.
+/// element of `store` between them. The order of its updates stays the same,
+/// unless it is a float sum that may be reordered. Each piece of that starts
+/// from zero, so that it need not wait for the element to come from memory.
 static void suspendThrough(memref::StoreOp store, scf::ForOp loop,
-                           scf::ForOp block) {
+                           scf::ForOp block,
+                           const std::optional<Reduction> &sum) {
   ImplicitLocOpBuilder b(loop.getLoc(), block);
   Index last = Index(b, block.getUpperBound()) - 1;
   b.setInsertionPointToStart(block.getBody());
@@ -38,15 +42,35 @@ static void suspendThrough(memref::StoreOp store, scf::ForOp loop,
 
   b.setInsertionPoint(loop);
   OpOperand &start = loop.getInitArgsMutable()[0];
-  start.set(
-      emitIf(
-          b, isFirst, start.get().getType(),
-          [&] { return ValueList{start.get()}; },
-          [&] { return loadEach(b, store.getMemref(), store.getIndices()); })
-          .front());
+  Type type = start.get().getType();
+  auto firstOr = [&](Value first, function_ref<Value(Value)> resume) {
+    return emitIf(
+               b, isFirst, type, [&] { return ValueList{first}; },
+               [&] {
+                 return ValueList{
+                     resume(loadEach(b, store.getMemref(), store.getIndices())
+                                .front())};
+               })
+        .front();
+  };
+  Value partial = loop.getResult(0);
+  if (sum && sum->mayReorder && sum->kind == CombiningKind::ADD &&
+      isa<FloatType>(type)) {
+    Value zero = arith::ConstantOp::create(b, identityOf(sum->kind, type));
+    start.set(arith::SelectOp::create(b, isFirst, start.get(), zero));
+    auto uses = llvm::to_vector(llvm::make_pointer_range(partial.getUses()));
+    b.setInsertionPointAfter(loop);
+    partial = firstOr(partial, [&](Value earlier) -> Value {
+      return arith::AddFOp::create(b, earlier, loop.getResult(0), sum->flags);
+    });
+    for (OpOperand *use : uses)
+      use->set(partial);
+  } else {
+    start.set(firstOr(start.get(), [](Value earlier) { return earlier; }));
+  }
   b.setInsertionPoint(store);
-  store.getValueMutable().set(b.createOrFold<arith::SelectOp>(
-      isLast, store.getValue(), loop.getResult(0)));
+  store.getValueMutable().set(
+      b.createOrFold<arith::SelectOp>(isLast, store.getValue(), partial));
 }
 
 static void clearBlocks(Operation *root) {
@@ -88,6 +112,10 @@ public:
                      });
       (isOuter ? outer : inner).push_back(loop);
     }
+    if (!this->shape.reductions.empty())
+      for (const Recurrence &carried :
+           nest.loopAt(this->shape.reductions.front())->recurrences)
+        sum = carried.reduction;
     for (const MemoryAccess *load : packed)
       bytesOfPoint += elementByteSize(load->getElementType());
   }
@@ -122,7 +150,7 @@ public:
           cut(shape.reductions.front(), depth, /*leastBlocks=*/1);
       Schedule{.serial = true}.attachTo(block);
       if (suspension->store)
-        suspendThrough(suspension->store, shape.reductions.front(), block);
+        suspendThrough(suspension->store, shape.reductions.front(), block, sum);
       blocks.push_back(block);
     }
     if (!blocks.empty())
@@ -272,6 +300,8 @@ private:
   /// The loop along which operands are packed, and its schedule.
   scf::ForOp columns, firstBlock;
   Schedule wanted;
+  /// What the first reduction loop carries.
+  std::optional<Reduction> sum;
   SmallVector<const MemoryAccess *> packed;
   int64_t bytesOfPoint = 0;
   Band outer, inner;

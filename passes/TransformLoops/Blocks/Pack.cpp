@@ -34,9 +34,9 @@ void transform::packLoad(memref::LoadOp load, scf::ForOp at, const Band &loops,
 
   // The copy reads in the order of memory.
   Band order = levels;
-  auto *denser = llvm::find_if(order, [&](scf::ForOp loop) {
-    return strideOf(loop) < strideOf(columns);
-  });
+  auto alongColumns = strideOf(columns);
+  auto *denser = llvm::find_if(
+      order, [&](scf::ForOp loop) { return strideOf(loop) < alongColumns; });
   order.insert(denser, columns);
   IRMapping copies;
   Value panel, lane;

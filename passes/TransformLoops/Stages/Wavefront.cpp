@@ -59,7 +59,8 @@ public:
     Index highSlope = select(isSecond, radius, select(isLastChunk, 0, -radius));
 
     // The last wave must bring the last sweep to its end.
-    Index lag = stepsHere * sweeps * (highSlope + radius);
+    Index lagOfSweep = highSlope + radius;
+    Index lag = stepsHere * sweeps * lagOfSweep;
     Index waveCount = ceilDiv(high - low + lag, waveRows);
     scf::ForOp waves = enterSerialLoop(min(waveCount, mostWaves));
     Index waveStart = low + Index(b, waves.getInductionVar()) * waveRows;

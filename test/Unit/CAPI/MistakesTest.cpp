@@ -206,6 +206,48 @@ TEST_P(CAPIMistakes, AreErrorsAndTouchNothingOutside) {
     }
 }
 
+TEST_P(CAPIMistakes, RacesAndWideCastsGiveTheResultInOrder) {
+  Device probe;
+  if (MrError *error = mrDeviceOpen(GetParam(), nullptr, probe.reset()))
+    GTEST_SKIP() << messageOf(error);
+  Session session(GetParam());
+  auto run = [&](const std::string &body, FencedArray &x, FencedArray &y) {
+    Kernel kernel = session.compile(makeSource(
+        "func.func @f(%x: memref<?xi32>, %y: memref<?xi32>) { "
+        "%c0 = arith.constant 0 : index %c1 = arith.constant 1 : index "
+        "%one = arith.constant 1 : i32 %n = memref.dim %x, %c0 : memref<?xi32> "
+        "scf.parallel (%i) = (%c1) to (%n) step (%c1) { " +
+        loadKey + body + " } {mr.vectorize = 8} return }"));
+    MrArgument arguments[] = {x.toArgument(), y.toArgument()};
+    must(mrQueueCall(session.queue, kernel, arguments, 2, nullptr, 0));
+    must(mrQueueSync(session.queue));
+    EXPECT_TRUE(x.hasIntactFences() && y.hasIntactFences());
+    return y.getElements().back();
+  };
+  auto add = [](const std::string &term, const std::string &at) {
+    return "%old = memref.load %y[" + at +
+           "] : memref<?xi32> %new = arith.addi %old, " + term +
+           " : i32 memref.store %new, %y[" + at + "] : memref<?xi32>";
+  };
+  FencedArray threes(1001, 3), bins(4), counts(1000, 0, 1), total(1),
+      bytes(1000);
+  EXPECT_EQ(run(add("%one", "%at"), threes, bins), 1000);
+  EXPECT_EQ(run(add("%key", "%c0"), counts, total), 499500);
+  EXPECT_EQ(run("%real = arith.sitofp %key : i32 to f32 %byte = arith.fptoui "
+                "%real : f32 to i8 "
+                "%wide = arith.extui %byte : i8 to i32 memref.store %wide, "
+                "%y[%i] : memref<?xi32>",
+                counts, bytes),
+            255);
+  // Independent, unless the two are one array.
+  EXPECT_EQ(run("%before = arith.subi %i, %c1 : index %old = memref.load "
+                "%x[%before] : memref<?xi32> "
+                "%new = arith.addi %old, %one : i32 memref.store %new, %y[%i] "
+                ": memref<?xi32>",
+                threes, threes),
+            1003);
+}
+
 TEST_P(CAPIMistakes, ScratchShowsNoEarlierCall) {
   Device probe;
   if (MrError *error = mrDeviceOpen(GetParam(), nullptr, probe.reset()))
