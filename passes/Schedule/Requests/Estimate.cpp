@@ -202,7 +202,11 @@ private:
       usage.memory += count * registers * each;
       return;
     }
-    if (isFar && isDense && !work.streams && isLarge(work, loop))
+    // What a stencil or a window reads again has left the first cache.
+    bool isReadAgain = work.streams
+                           ? work.overlaps && !(work.overlaps & loop.bit())
+                           : isFar || loop.isWindow;
+    if (isReadAgain && isDense && isLarge(work, loop))
       usage.bytes += count * tile.lanes * work.bits / 8 * shareOfLastCache;
 
     // The rows of a short loop may fill the gaps between the lanes.
