@@ -30,8 +30,9 @@ static bool keepsDependences(scf::ForOp root, Block &body) {
   return llvm::none_of(
       Nest(root).findDependences(), [&](const Dependence &dependence) {
         Operation *sink = body.findAncestorOpInBlock(*dependence.sink);
-        return sink->isBeforeInBlock(
-            body.findAncestorOpInBlock(*dependence.source));
+        Operation *source = body.findAncestorOpInBlock(*dependence.source);
+        // A load between the loops of the band would be repeated in each copy.
+        return !sink || !source || sink->isBeforeInBlock(source);
       });
 }
 
@@ -44,8 +45,9 @@ static void isolate(Block &body, Operation *statement, scf::ForOp root,
       other->erase();
   auto loop = dyn_cast<scf::ForOp>(statement);
   Band inner = loop ? findBand(loop) : Band();
+  // The block's own reverse iterator stays valid when its last op is erased.
   for (Operation &op :
-       llvm::make_early_inc_range(llvm::reverse(body.without_terminator()))) {
+       llvm::make_early_inc_range(llvm::drop_begin(llvm::reverse(body)))) {
     if (&op == statement)
       continue;
     if (op.use_empty()) {

@@ -167,3 +167,20 @@ func.func @packed(%a: memref<32x32xf32>, %b: memref<32x32xf32>, %c: memref<32x32
   } {mr.schedule = {blocked}}
   return
 }
+
+// -----
+
+// The load between the loops reads what the second statement stores.
+// CHECK-LABEL: func @load_between_loops(
+// CHECK-COUNT-2: scf.for
+// CHECK-NOT: scf.for
+func.func @load_between_loops(%a: memref<8x8xi32> {llvm.noalias}, %b: memref<8x8xi32> {llvm.noalias}) {
+  affine.for %i = 1 to 8 {
+    %x = affine.load %a[%i - 1, 0] : memref<8x8xi32>
+    affine.for %j = 0 to 8 {
+      affine.store %x, %b[%i, %j] : memref<8x8xi32>
+      affine.store %x, %a[%i, %j] : memref<8x8xi32>
+    }
+  } {mr.schedule = {distributed}}
+  return
+}
