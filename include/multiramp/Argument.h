@@ -54,6 +54,11 @@ public:
     this->buffer = static_cast<const Buffer *>(kept.get());
   }
 
+  /// The place for a result that is an array. A call that succeeds assigns it a
+  /// new buffer, which is dense and row-major.
+  template <std::same_as<Buffer> T>
+  Argument(T *place) : kind(Kind::Place), data(place) {}
+
   /// A host array whose first element is at `data`.
   Argument(void *data, ElementType type, std::span<const int64_t> sizes,
            std::span<const int64_t> strides, Sign sign = Sign::Unstated)
@@ -132,7 +137,8 @@ private:
     Typed,
     Buffer,
     Array,
-    DLPack
+    DLPack,
+    Place
   };
   static constexpr size_t kInlineRank = 6;
   static constexpr uint8_t kNotInline = 255;

@@ -87,6 +87,8 @@ struct Artifact {
   std::vector<Remark> remarks;
   /// The messages of the checks in `kernels`, on a GPU.
   std::vector<std::string> checkMessages;
+  /// The loop nests that a call times, if it was compiled with `profile`.
+  std::vector<SourceLocation> profiledNests;
 
   /// Wraps `code` from another compiler. If the code requires one particular
   /// group size, pass that as `groupSize`.

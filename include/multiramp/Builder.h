@@ -21,8 +21,10 @@
 #include "multiramp/Source.h"
 
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -47,6 +49,10 @@ public:
   static Builder handScheduled(std::string name,
                                FloatMode mode = FloatMode::Exact,
                                std::optional<Size3> groupSize = {});
+  /// Starts a function that other builders `call`. Its array parameters take
+  /// arrays and views of any layout.
+  static Builder function(std::string name, FloatMode mode = FloatMode::Exact);
+
   Builder(const Builder &) = default;
   Builder &operator=(const Builder &) = default;
 
@@ -71,6 +77,14 @@ public:
   Value scalar(ScalarType type, std::string name = {});
   /// Adds a result. Call this outside all loops and branches.
   void result(const Value &value);
+  /// Adds a result that is an array, which the caller then owns. It holds what
+  /// `array` holds when the function ends. A variable gives a scalar result.
+  void result(const Array &array);
+
+  /// Calls a builder from `Builder::function`, to which nothing can be added
+  /// afterwards, and returns its results. An array among them lives as long as
+  /// a scratch array would.
+  CallOperands call(const Builder &function, const CallOperands &arguments);
 
   template <typename T>
   Array input(const Extents &extents, const ArrayOptions &options = {}) {
@@ -94,6 +108,9 @@ public:
   /// Converts as C++ does, except that a float saturates at the limits of an
   /// integer type, and NaN gives 0.
   Value cast(ScalarType type, const Value &x);
+  /// Like `cast`, but an integer that `type` cannot hold gives the nearest one
+  /// that it can.
+  Value saturatingCast(ScalarType type, const Value &x);
   /// Reinterprets the bits of `x` as another type of the same size.
   Value bitcast(ScalarType type, const Value &x);
 
@@ -110,6 +127,10 @@ public:
   /// Creates a mutable scalar with the type of `initial`. It has the same
   /// lifetime as a scratch array.
   Variable variable(const Value &initial);
+
+  /// Creates a read-only, row-major array from a copy of `elements`.
+  Array table(ScalarType type, const std::vector<int64_t> &sizes,
+              std::span<const std::byte> elements);
 
   Value dim(const Array &array, int dimension);
   /// To load or store a variable, pass no subscripts.
@@ -132,6 +153,31 @@ public:
   Variable variable(const Value &literal) {
     return variable(constant<T>(literal));
   }
+
+  /// A table of the elements of a contiguous range. By default it has rank 1.
+  template <typename Elements>
+  Array table(const Elements &elements, std::vector<int64_t> sizes = {}) {
+    using T = std::remove_cvref_t<decltype(*std::data(elements))>;
+    if (sizes.empty())
+      sizes.push_back(std::ssize(elements));
+    return table(scalarTypeOf<T>(), sizes, std::as_bytes(std::span(elements)));
+  }
+
+  //===--- Views, which share the memory of `array` and stay within it ---===//
+
+  /// The elements whose subscript in `dimension` is one of `range`.
+  Array slice(const Array &array, int dimension, const Range &range);
+  /// Fixes the subscript in `dimension`, and so has one dimension fewer.
+  Array pick(const Array &array, int dimension, const Value &subscript);
+  /// The same elements in row-major order, under other sizes. The dimensions
+  /// that it merges must be contiguous.
+  Array reshape(const Array &array, const Values &sizes);
+  /// Dimension `k` of the view is dimension `order[k]` of `array`. An empty
+  /// order reverses the dimensions.
+  Array transpose(const Array &array, const std::vector<int> &order = {});
+  /// The same bytes as elements of `type`, least significant byte first. The
+  /// last size changes by the ratio of the element sizes, and must stay whole.
+  Array reinterpret(const Array &array, ScalarType type);
 
   //===--- Control flow, in begin/end form ---===//
 
@@ -156,6 +202,16 @@ public:
   void beginDo(const Value &condition);
   void endWhile();
 
+  /// Leaves the innermost loop, which must not be parallel.
+  void breakLoop();
+  /// Skips the rest of this iteration of the innermost loop.
+  void continueLoop();
+
+  /// Writes a line to the standard error stream, for debugging on the CPU. Each
+  /// `{}` in `format` stands for the next of `values`, and `{{` and `}}` for a
+  /// brace.
+  void print(const std::string &format, const Values &values = {});
+
   /// Fails the call with `message` unless `condition` holds. If the arguments
   /// decide the condition, the call is refused before it writes anything.
   void assertThat(const Value &condition, const std::string &message);
@@ -170,6 +226,11 @@ public:
   /// once, directly in the loop body.
   Values beginCombiner(const Array &variable, const Value &value);
   void endCombiner(const Value &combined);
+  /// The same for several variables at once, as in an arg-max. This returns two
+  /// values for each variable: all left operands, and then all right ones.
+  Values beginJointCombiner(const std::vector<Array> &variables,
+                            const Values &values);
+  void endJointCombiner(const Values &combined);
 
   //===--- Control flow, with lambdas ---===//
 
@@ -224,6 +285,17 @@ public:
   void reduce(const Array &variable, Combine &&combine, const Value &value) {
     Values operands = beginCombiner(variable, value);
     endCombiner(combine(operands[0], operands[1]));
+  }
+
+  /// `combine` takes two `Values`, and returns one. Each has one value for each
+  /// variable.
+  template <typename Combine>
+  void reduceJointly(const std::vector<Array> &variables, Combine &&combine,
+                     const Values &values) {
+    Values operands = beginJointCombiner(variables, values);
+    auto middle = operands.begin() + std::ssize(variables);
+    endJointCombiner(combine(Values(operands.begin(), middle),
+                             Values(middle, operands.end())));
   }
 
   //===--- Hand-scheduled kernels ---===//

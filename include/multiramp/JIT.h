@@ -27,6 +27,10 @@ struct JITOptions {
   /// The capacity of each level of the cache. 0 turns that level off.
   uint64_t maxMemoryCacheBytes = uint64_t{4} << 20;
   uint64_t maxDiskCacheBytes = uint64_t{256} << 20;
+  /// These make the symbols of CPU code known to gdb and to perf. Naming the
+  /// tools in `$MULTIRAMP_SYMBOLS`, as in "gdb,perf", sets them too.
+  bool registerWithGdb = false;
+  bool registerWithPerf = false;
 };
 
 /// Counts a `JIT`'s cache lookups. All counts are 0 if its cache is off.

@@ -10,9 +10,11 @@
 #include "multiramp/Options.h"
 #include "multiramp/Result.h"
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace multiramp {
 
@@ -47,6 +49,14 @@ struct QueueStatistics {
   bool operator==(const QueueStatistics &) const = default;
 };
 
+/// The time that calls have spent in one loop nest.
+struct NestTime {
+  SourceLocation location;
+  /// How often the nest, or a part that was split from it, has started.
+  int64_t runs = 0;
+  std::chrono::nanoseconds time = {};
+};
+
 /// Work behaves as if it ran in the order in which it was queued. On a GPU it
 /// is recorded and submitted in batches. On the CPU it has finished by the time
 /// the call returns.
@@ -59,7 +69,8 @@ public:
   Queue &operator=(Queue &&other) noexcept;
   ~Queue();
 
-  /// Calls a function. `results` has an array of rank 0 for each result.
+  /// Calls a function. `results` has a place for each result: an array of rank
+  /// 0 for a scalar, and a `Buffer *` for an array.
   ///
   /// If all arrays are device buffers, this waits only when it needs a device
   /// value to decide a bound or a branch. The CPU uses host arrays in place. A
@@ -89,6 +100,10 @@ public:
   /// The number of dispatches that are recorded but not yet submitted.
   int64_t getPendingDispatches() const;
   QueueStatistics getStatistics() const;
+
+  /// Returns the times of the nests that have run since the last such call,
+  /// slowest first. Only functions that were compiled with `profile` count.
+  std::vector<NestTime> takeProfile();
 
 private:
   friend class Device;

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,13 @@ struct Signature {
   std::vector<ElementType> results;
   /// One for each result, or empty if none states a sign.
   std::vector<Sign> resultSigns = {};
+  /// One for each result, or empty if all are scalars. An array has its sizes
+  /// here, and the call decides those that are `kDynamic`.
+  std::vector<std::optional<std::vector<int64_t>>> resultSizes = {};
+
+  bool isArrayResult(size_t index) const {
+    return index < resultSizes.size() && resultSizes[index];
+  }
 
   Sign getResultSign(size_t index) const {
     return index < resultSigns.size() ? resultSigns[index] : Sign::Unstated;

@@ -78,6 +78,9 @@ struct CompileOptions {
   bool unchecked = false;
   /// Adds the freedoms of this mode to every float operation.
   FloatMode floatMode = FloatMode::Exact;
+  /// Makes a function time each of its loop nests, for `Queue::takeProfile`. A
+  /// GPU then waits for each nest before it starts the next.
+  bool profile = false;
 };
 
 /// The kinds of output that `JIT::emit` can produce.

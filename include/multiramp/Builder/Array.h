@@ -8,14 +8,18 @@
 #include <concepts>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace multiramp::inline builder {
 
 class Element;
+struct Range;
 
-/// A handle to a parameter, a scratch array or local memory. Copies name the
-/// same array. Assigning to one follows the rule of `Value`.
+/// A handle to a parameter, a scratch array, a table, local memory or a view.
+/// Copies name the same array. Assigning to one follows the rule of `Value`.
 class Array {
 public:
   Array(const Array &) = default;
@@ -36,6 +40,17 @@ public:
   template <std::convertible_to<Value>... Subscripts>
   Element operator()(const Subscripts &...subscripts) const;
   Element operator()(const Values &subscripts) const;
+
+  /// These call the functions of the same names on this array's builder.
+  Array slice(int dimension, const Range &range) const;
+  Array pick(int dimension, const Value &subscript) const;
+  Array reshape(const Values &sizes) const;
+  Array transpose(const std::vector<int> &order = {}) const;
+  Array reinterpret(ScalarType elementType) const;
+  template <typename T>
+  Array reinterpret() const {
+    return reinterpret(scalarTypeOf<T>());
+  }
 
 private:
   friend struct recording::Handles;
@@ -100,6 +115,29 @@ private:
   friend class Builder;
   explicit Variable(const Array &array) : Array(array) {}
 };
+
+/// An argument or a result of `Builder::call`: a value or an array.
+class CallOperand {
+public:
+  CallOperand(Value value) : value(std::move(value)) {}
+  template <typename T>
+    requires std::is_arithmetic_v<T>
+  CallOperand(T number) : value(number) {}
+  /// A variable is passed by value.
+  CallOperand(Array array) : array(std::move(array)) {}
+  CallOperand(const Variable &variable) : value(variable) {}
+
+  bool isArray() const { return array.has_value(); }
+  /// Asking for the wrong one of these is an error of the builder.
+  Value getValue() const;
+  Array getArray() const;
+
+private:
+  Value value;
+  std::optional<Array> array;
+};
+
+using CallOperands = std::vector<CallOperand>;
 
 } // namespace multiramp::inline builder
 

@@ -144,6 +144,10 @@ enum class Op : uint8_t {
   IsInf,
   IsFinite,
   IsNormal,
+  /// These three give the nearest integer that the type holds, and never wrap.
+  SaturatingAdd,
+  SaturatingSub,
+  SaturatingMul,
 };
 
 /// Returns a name such as "add", "floorDiv" or "exp". The name is empty for a

@@ -52,8 +52,9 @@ struct ArrayOptions {
 };
 
 /// The values of a loop's counter: `begin`, `begin + step` and so on, while
-/// they are below `end`. An integer converts to the range from 0 up to that
-/// integer.
+/// they are below `end`. If the step is a negative constant, they count down
+/// while they are above `end`. An integer converts to the range from 0 up to
+/// that integer.
 struct Range {
   template <std::convertible_to<Value> End>
   Range(const End &end) : end(end) {}

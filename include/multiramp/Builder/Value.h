@@ -79,15 +79,20 @@ private:
 
 using Values = std::vector<Value>;
 
-/// These call `Builder::apply`, `cast` and `bitcast` on the builder that the
+/// These call the functions of the same names on the builder that the
 /// operands belong to, so at least one operand must not be a literal.
 Value apply(Op op, const Values &operands);
 Value cast(ScalarType type, const Value &x);
+Value saturatingCast(ScalarType type, const Value &x);
 Value bitcast(ScalarType type, const Value &x);
 
 template <typename T>
 Value cast(const Value &x) {
   return cast(scalarTypeOf<T>(), x);
+}
+template <typename T>
+Value saturatingCast(const Value &x) {
+  return saturatingCast(scalarTypeOf<T>(), x);
 }
 template <typename T>
 Value bitcast(const Value &x) {
