@@ -7,6 +7,7 @@
 #include "multiramp/DeviceInfo.h"
 #include "multiramp/Remark.h"
 #include "multiramp/Result.h"
+#include "multiramp/SharedBytes.h"
 #include "multiramp/Signature.h"
 
 #include <cstdint>
@@ -89,6 +90,10 @@ struct Artifact {
   std::vector<std::string> checkMessages;
   /// The loop nests that a call times, if it was compiled with `profile`.
   std::vector<SourceLocation> profiledNests;
+  /// The contents of the globals that `code` does not hold, such as a model's
+  /// weights. CPU code reads the nth in place, as the symbol `mr_global_<n>`. A
+  /// GPU gets a copy when the artifact is loaded.
+  std::vector<SharedBytes> globals;
 
   /// Wraps `code` from another compiler. If the code requires one particular
   /// group size, pass that as `groupSize`.

@@ -10,11 +10,21 @@
 #include "multiramp/Source.h"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
 namespace multiramp {
+
+/// How far a compilation has come.
+struct CompileProgress {
+  /// What it is doing, as in "generating code".
+  std::string_view step;
+  /// The finished parts of that step. `total` is 0 if it has no parts.
+  size_t done = 0;
+  size_t total = 0;
+};
 
 struct JITOptions {
   /// Whether to cache artifacts, so that the same source is compiled only once
@@ -31,6 +41,11 @@ struct JITOptions {
   /// tools in `$MULTIRAMP_SYMBOLS`, as in "gdb,perf", sets them too.
   bool registerWithGdb = false;
   bool registerWithPerf = false;
+  /// The most threads that compile one large program; 0 for one on each core.
+  /// The artifact does not depend on it.
+  unsigned compileThreads = 0;
+  /// Called as a compilation advances, by one of its threads at a time.
+  std::function<void(const CompileProgress &)> onProgress = {};
 };
 
 /// Counts a `JIT`'s cache lookups. All counts are 0 if its cache is off.

@@ -6,4 +6,5 @@ multiramp_library(MultiRampSupport
   Files.cpp
   Fork.cpp
   Numbers.cpp
+  SharedBytes.cpp
   LINK fmt::fmt Threads::Threads)

@@ -19,6 +19,8 @@ struct PipelineOptions {
   bool asWritten = false;
   bool unchecked = false;
   FloatMode floatMode = FloatMode::Exact;
+  /// Promises that the input is in the core language already.
+  bool isCore = false;
 
   /// These describe the machine if there is no target; see the passes' options.
   int64_t vectorBits = 256;
