@@ -6,13 +6,17 @@ find_package(fmt REQUIRED)
 set(drivers ${CMAKE_CURRENT_BINARY_DIR}/drivers)
 add_library(gpu-sim SHARED)
 multiramp_configure_target(gpu-sim
+  Counts.cpp
   Cuda.cpp
   Driver.cpp
   DriverKernels.cpp
   DriverStreams.cpp
   Hip.cpp
   Launch.cpp
+  LocalMemory.cpp
+  MatrixUnits.cpp
   Memory.cpp
+  MergeAccesses.cpp
   Module.cpp
   Retarget.cpp)
 target_include_directories(gpu-sim SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
@@ -21,7 +25,8 @@ target_link_options(gpu-sim PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete
 set_target_properties(gpu-sim PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${drivers})
-set_source_files_properties(Launch.cpp Memory.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(Counts.cpp Launch.cpp LocalMemory.cpp MatrixUnits.cpp Memory.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
 multiramp_runs_on_fibers(Launch.cpp)
 
 file(MAKE_DIRECTORY ${drivers})
@@ -30,4 +35,8 @@ foreach(name libcuda.so.1 libamdhip64.so libamdhip64.so.6 libamdhip64.so.7)
 endforeach()
 configure_file(gpu-sim.in ${PROJECT_BINARY_DIR}/bin/gpu-sim @ONLY)
 
-multiramp_unit_test(SimulatorTests MLIR SimulatorTest.cpp LINK gpu-sim)
+multiramp_unit_test(SimulatorTests MLIR
+  CountsTest.cpp
+  MatrixTest.cpp
+  SimulatorTest.cpp
+  LINK gpu-sim)

@@ -132,14 +132,14 @@ Status SimDriver::launch(SimHandle handle, Dim3 grid, Dim3 block,
     std::shared_ptr<LoadedModule> owner = callee.owner.lock();
     if (!owner)
       return {LaunchFailed, "a module was unloaded before its kernel ran"};
-    std::string log = getSetting("GPU_SIM_SECTORS");
-    Traffic traffic;
+    std::string log = getSetting("GPU_SIM_COUNTS");
+    LaunchCounts counts;
     Status status = run({owner->module, *callee.kernel, memory, callee.device,
                          limits.warpSize, grid, block, arguments.data()},
-                        log.empty() ? nullptr : &traffic);
+                        log.empty() ? nullptr : &counts);
     if (!log.empty())
-      std::ofstream(log, std::ios::app) << fmt::format(
-          "{} {} {}\n", callee.kernel->name, traffic.touched, traffic.least);
+      std::ofstream(log, std::ios::app)
+          << counts.toJSON(callee.kernel->name) + "\n";
     return status;
   });
   return {};

@@ -1,14 +1,17 @@
 #include "test/Simulator/Launch.h"
 
+#include "test/Simulator/LocalMemory.h"
+#include "test/Simulator/MatrixUnits.h"
+
 #include <boost/context/detail/fcontext.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <deque>
 #include <mutex>
-#include <set>
-#include <unordered_set>
 
 namespace multiramp::sim {
 namespace {
@@ -17,7 +20,15 @@ namespace {
 // boost::context::fiber would try to unwind.
 namespace fiber = boost::context::detail;
 
-enum class Wait { Nothing, Barrier, WarpBarrier, Shuffle, Finished };
+enum class Wait { Nothing, Barrier, WarpBarrier, Shuffle, Gather, Finished };
+
+struct PendingCopy {
+  std::byte *target;
+  uint32_t size;
+  std::array<std::byte, 16> bytes;
+  /// How many groups the work-item had committed before it.
+  uint64_t group;
+};
 
 struct Item {
   uint32_t number = 0;
@@ -31,21 +42,11 @@ struct Item {
   uint32_t value = 0;
   uint32_t source = 0;
   uint32_t received = 0;
-  /// How often it has executed each site, while traffic is counted.
-  std::map<uint32_t, uint32_t> visits;
-};
+  /// What it gives to `gatherInWarp`.
+  std::byte *offered = nullptr;
 
-/// Who touched a byte of local memory, and how many barriers had passed.
-struct RecordedAccess {
-  uint32_t item = 0;
-  uint64_t blockEpoch = 0;
-  uint64_t warpEpoch = 0;
-};
-struct ByteHistory {
-  RecordedAccess writer;
-  /// Two are enough for one of them to differ from any writer.
-  RecordedAccess firstReader;
-  RecordedAccess lastReader;
+  std::deque<PendingCopy> copies;
+  uint64_t committedGroups = 0;
 };
 
 /// Stacks outlive launches, since mapping them is slow. The list is never
@@ -66,18 +67,18 @@ bool advance(Dim3 &id, const Dim3 &limit) {
 
 class BlockRunner {
 public:
-  BlockRunner(const SimLaunch &launch, Traffic *traffic)
-      : launch(launch), traffic(traffic),
+  BlockRunner(const SimLaunch &launch, LaunchCounts *wanted)
+      : launch(launch), counts(wanted ? *wanted : ignored),
         items(launch.block[0] * launch.block[1] * launch.block[2]),
-        warpEpochs(items.size()) {
+        local(launch.module.shared, items.size(), launch.warpSize) {
     Dim3 id = {};
     for (uint32_t number = 0; number < items.size(); ++number) {
       items[number].number = number;
       items[number].id = id;
       advance(id, launch.block);
     }
-    for (std::span<std::byte> bytes : launch.module.shared)
-      histories.emplace_back(bytes.size());
+    if (wanted)
+      counter.emplace(counts, items.size(), launch.warpSize);
     hidden.groups = launch.grid;
     std::ranges::copy(launch.block, hidden.groupSize.begin());
   }
@@ -88,8 +89,6 @@ public:
     while (!status.failed() && advance(blockId, launch.grid));
     for (Item &item : items)
       retire(item);
-    if (traffic)
-      traffic->least = everTouched.size();
     return status;
   }
 
@@ -110,34 +109,50 @@ public:
     std::abort();
   }
 
-  void *access(uint64_t address, uint64_t size, uint32_t flags, uint32_t site) {
+  /// Called on the item's fiber, for an instruction that takes a whole warp.
+  /// Gives what each lane offered. Lane 0 wakes first.
+  std::span<std::byte *const> gatherInWarp(std::byte *offered, uint32_t site) {
+    current->offered = offered;
+    suspend(Wait::Gather, UINT64_MAX, site);
+    return gathered;
+  }
+
+  void checkAlignment(uint64_t address, uint32_t alignment) {
+    if (address % alignment != 0)
+      fault(IllegalAddress,
+            fmt::format("misaligned address {:#x}, which must be a multiple "
+                        "of {}",
+                        address, alignment));
+  }
+
+  void *access(uint64_t address, uint64_t size, uint32_t width, uint32_t flags,
+               uint32_t site) {
     auto holds = [&](const void *first, size_t count) {
       return SimMemory::SimAllocation{
           reinterpret_cast<uint64_t>(first), count, 0, {}}
           .contains(address, size);
     };
     auto *itself = reinterpret_cast<std::byte *>(address);
-    bool writes = flags & hooks::Writes;
+    bool writes = flags & hooks::Writes, isAtomic = flags & hooks::Atomic;
     if (!(flags & hooks::OnlyShared)) {
       const SimMemory::SimAllocation *found = launch.memory.find(address, size);
       if (found && (found->device == launch.device ||
                     found->device == SimMemory::kHost)) {
-        if (traffic)
-          count(address, size, writes, site);
+        count({current->number, site, address, size, width, false, writes});
+        counts.globalAtomics += isAtomic && writes ? 1 : 0;
         return found->at(address);
       }
       for (std::span<std::byte> bytes : launch.module.constants)
         if (!writes && holds(bytes.data(), bytes.size()))
           return itself;
     }
-    for (size_t k = 0; k < histories.size() && !(flags & hooks::OnlyGlobal);
-         ++k) {
-      std::span<std::byte> bytes = launch.module.shared[k];
-      if (!holds(bytes.data(), bytes.size()))
-        continue;
-      for (ByteHistory &byte :
-           std::span(histories[k]).subspan(itself - bytes.data(), size))
-        order(byte, flags);
+    if (!(flags & hooks::OnlyGlobal) && local.find(address, size)) {
+      using enum LocalMemory::Use;
+      uint64_t offset = useLocal(address, size,
+                                 isAtomic ? (writes ? AtomicWrite : AtomicRead)
+                                          : (writes ? Write : Read));
+      count({current->number, site, offset, size, width, true, writes});
+      counts.localAtomics += isAtomic && writes ? 1 : 0;
       return itself;
     }
     const auto *top = static_cast<std::byte *>(current->stack.sp);
@@ -149,11 +164,30 @@ public:
                       writes ? "stores" : "loads", size, address));
   }
 
+  /// Checks an access to local memory, and gives its offset in its array.
+  uint64_t useLocal(uint64_t address, uint64_t size, LocalMemory::Use use) {
+    std::optional<LocalMemory::Place> place = local.find(address, size);
+    if (!place)
+      fault(IllegalAddress,
+            fmt::format("{} bytes at {:#x} are in no local array", size,
+                        address));
+    if (auto race = local.access(current->number, *place, size, use))
+      fault(LaunchFailed, *race);
+    return place->offset;
+  }
+
+  void count(const ItemAccess &access) {
+    if (counter)
+      counter->record(access);
+  }
+
   uint32_t laneOf(const Item &item) const {
     return item.number % launch.warpSize;
   }
 
   const SimLaunch &launch;
+  LaunchCounts ignored;
+  LaunchCounts &counts;
   Dim3 blockId = {};
   Item *current = nullptr;
   /// The start of the hidden arguments of code object version 5.
@@ -199,14 +233,14 @@ private:
     item.stack = spareStacks().back();
     spareStacks().pop_back();
     item.context = fiber::make_fcontext(item.stack.sp, item.stack.size, start);
-    item.visits.clear();
+    item.copies.clear();
     resume(item);
   }
 
   void runBlock() {
-    for (std::span<std::byte> bytes : launch.module.shared)
-      std::memset(bytes.data(), kGarbage, bytes.size());
-    ++blockEpoch;
+    local.beginBlock();
+    ++counts.groups;
+    counts.items += items.size();
     for (Item &item : items)
       begin(item);
     do {
@@ -214,18 +248,17 @@ private:
         while (wakeInWarp(std::span(items).subspan(
             first, std::min<size_t>(launch.warpSize, items.size() - first))))
           ;
+      if (counter)
+        counter->flush();
     } while (!status.failed() && passBarrier());
-    if (traffic)
-      traffic->touched += std::exchange(touchedInBlock, {}).size();
   }
 
-  /// Finishes a shuffle or a warp barrier that all its live lanes have reached.
+  /// Finishes an instruction of the warp that all its live lanes have reached.
   bool wakeInWarp(std::span<Item> warp) {
     for (const Item &leader : warp) {
       Wait wait = leader.wait;
       uint32_t site = leader.site;
-      if (status.failed() ||
-          (wait != Wait::Shuffle && wait != Wait::WarpBarrier))
+      if (status.failed() || wait == Wait::Barrier || wait == Wait::Finished)
         continue;
       std::vector<Item *> party;
       for (Item &item : warp)
@@ -236,14 +269,24 @@ private:
       };
       if (!std::ranges::all_of(party, isHere))
         continue;
-      for (Item *item : party) {
-        uint32_t source = item->source % launch.warpSize;
-        bool isPresent = source < warp.size() && isHere(&warp[source]);
-        item->received =
-            isPresent ? warp[source].value : 0x01010101U * kGarbage;
+      if (wait == Wait::WarpBarrier) {
+        local.passWarpBarrier(leader.number / launch.warpSize);
+      } else if (wait == Wait::Gather) {
+        if (party.size() != launch.warpSize)
+          blame(leader, LaunchFailed,
+                "a matrix instruction needs every lane of its warp");
+        gathered.clear();
+        for (Item *item : party)
+          gathered.push_back(item->offered);
+      } else {
+        ++counts.shuffles;
+        for (Item *item : party) {
+          uint32_t source = item->source % launch.warpSize;
+          bool isPresent = source < warp.size() && isHere(&warp[source]);
+          item->received =
+              isPresent ? warp[source].value : 0x01010101U * kGarbage;
+        }
       }
-      if (wait == Wait::WarpBarrier)
-        ++warpEpochs[leader.number / launch.warpSize];
       for (Item *item : party)
         resume(*item);
       return true;
@@ -264,64 +307,21 @@ private:
         return false;
       }
     }
-    ++blockEpoch;
+    local.passBarrier();
+    ++counts.barriers;
     for (Item &item : items)
       if (isLive(item))
         resume(item);
     return true;
   }
 
-  /// Faults unless a barrier lies between this access and any that conflicts.
-  void order(ByteHistory &byte, uint32_t flags) {
-    uint32_t warp = current->number / launch.warpSize;
-    RecordedAccess now = {current->number, blockEpoch, warpEpochs[warp]};
-    auto check = [&](const RecordedAccess &before, const char *did) {
-      if (before.blockEpoch == blockEpoch && before.item != now.item &&
-          (before.item / launch.warpSize != warp ||
-           before.warpEpoch == now.warpEpoch))
-        fault(LaunchFailed,
-              fmt::format("races on local memory that thread {} {}: a barrier "
-                          "is missing",
-                          before.item, did));
-    };
-    if (flags & hooks::Atomic)
-      return check(byte.writer, "wrote");
-    if (flags & hooks::Writes) {
-      check(byte.firstReader, "read");
-      check(byte.lastReader, "read");
-      byte.writer = now;
-      return;
-    }
-    check(byte.writer, "wrote");
-    if (byte.firstReader.blockEpoch != blockEpoch)
-      byte.firstReader = now;
-    byte.lastReader = now;
-  }
-
-  /// The lanes of a warp that execute a site for the nth time do so together.
-  void count(uint64_t address, uint64_t size, bool writes, uint32_t site) {
-    constexpr uint64_t kSectorBytes = 32;
-    uint32_t visit = current->visits[site]++;
-    for (uint64_t sector = address / kSectorBytes;
-         sector * kSectorBytes < address + size; ++sector) {
-      touchedInBlock.emplace(current->number / launch.warpSize, site, visit,
-                             sector);
-      everTouched.insert((2 * sector) + (writes ? 1 : 0));
-    }
-  }
-
-  Traffic *traffic;
   Status status;
   std::vector<Item> items;
   fiber::fcontext_t scheduler = nullptr;
-
-  uint64_t blockEpoch = 0;
-  std::vector<uint64_t> warpEpochs;
-  /// For each of the module's shared globals.
-  std::vector<std::vector<ByteHistory>> histories;
-
-  std::set<std::tuple<uint32_t, uint32_t, uint32_t, uint64_t>> touchedInBlock;
-  std::unordered_set<uint64_t> everTouched;
+  LocalMemory local;
+  std::optional<AccessCounter> counter;
+  /// Lasts until each lane of the warp has gone on to its next wait.
+  std::vector<std::byte *> gathered;
 };
 
 /// One launch runs at a time, whichever driver it is from.
@@ -330,9 +330,9 @@ BlockRunner *running = nullptr;
 
 } // namespace
 
-Status run(const SimLaunch &launch, Traffic *traffic) {
+Status run(const SimLaunch &launch, LaunchCounts *counts) {
   std::lock_guard lock(oneAtATime);
-  BlockRunner runner(launch, traffic);
+  BlockRunner runner(launch, counts);
   running = &runner;
   Status status = runner.run();
   running = nullptr;
@@ -350,15 +350,85 @@ uint32_t hooks::readRegister(uint32_t which) {
 const void *hooks::implicitArguments() { return &running->hidden; }
 
 void *hooks::access(uint64_t address, uint64_t size, uint32_t alignment,
-                    uint32_t flags, uint32_t site) {
+                    uint32_t width, uint32_t flags, uint32_t site) {
   if (size == 0)
     return reinterpret_cast<void *>(address);
-  if (address % alignment != 0)
-    running->fault(IllegalAddress,
-                   fmt::format("misaligned address {:#x}, which must be a "
-                               "multiple of {}",
-                               address, alignment));
-  return running->access(address, size, flags, site);
+  running->checkAlignment(address, alignment);
+  return running->access(address, size, width, flags, site);
+}
+
+void hooks::beginCopy(uint64_t target, uint64_t source, uint32_t size,
+                      uint32_t sourceSize, uint32_t site) {
+  Item &item = *running->current;
+  if (sourceSize > size)
+    running->fault(LaunchFailed, "copies from more bytes than it copies to");
+  PendingCopy copy = {
+      reinterpret_cast<std::byte *>(target), size, {}, item.committedGroups};
+  if (sourceSize != 0)
+    std::memcpy(copy.bytes.data(),
+                access(source, sourceSize, size, size, OnlyGlobal, site),
+                sourceSize);
+  running->checkAlignment(target, size);
+  uint64_t offset =
+      running->useLocal(target, size, LocalMemory::Use::BeginCopy);
+  running->count({item.number, site, offset, size, size, true, true});
+  ++running->counts.asyncCopies;
+  item.copies.push_back(copy);
+}
+
+void hooks::commitCopies() { ++running->current->committedGroups; }
+
+void hooks::awaitCopies(uint32_t pending) {
+  Item &item = *running->current;
+  for (; !item.copies.empty() &&
+         item.copies.front().group + pending < item.committedGroups;
+       item.copies.pop_front()) {
+    const PendingCopy &copy = item.copies.front();
+    running->useLocal(reinterpret_cast<uint64_t>(copy.target), copy.size,
+                      LocalMemory::Use::EndCopy);
+    std::memcpy(copy.target, copy.bytes.data(), copy.size);
+  }
+}
+
+/// Lanes 8m to 8m + 7 give the rows of matrix m. Each four lanes receive a row,
+/// or a column if it is transposed.
+void hooks::loadMatrices(void *words, uint64_t row, uint32_t count,
+                         uint32_t isTransposed, uint32_t site) {
+  constexpr uint32_t kRowBytes = 16;
+  uint32_t item = running->current->number;
+  uint32_t lane = running->laneOf(*running->current);
+  std::span<std::byte *const> rows =
+      running->gatherInWarp(reinterpret_cast<std::byte *>(row), site);
+  if (lane < 8 * count) {
+    running->checkAlignment(row, kRowBytes);
+    uint64_t offset = running->useLocal(row, kRowBytes, LocalMemory::Use::Read);
+    running->count({item, site, offset, kRowBytes, kRowBytes, true, false});
+  }
+  auto *halves = static_cast<uint16_t *>(words);
+  for (uint32_t half = 0; half < 2 * count; ++half) {
+    uint32_t y = lane / 4, x = (2 * (lane % 4)) + (half % 2);
+    if (isTransposed)
+      std::swap(x, y);
+    std::byte *element = rows[(8 * (half / 2)) + y] + (2 * x);
+    running->useLocal(reinterpret_cast<uint64_t>(element), 2,
+                      LocalMemory::Use::Read);
+    std::memcpy(&halves[half], element, 2);
+  }
+}
+
+void hooks::multiplyMatrices(uint64_t instruction, void *registers,
+                             uint32_t site) {
+  std::span<std::byte *const> all =
+      running->gatherInWarp(static_cast<std::byte *>(registers), site);
+  if (running->laneOf(*running->current) != 0)
+    return;
+  auto unit = std::bit_cast<MatrixInstruction>(instruction);
+  if (unit.countLanes() != all.size())
+    running->fault(LaunchFailed, "this chip lacks the matrix instruction");
+  if (!unit.multiply(all))
+    running->fault(LaunchFailed, "the two halves of the wave hold different "
+                                 "copies of a matrix fragment");
+  ++running->counts.matrixOps;
 }
 
 void hooks::barrier(uint32_t site) {

@@ -4,6 +4,7 @@
 #ifndef MULTIRAMP_TEST_SIMULATOR_LAUNCH_H
 #define MULTIRAMP_TEST_SIMULATOR_LAUNCH_H
 
+#include "test/Simulator/Counts.h"
 #include "test/Simulator/Memory.h"
 #include "test/Simulator/Module.h"
 
@@ -20,16 +21,8 @@ struct SimLaunch {
   const std::byte *arguments;
 };
 
-/// In 32-byte sectors of device memory.
-struct Traffic {
-  /// Summed over each load and store that each warp executed.
-  uint64_t touched = 0;
-  /// If each sector that was loaded, and each that was stored, counted once.
-  uint64_t least = 0;
-};
-
-/// Stops at the first fault. It counts traffic if that is not null.
-Status run(const SimLaunch &launch, Traffic *traffic);
+/// Stops at the first fault. It fills `counts` if that is not null.
+Status run(const SimLaunch &launch, LaunchCounts *counts);
 
 /// What a kernel calls. A `site` numbers the instruction that does so.
 namespace hooks {
@@ -54,9 +47,23 @@ enum AccessFlag : uint32_t {
 uint32_t readRegister(uint32_t which);
 /// The hidden arguments of an AMDGPU kernel.
 const void *implicitArguments();
-/// Checks an access, and returns where its bytes are.
+/// Checks an access, and returns where its bytes are. The back end splits it
+/// into instructions of at most `width` bytes.
 void *access(uint64_t address, uint64_t size, uint32_t alignment,
-             uint32_t flags, uint32_t site);
+             uint32_t width, uint32_t flags, uint32_t site);
+
+/// `cp.async`, which fills the bytes past `sourceSize` with zeros.
+void beginCopy(uint64_t target, uint64_t source, uint32_t size,
+               uint32_t sourceSize, uint32_t site);
+void commitCopies();
+/// Finishes all but the newest `pending` groups of this work-item's copies.
+void awaitCopies(uint32_t pending);
+/// `ldmatrix`, which gives each lane a word of each 8x8 matrix.
+void loadMatrices(void *words, uint64_t row, uint32_t count,
+                  uint32_t isTransposed, uint32_t site);
+/// `instruction` has the bytes of a `MatrixInstruction`, whose `multiply` says
+/// what `registers` holds.
+void multiplyMatrices(uint64_t instruction, void *registers, uint32_t site);
 
 void barrier(uint32_t site);
 /// `lanes` has a bit for each lane that takes part.

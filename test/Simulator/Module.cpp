@@ -1,6 +1,7 @@
 #include "test/Simulator/Module.h"
 
 #include "lib/Support/Numbers.h"
+#include "test/Simulator/MergeAccesses.h"
 #include "test/Simulator/Retarget.h"
 
 #include "llvm/BinaryFormat/ELF.h"
@@ -196,12 +197,13 @@ Status SimModule::load(ChipVendor vendor, std::string_view chip,
     if (function.hasKernelCallingConv())
       kernels.emplace(function.getName(), describe(function));
 
+  mergeAccesses(*ir, vendor, chip);
   auto jit = createJIT();
   if (!jit)
     return {Unknown, llvm::toString(jit.takeError())};
   ir->setTargetTriple((*jit)->getTargetTriple());
   ir->setDataLayout((*jit)->getDataLayout());
-  if (Status status = retarget(*ir); status.failed())
+  if (Status status = retarget(*ir, vendor); status.failed())
     return status;
   if (llvm::Error error =
           compile(*this, **jit, std::move(ir), std::move(context)))

@@ -1,28 +1,62 @@
 #include "test/Simulator/Retarget.h"
 
 #include "test/Simulator/Launch.h"
+#include "test/Simulator/MatrixUnits.h"
 
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/PassInstrumentation.h"
-#include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
+#include "llvm/Support/Regex.h"
+
+#include <bit>
 
 using namespace llvm;
 
 namespace multiramp::sim {
 namespace {
 
+constexpr uint64_t kWidestAccess = 16;
+
+/// The instruction that an intrinsic stands for, if it sums in f32 or i32.
+std::optional<MatrixInstruction> parseMatrixInstruction(StringRef name) {
+  static const std::pair<MatrixInstruction::Family, Regex> patterns[] = {
+      {MatrixInstruction::MMA,
+       Regex(R"(^nvvm\.mma\.m(16)n(8)k(8|16|32)\.row\.col\.)"
+             R"((f32\.f32|bf16|[su]8|[su]8\.[su]8)$)")},
+      {MatrixInstruction::MFMA,
+       Regex(R"(^amdgcn\.mfma\.[fi]32\.(16|32)x(16|32)x(8|16|32|64)\.?)"
+             R"((f16|bf16|bf16\.1k|i8)$)")},
+      {MatrixInstruction::WMMA,
+       Regex(R"(^amdgcn\.wmma\.[fi]32\.(16)x(16)x(16)\.(f16|bf16|iu8)\.)")}};
+  for (const auto &[family, pattern] : patterns) {
+    SmallVector<StringRef> parts;
+    if (!pattern.match(name, &parts))
+      continue;
+    auto size = [&](unsigned k) -> uint8_t {
+      return std::stoi(parts[k].str());
+    };
+    StringRef types = parts[4];
+    return MatrixInstruction{family,
+                             size(1),
+                             size(2),
+                             size(3),
+                             types.ends_with("8")     ? ElementType::I8
+                             : types.contains("bf16") ? ElementType::BF16
+                                                      : ElementType::F16,
+                             !types.starts_with("u8"),
+                             !types.ends_with("u8")};
+  }
+  return std::nullopt;
+}
+
 class HostRetargeter {
 public:
-  explicit HostRetargeter(llvm::Module &module)
-      : layout(module.getDataLayout()), b(module.getContext()) {}
+  HostRetargeter(llvm::Module &module, ChipVendor vendor)
+      : vendor(vendor), layout(module.getDataLayout()), b(module.getContext()) {
+  }
 
   Status rewrite(Instruction &instruction) {
     b.SetInsertPoint(&instruction);
@@ -62,13 +96,29 @@ private:
     auto *type = FunctionType::get(
         typeOf<Result>(), SmallVector<Type *>{typeOf<Parameters>()...}, false);
     for (auto [argument, wanted] : zip_equal(arguments, type->params()))
-      argument = b.CreateZExtOrTrunc(argument, wanted);
+      if (wanted->isIntegerTy())
+        argument = b.CreateZExtOrTrunc(argument, wanted);
     Value *address = b.getInt64(reinterpret_cast<uintptr_t>(hook));
     return b.CreateCall(type, b.CreateIntToPtr(address, b.getPtrTy()),
                         arguments);
   }
 
   Value *number(uint64_t value) { return b.getInt64(value); }
+
+  Value *toInteger(Value *pointer) {
+    return b.CreatePtrToInt(pointer, b.getInt64Ty());
+  }
+
+  /// Memory through which a hook takes and gives registers.
+  Value *getRegisterFile() {
+    constexpr uint64_t kBytes = 256;
+    Function *function = b.GetInsertBlock()->getParent();
+    Value *&file = registerFiles[function];
+    if (!file)
+      file = IRBuilder<>(&function->front().front())
+                 .CreateAlloca(b.getInt64Ty(), number(kBytes / 8));
+    return file;
+  }
 
   void redirect(Use &pointer, Value *size, Align alignment, uint32_t flags) {
     if (isa<AllocaInst>(getUnderlyingObject(pointer)))
@@ -78,10 +128,13 @@ private:
       flags |= hooks::OnlyGlobal;
     if (type->getPointerAddressSpace() == kSharedAddressSpace)
       flags |= hooks::OnlyShared;
-    Value *host =
-        call(hooks::access,
-             {b.CreatePtrToInt(pointer, b.getInt64Ty()), size,
-              number(alignment.value()), number(flags), number(site)});
+    // Only AMD's global accesses may be wider than their alignment.
+    uint64_t width = vendor == ChipVendor::AMD && !(flags & hooks::OnlyShared)
+                         ? kWidestAccess
+                         : std::min(alignment.value(), kWidestAccess);
+    Value *host = call(hooks::access,
+                       {toInteger(pointer), size, number(alignment.value()),
+                        number(width), number(flags), number(site)});
     pointer.set(b.CreatePointerBitCastOrAddrSpaceCast(host, type));
   }
 
@@ -156,6 +209,77 @@ private:
     return nullptr;
   }
 
+  Value *copyAsynchronously(StringRef name, CallInst &op) {
+    if (!name.consume_front("nvvm.cp.async."))
+      return nullptr;
+    if (name == "commit.group")
+      return call(hooks::commitCopies, {});
+    if (name == "wait.group")
+      return call(hooks::awaitCopies, {op.getArgOperand(0)});
+    if (name == "wait.all") {
+      call(hooks::commitCopies, {});
+      return call(hooks::awaitCopies, {number(0)});
+    }
+    unsigned size = 0;
+    if (!(name.consume_front("ca.shared.global.") ||
+          name.consume_front("cg.shared.global.")) ||
+        name.consumeInteger(10, size))
+      return nullptr;
+    Value *target = toInteger(op.getArgOperand(0));
+    return call(hooks::beginCopy,
+                {target, toInteger(op.getArgOperand(1)), number(size),
+                 name == ".s" ? op.getArgOperand(2) : number(size),
+                 number(site)});
+  }
+
+  Value *loadMatrices(StringRef name, CallInst &op) {
+    unsigned count = 0;
+    if (!name.consume_front("nvvm.ldmatrix.sync.aligned.m8n8.x") ||
+        name.consumeInteger(10, count))
+      return nullptr;
+    Value *words = getRegisterFile();
+    call(hooks::loadMatrices,
+         {words, toInteger(op.getArgOperand(0)), number(count),
+          number(name.starts_with(".trans")), number(site)});
+    return b.CreateAlignedLoad(op.getType(), words, Align(4));
+  }
+
+  Value *multiplyMatrices(StringRef name, CallInst &op) {
+    std::optional<MatrixInstruction> unit = parseMatrixInstruction(name);
+    if (!unit)
+      return nullptr;
+    SmallVector<Value *> fragments, modifiers;
+    for (auto [k, operand] : enumerate(op.args()))
+      (op.paramHasAttr(k, Attribute::ImmArg) ? modifiers : fragments)
+          .push_back(operand);
+    if (unit->family == MatrixInstruction::WMMA && !modifiers.empty()) {
+      unit->isASigned = modifiers[0] == b.getTrue();
+      unit->isBSigned = modifiers[1] == b.getTrue();
+      modifiers.erase(modifiers.begin(), modifiers.begin() + 2);
+    }
+    // The others ask for broadcasts or for saturation.
+    if (!all_of(modifiers,
+                [](Value *v) { return cast<Constant>(v)->isZeroValue(); }))
+      return nullptr;
+
+    Value *registers = getRegisterFile();
+    uint64_t end = 0;
+    for (Value *fragment : fragments) {
+      b.CreateAlignedStore(fragment, b.CreatePtrAdd(registers, number(end)),
+                           Align(4));
+      end += layout.getTypeStoreSize(fragment->getType());
+    }
+    uint64_t startOfSums = (unit->countElements(MatrixInstruction::A) +
+                            unit->countElements(MatrixInstruction::B)) *
+                           byteSize(unit->type);
+    if (end != startOfSums + (4 * unit->countElements(MatrixInstruction::C)))
+      return nullptr;
+    call(hooks::multiplyMatrices,
+         {number(std::bit_cast<uint64_t>(*unit)), registers, number(site)});
+    return b.CreateAlignedLoad(
+        op.getType(), b.CreatePtrAdd(registers, number(startOfSums)), Align(4));
+  }
+
   Status replace(CallInst &op) {
     // An empty statement only hides its operand from the code generator.
     if (auto *assembly = dyn_cast<InlineAsm>(op.getCalledOperand());
@@ -179,6 +303,9 @@ private:
     name.consume_front("llvm.");
     Value *result = isTrap ? call(hooks::trap, {}) : readRegister(name);
     result = result ? result : synchronize(name, op);
+    result = result ? result : copyAsynchronously(name, op);
+    result = result ? result : loadMatrices(name, op);
+    result = result ? result : multiplyMatrices(name, op);
     result = result ? result : compute(name, op);
     if (!result)
       return {InvalidImage, "cannot simulate " + callee->getName().str()};
@@ -189,30 +316,22 @@ private:
     return {};
   }
 
+  ChipVendor vendor;
   const DataLayout &layout;
   IRBuilder<> b;
   uint32_t site = 0;
+  DenseMap<Function *, Value *> registerFiles;
 };
-
-/// As the GPU back ends do, so that only active lanes are checked.
-void scalarizeMaskedAccesses(Function &function) {
-  FunctionAnalysisManager analyses;
-  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-  analyses.registerPass([] { return TargetIRAnalysis(); });
-  analyses.registerPass([] { return DominatorTreeAnalysis(); });
-  ScalarizeMaskedMemIntrinPass().run(function, analyses);
-}
 
 } // namespace
 
-Status retarget(llvm::Module &module) {
-  HostRetargeter rewriter(module);
+Status retarget(llvm::Module &module, ChipVendor vendor) {
+  HostRetargeter rewriter(module, vendor);
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;
     function.setCallingConv(CallingConv::C);
     function.setAttributes({});
-    scalarizeMaskedAccesses(function);
     for (Instruction *instruction :
          to_vector(make_pointer_range(instructions(function))))
       if (Status status = rewriter.rewrite(*instruction); status.failed())

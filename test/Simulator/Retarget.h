@@ -14,7 +14,7 @@ inline constexpr unsigned kSharedAddressSpace = 3;
 
 /// Sends each access to memory, and each of the target's intrinsics, through
 /// the hooks of Launch.h. Fails on an intrinsic that has none.
-Status retarget(llvm::Module &module);
+Status retarget(llvm::Module &module, ChipVendor vendor);
 
 } // namespace multiramp::sim
 

@@ -1,109 +1,11 @@
-// The simulator can fail. These tests call the stand-in drivers directly, with
-// kernels that are written in LLVM IR.
+// The simulator can fail: each fault that it claims to catch is planted here.
 
-#include "test/Simulator/Api.h"
-#include "test/Simulator/Status.h"
-
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/xxhash.h"
-
-#include <gmock/gmock.h>
-
-#include <fstream>
+#include "test/Simulator/Fixture.h"
 
 using namespace multiramp::sim;
 using testing::HasSubstr;
 
 namespace {
-
-constexpr unsigned kWords = 1024;
-
-uint64_t addressOf(const void *pointer) {
-  return reinterpret_cast<uint64_t>(pointer);
-}
-
-class Simulator : public testing::Test {
-protected:
-  void SetUp() override {
-    ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("gpu-sim", folder));
-    setenv("MULTIRAMP_DUMP_DIR", folder.c_str(), 1);
-    void *context = nullptr;
-    ASSERT_EQ(cuInit(0), Success);
-    ASSERT_EQ(cuDevicePrimaryCtxRetain(&context, 0), Success);
-    ASSERT_EQ(cuCtxPushCurrent_v2(context), Success);
-    ASSERT_EQ(cuStreamCreate(&stream, 1), Success);
-    ASSERT_EQ(cuMemAlloc_v2(&buffer, kWords * 4), Success);
-  }
-
-  void TearDown() override {
-    unsetenv("GPU_SIM_FAIL");
-    unsetenv("GPU_SIM_SECTORS");
-    EXPECT_EQ(cuCtxPopCurrent_v2(nullptr), Success);
-    EXPECT_EQ(cuDevicePrimaryCtxRelease_v2(0), Success);
-    EXPECT_FALSE(llvm::sys::fs::remove_directories(folder));
-  }
-
-  /// The body sees the buffer as %out, and its ids as %x and %block. It defines
-  /// %value and %index, for `out[index] = value`.
-  int load(const std::string &body) {
-    std::string image = ".target sm_80 // " + body;
-    std::ofstream(
-        llvm::formatv("{0}/k-{1}.ll", folder,
-                      llvm::utohexstr(llvm::xxh3_64bits(image), true, 16)))
-        << R"(
-      @local = internal addrspace(3) global [64 x i32] undef, align 4
-      define ptx_kernel void @k(ptr addrspace(1) %out) {
-        %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-        %block = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
-        )"
-        << body << R"(
-        %place = getelementptr i32, ptr addrspace(1) %out, i32 %index
-        store i32 %value, ptr addrspace(1) %place
-        ret void
-      })";
-    void *module = nullptr;
-    int code = cuModuleLoadDataEx(&module, image.c_str(), 0, nullptr, nullptr);
-    return code != Success ? code : cuModuleGetFunction(&kernel, module, "k");
-  }
-
-  int launch(Dim3 grid, unsigned threads, size_t argumentBytes = 8) {
-    void *extra[] = {reinterpret_cast<void *>(1), &buffer,
-                     reinterpret_cast<void *>(2), &argumentBytes, nullptr};
-    return cuLaunchKernel(kernel, grid[0], grid[1], grid[2], threads, 1, 1, 0,
-                          stream, nullptr, extra);
-  }
-
-  /// Waits, and returns what the driver printed.
-  std::string complaint() {
-    testing::internal::CaptureStderr();
-    int code = cuStreamSynchronize(stream);
-    std::string printed = testing::internal::GetCapturedStderr();
-    EXPECT_EQ(code == Success, printed.empty());
-    return printed;
-  }
-
-  std::string run(const std::string &body, unsigned blocks, unsigned threads) {
-    EXPECT_EQ(load(body), Success);
-    EXPECT_EQ(launch({blocks, 1, 1}, threads), Success);
-    return complaint();
-  }
-
-  uint32_t word(unsigned index) {
-    uint32_t value = 0;
-    EXPECT_EQ(cuMemcpyDtoHAsync_v2(addressOf(&value), buffer + (4 * index), 4,
-                                   stream),
-              Success);
-    return value;
-  }
-
-  llvm::SmallString<64> folder;
-  void *stream = nullptr;
-  void *kernel = nullptr;
-  uint64_t buffer = 0;
-};
-
-const std::string kOwnId = "%value = add i32 %x, 0  %index = add i32 %x, 0";
 
 std::string reversal(const std::string &barrier) {
   return R"(%mine = getelementptr i32, ptr addrspace(3) @local, i32 %x
@@ -134,6 +36,15 @@ TEST_F(Simulator, AWarpBarrierDoesNotOrderTwoWarps) {
       HasSubstr("a barrier is missing"));
 }
 
+TEST_F(Simulator, CatchesAReadThatRacesWithAtomics) {
+  const std::string update =
+      "%old = atomicrmw add ptr addrspace(3) @local, i32 1 monotonic ";
+  const std::string read = "%value = load i32, ptr addrspace(3) @local "
+                           "%index = add i32 %x, 0";
+  EXPECT_EQ(run(update + kBarrier + read, 1, 64), "");
+  EXPECT_THAT(run(update + read, 1, 64), HasSubstr("updated: a barrier"));
+}
+
 TEST_F(Simulator, ShufflesStayInTheWarp) {
   EXPECT_EQ(run(R"(%next = add i32 %x, 1
       %value = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %x, i32 %next, i32 31)
@@ -146,7 +57,7 @@ TEST_F(Simulator, ShufflesStayInTheWarp) {
 
 TEST_F(Simulator, CatchesAMisalignedVectorLoad) {
   EXPECT_THAT(run(R"(%at = getelementptr i32, ptr addrspace(1) %out, i32 %x
-                     %v = load <4 x i32>, ptr addrspace(1) %at, align 16
+                     %v = load volatile <4 x i32>, ptr addrspace(1) %at, align 16
                      )" +
                       kOwnId,
                   1, 2),
@@ -164,23 +75,6 @@ TEST_F(Simulator, CatchesABufferFreedBeforeItsKernelRan) {
   EXPECT_EQ(launch({1, 1, 1}, 1), Success);
   EXPECT_EQ(cuMemFree_v2(buffer), Success);
   EXPECT_THAT(complaint(), HasSubstr("in no live buffer"));
-}
-
-TEST_F(Simulator, CountsTheSectorsThatSwappedAxesCost) {
-  std::string log = (folder + "/sectors").str();
-  setenv("GPU_SIM_SECTORS", log.c_str(), 1);
-  auto matrix = [](const char *row, const char *column) {
-    return llvm::formatv(
-               "%start = mul i32 {0}, 32  %index = add i32 %start, {1} "
-               "%value = add i32 0, 0",
-               row, column)
-        .str();
-  };
-  EXPECT_EQ(run(matrix("%block", "%x"), 32, 32), "");
-  EXPECT_EQ(run(matrix("%x", "%block"), 32, 32), "");
-  std::stringstream lines;
-  lines << std::ifstream(log).rdbuf();
-  EXPECT_EQ(lines.str(), "k 128 128\nk 1024 128\n");
 }
 
 TEST_F(Simulator, WorkHappensOnlyWhenItIsWaitedFor) {
