@@ -47,6 +47,11 @@ public:
   /// uses them. The caller may reuse `source` as soon as this returns.
   Result<void> writeBytes(std::span<const std::byte> source) const;
 
+  /// Waits for all pending work that uses the memory, and returns the device's
+  /// address of the first element, for code outside the runtime. Fails if work
+  /// that wrote the memory failed.
+  Result<uint64_t> awaitAddress() const;
+
   /// Like `readBytes`, but also checks the element type.
   template <typename T>
   Result<std::vector<T>> read() const {

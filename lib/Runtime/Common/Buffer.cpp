@@ -83,6 +83,14 @@ Result<void> Buffer::readBytes(std::span<std::byte> destination) const {
   return {};
 }
 
+Result<uint64_t> Buffer::awaitAddress() const {
+  if (!state)
+    return emptyHandle();
+  MULTIRAMP_TRY(state->device->checkNotInherited());
+  MULTIRAMP_TRY(state->device->awaitIdle(*state->storage));
+  return state->storage->address + state->offset;
+}
+
 Result<void> Buffer::writeBytes(std::span<const std::byte> source) const {
   MULTIRAMP_TRY(checkTransfer(state.get(), source.size()));
   return state->device->write(*state->storage, state->offset, state->layout,

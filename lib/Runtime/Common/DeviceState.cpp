@@ -118,6 +118,14 @@ Result<void> DeviceState::checkContents(DeviceStorage &storage) {
   return {};
 }
 
+Result<void> DeviceState::awaitIdle(DeviceStorage &storage) {
+  Lock held = lock();
+  awaitHostAccess(held, storage, Access::Write);
+  if (storage.failure)
+    return describeSpoiled(*storage.failure);
+  return backend->checkNotLost();
+}
+
 void DeviceState::spoil(DeviceStorage &storage, const Error &cause) {
   Lock held = lock();
   awaitHostAccess(held, storage, Access::Write);

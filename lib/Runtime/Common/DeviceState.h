@@ -52,6 +52,8 @@ public:
 
   /// Fails if `storage` holds no data. No write to it may be pending.
   Result<void> checkContents(DeviceStorage &storage);
+  /// Waits for all work that uses `storage`, and fails if it holds no data.
+  Result<void> awaitIdle(DeviceStorage &storage);
   /// Marks `storage` as holding no data, once its pending work has run.
   void spoil(DeviceStorage &storage, const Error &cause);
 
