@@ -69,6 +69,8 @@ struct Schedule {
   bool tested = false;
   /// The launch may turn accumulations in memory into reductions and atomics.
   bool accumulates = false;
+  /// The elements that the launch's inner loops update stay in registers.
+  bool holds = false;
 
   // Left by transform-loops, for the scheduler's next step.
 
@@ -88,6 +90,23 @@ struct Schedule {
   int64_t opsPerCycle = 1;
   /// Neighbouring rows touch the same memory, so a group should cover several.
   bool sharesRows = false;
+  /// The work-items of a team share the loop's iterations, `grain` at a time.
+  bool shared = false;
+  /// The work-items that run each point of the launch together; 0 to choose by
+  /// the shape.
+  int64_t team = 0;
+  /// Neighbouring work-items belong to neighbouring points, not to one team.
+  bool alternates = false;
+  /// The loop's extent in a group's tile, whose operands are staged in local
+  /// memory.
+  int64_t tile = 0;
+  /// With fewer points than this along a side, the launch runs without tiles.
+  int64_t leastSide = 0;
+  /// The products that the loop sums go to a matrix unit.
+  bool matrixUnit = false;
+  /// If the launch has few points, the loop is cut into slices of at least this
+  /// many iterations, which run in different groups.
+  int64_t slice = 0;
 
   // Applied by vectorize-loops.
 

@@ -12,6 +12,7 @@
 using namespace llvm;
 using multiramp::DotForm;
 using multiramp::Machine;
+using multiramp::MatrixUnit;
 using multiramp::TargetKind;
 
 namespace {
@@ -61,11 +62,54 @@ constexpr GPUFamily gpuFamilies[] = {
 };
 // clang-format on
 
+// The fragments, as the vendors' instruction set manuals lay them out. Each
+// pair is a count and a stride: first the digits of the lane, then those of the
+// element.
+// clang-format off
+constexpr int64_t mmaSums[]  = {8, 8,   4, 2,    2, 64,  2, 1};
+constexpr int64_t mmaLhs16[] = {8, 16,  4, 2,    2, 8,   2, 128,  2, 1};
+constexpr int64_t mmaRhs16[] = {8, 16,  4, 2,    2, 8,   2, 1};
+constexpr int64_t mmaLhs32[] = {8, 32,  4, 4,    2, 16,  2, 256,  4, 1};
+constexpr int64_t mmaRhs32[] = {8, 32,  4, 4,    2, 16,  4, 1};
+constexpr int64_t mfmaSums[] = {4, 64,  16, 1,   4, 16};
+constexpr int64_t mfma16[]   = {4, 4,   16, 16,  4, 1};
+constexpr int64_t mfma32[]   = {4, 8,   16, 32,  8, 1};
+constexpr int64_t wmmaSums[] = {2, 16,  16, 1,   8, 32};
+constexpr int64_t wmma16[]   = {2, 0,   16, 16,  16, 1};
+// clang-format on
+
+/// Unlike in the other tables, every row that matches applies.
+struct UnitRow {
+  StringLiteral pattern;
+  MatrixUnit unit;
+};
+
+constexpr StringLiteral fromAmpere = "sm_{[89]?,[89]?[af],[1-9][0-9][0-9]*}";
+
+using enum MatrixUnit::Factor;
+
+// clang-format off
+constexpr UnitRow unitRows[] = {
+  // pattern          name        factor unsigned m   n   k   lhs       rhs       sums
+  {fromAmpere,       {"mma.sync", F16,   false,   16, 8,  16, mmaLhs16, mmaRhs16, mmaSums}},
+  {fromAmpere,       {"mma.sync", BF16,  false,   16, 8,  16, mmaLhs16, mmaRhs16, mmaSums}},
+  {fromAmpere,       {"mma.sync", I8,    true,    16, 8,  32, mmaLhs32, mmaRhs32, mmaSums}},
+  {"gfx9{0a,42,50}", {"MFMA",     F16,   false,   16, 16, 16, mfma16,   mfma16,   mfmaSums}},
+  {"gfx9{0a,42,50}", {"MFMA",     BF16,  false,   16, 16, 16, mfma16,   mfma16,   mfmaSums}},
+  {"gfx90a",         {"MFMA",     I8,    false,   16, 16, 16, mfma16,   mfma16,   mfmaSums}},
+  {"gfx9{42,50}",    {"MFMA",     I8,    false,   16, 16, 32, mfma32,   mfma32,   mfmaSums}},
+  {"gfx11??",        {"WMMA",     F16,   false,   16, 16, 16, wmma16,   wmma16,   wmmaSums}},
+  {"gfx11??",        {"WMMA",     BF16,  false,   16, 16, 16, wmma16,   wmma16,   wmmaSums}},
+  {"gfx11??",        {"WMMA",     I8,    true,    16, 16, 16, wmma16,   wmma16,   wmmaSums}},
+};
+// clang-format on
+
 constexpr DotForm s8s8 = {8, false, false}, u8s8 = {8, true, false},
                   u8u8 = {8, true, true}, s16s16 = {16, false, false};
 
 bool matches(StringRef pattern, StringRef chip) {
-  return cantFail(GlobPattern::create(pattern)).match(chip);
+  constexpr size_t maxAlternatives = 8;
+  return cantFail(GlobPattern::create(pattern, maxAlternatives)).match(chip);
 }
 
 int64_t vectorBitsOf(const multiramp::Target &target) {
@@ -160,6 +204,11 @@ Machine describeGPU(const multiramp::Target &target) {
   machine.hasShuffles = family.hasShuffles;
   machine.localBytes = family.localKiB << 10;
   machine.maxIterations = family.maxIterations;
+  for (const UnitRow &row : unitRows)
+    if (matches(row.pattern, target.name))
+      machine.matrixUnits.push_back(row.unit);
+  machine.loadsFragments = machine.hasAsyncCopies =
+      matches(fromAmpere, target.name);
   if (target.kind == TargetKind::NVVM)
     machine.dots = {u8s8, s8s8, u8u8};
   else if (target.kind == TargetKind::AMDGPU)

@@ -10,6 +10,13 @@ static void print(raw_ostream &os, ArrayRef<DotForm> dots) {
     os << (lhsUnsigned ? 'u' : 's') << (rhsUnsigned ? 'u' : 's') << bits << ' ';
 }
 
+/// A unit's layouts follow from what is printed.
+static void print(raw_ostream &os, ArrayRef<MatrixUnit> units) {
+  for (const MatrixUnit &unit : units)
+    os << unit.name << ':' << static_cast<int>(unit.factor) << ':' << unit.m
+       << 'x' << unit.n << 'x' << unit.k << ' ';
+}
+
 raw_ostream &multiramp::operator<<(raw_ostream &os, const Machine &machine) {
   // A new field breaks this binding, so that none is left out of a cache key.
   const auto &[isGPU, vectorBits, vectorRegisters, maxLanes, hasPackedLanes,
@@ -18,7 +25,8 @@ raw_ostream &multiramp::operator<<(raw_ostream &os, const Machine &machine) {
                l3Bytes, needsPrefetches, hasFastMaskedStores, hasFastGathers,
                maskedBits, hasCompression, tableBytes, pageBytes, taskCycles,
                groupSize, subgroupSize, hasShuffles, saturatingGroups,
-               localBytes, maxIterations] = machine;
+               localBytes, maxIterations, matrixUnits, loadsFragments,
+               hasAsyncCopies] = machine;
   auto printAll = [&](const auto &...fields) { (print(os, fields), ...); };
   printAll(isGPU, vectorBits, vectorRegisters, maxLanes, hasPackedLanes,
            issueWidth, fmaUnits, fmaLatency, interleaves, hasFma, hasRounding,
@@ -26,6 +34,6 @@ raw_ostream &multiramp::operator<<(raw_ostream &os, const Machine &machine) {
            needsPrefetches, hasFastMaskedStores, hasFastGathers, maskedBits,
            hasCompression, tableBytes, pageBytes, taskCycles, groupSize,
            subgroupSize, hasShuffles, saturatingGroups, localBytes,
-           maxIterations);
+           maxIterations, matrixUnits, loadsFragments, hasAsyncCopies);
   return os;
 }

@@ -4,6 +4,7 @@
 #ifndef MULTIRAMP_LIB_MACHINE_MACHINE_H
 #define MULTIRAMP_LIB_MACHINE_MACHINE_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -20,6 +21,19 @@ struct DotForm {
   /// The number of products in each sum.
   int groupSize() const { return 32 / bits; }
   bool operator==(const DotForm &) const = default;
+};
+
+/// A matrix product that a sub-group computes in one instruction.
+struct MatrixUnit {
+  enum class Factor { F16, BF16, I8 };
+
+  /// For the remark.
+  llvm::StringRef name;
+  Factor factor;
+  bool takesUnsigned;
+  /// The shape and the layouts of `mr.contract`.
+  int64_t m, n, k;
+  llvm::ArrayRef<int64_t> lhs, rhs, sums;
 };
 
 /// The defaults describe the CPU that a pass assumes when it has no target.
@@ -97,6 +111,12 @@ struct Machine {
   /// The loop iterations after which some driver silently stops a work-item, or
   /// 0 for no limit.
   int64_t maxIterations = 0;
+  llvm::SmallVector<MatrixUnit, 0> matrixUnits = {};
+  /// Whether `mr.load_fragments` is an instruction. Its result is then laid out
+  /// as the factors of the matrix units are.
+  bool loadsFragments = false;
+  /// Whether `mr.async_copy` runs in the background.
+  bool hasAsyncCopies = false;
 
   /// The lanes of `bits` bits that fill one register; at least one.
   int64_t lanesInRegister(int64_t bits) const {

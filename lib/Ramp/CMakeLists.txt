@@ -1,5 +1,6 @@
 multiramp_library(MultiRampRamp MLIR
   Aliasing.cpp
+  Distribution.cpp
   Interval.cpp
   LaneIndex.cpp
   MultiRamp.cpp

@@ -193,6 +193,51 @@ FailureOr<MultiRamp> MultiRamp::mod(int64_t divisor) const {
   return asRampAlong(LaneIndex(*this).mod(divisor), shape());
 }
 
+FailureOr<MultiRamp> MultiRamp::compose(const MultiRamp &positions) const {
+  std::optional<int64_t> start = positions.base().asConstant();
+  Interval reached = positions.range();
+  if (!start || reached.min != *start || *start < 0 || reached.max >= lanes())
+    return failure();
+
+  // A sum of positions is a sum of coordinates as long as none of those
+  // carries into the next dimension. `room` is what each can still grow by.
+  Dimensions own = simplified().dimensions;
+  auto coordinatesOf = [&](int64_t position) {
+    Shape coordinates(own.size());
+    for (size_t k = own.size(); k-- > 0; position /= own[k].lanes)
+      coordinates[k] = position % own[k].lanes;
+    return coordinates;
+  };
+  Shape room = coordinatesOf(lanes() - 1 - *start);
+
+  Dimensions composed;
+  for (const Dimension &dim : llvm::reverse(positions.dims())) {
+    std::optional<int64_t> stride = dim.stride.asConstant();
+    if (dim.lanes == 1)
+      composed.push_back({0, 1});
+    else if (!stride)
+      return failure();
+    for (int64_t left = dim.lanes; left > 1;) {
+      Shape step = coordinatesOf(*stride);
+      int64_t taken = left;
+      for (auto [moved, along] : llvm::zip_equal(step, own))
+        if (moved != 0)
+          taken = std::min(taken, llvm::divideCeilSigned(along.lanes, moved));
+      if (left % taken != 0)
+        return failure();
+      for (auto [moved, free] : llvm::zip_equal(step, room))
+        if ((free -= moved * (taken - 1)) < 0)
+          return failure();
+      composed.push_back({lane(*stride) - first, taken});
+      left /= taken;
+      if (left > 1)
+        *stride *= taken;
+    }
+  }
+  std::reverse(composed.begin(), composed.end());
+  return checked(lane(*start), composed);
+}
+
 MultiRamp MultiRamp::reorder(ArrayRef<int64_t> order) const {
   Dimensions reordered;
   for (int64_t dim : order)

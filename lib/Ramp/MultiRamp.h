@@ -72,6 +72,12 @@ public:
   llvm::FailureOr<MultiRamp> floorDiv(int64_t divisor) const;
   llvm::FailureOr<MultiRamp> mod(int64_t divisor) const;
 
+  /// Reads this ramp at `positions`: lane i of the result is lane
+  /// `positions.lane(i)` of this one. The result's shape refines that of
+  /// `positions`. Fails on a position that is symbolic or out of range, on a
+  /// negative stride, and where the cuts of the two ramps do not nest.
+  llvm::FailureOr<MultiRamp> compose(const MultiRamp &positions) const;
+
   /// Dimension k of the result is dimension `order[k]` of this ramp.
   MultiRamp reorder(llvm::ArrayRef<int64_t> order) const;
   llvm::FailureOr<MultiRamp> slice(FixedCoordinates fixed) const;
