@@ -8,6 +8,7 @@ multiramp_library(MultiRampExecutor
   Execute/KernelOps.cpp
   Execute/LaneOps.cpp
   Execute/Executor.cpp
+  Execute/MatrixProduct.cpp
   Execute/MemoryOps.cpp
   Execute/Numbers.cpp
   LINK MultiRampSupport MultiRampUpstream)
@@ -19,6 +20,7 @@ multiramp_library(MultiRampInterpreter MLIR
   Decode/Control.cpp
   Decode/Decoder.cpp
   Decode/Kernels.cpp
+  Decode/MatrixUnits.cpp
   Decode/Memory.cpp
   Decode/Ramps.cpp
   Decode/Shuffles.cpp

@@ -87,9 +87,9 @@ FailureOr<DecodedProgram> decodeProgram(FunctionOpInterface entry,
 static const OpTable &opTable() {
   static const OpTable table = [] {
     OpTable ops;
-    for (auto add :
-         {addAffineOps, addArithOps, addControlOps, addKernelOps, addMemoryOps,
-          addRampOps, addShuffleOps, addVectorOps, addViewOps})
+    for (auto add : {addAffineOps, addArithOps, addControlOps, addKernelOps,
+                     addMatrixUnitOps, addMemoryOps, addRampOps, addShuffleOps,
+                     addVectorOps, addViewOps})
       add(ops);
     return ops;
   }();

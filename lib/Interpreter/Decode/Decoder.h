@@ -158,6 +158,7 @@ void addAffineOps(OpTable &table);
 void addArithOps(OpTable &table);
 void addControlOps(OpTable &table);
 void addKernelOps(OpTable &table);
+void addMatrixUnitOps(OpTable &table);
 void addMemoryOps(OpTable &table);
 void addRampOps(OpTable &table);
 void addShuffleOps(OpTable &table);

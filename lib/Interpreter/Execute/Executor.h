@@ -51,6 +51,8 @@ public:
   std::array<int64_t, QueryCount> place = {};
   /// What the outermost function returned.
   std::vector<Lane> results;
+  /// The instructions that it has put off, each with its own frame.
+  std::vector<std::pair<const Instruction *, std::vector<Lane>>> deferred;
 
 private:
   struct Activation {

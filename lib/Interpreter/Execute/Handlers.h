@@ -106,6 +106,14 @@ Signature query;
 /// them must reach. Otherwise result[k] is a[k] of number `b` among them, or
 /// poison if that one never comes.
 Signature exchange;
+/// Waits for all of each `immediate` consecutive work-items. Each has fragments
+/// of the factors in `a` and `b`, and `lanes` of the sums in `c`, all of
+/// `type`. `list` has M, N and K, the lengths of `a` and `b`, and then for each
+/// of the three the position in its matrix of each element of each work-item.
+Signature contract;
+/// Skips the next instruction, and keeps it for `runDeferred`. The lanes in
+/// `list` will be its frame.
+Signature defer, runDeferred;
 
 } // namespace multiramp::interp::handlers
 

@@ -3,6 +3,7 @@
 
 #include "lib/Interpreter/Execute/Executor.h"
 #include "lib/Interpreter/Execute/Handlers.h"
+#include "lib/Interpreter/Execute/MatrixProduct.h"
 
 #include "llvm/ADT/Twine.h"
 
@@ -35,6 +36,7 @@ public:
            std::array<int64_t, QueryCount> place) {
     for (Thread &item : items) {
       item.place = place;
+      item.deferred.clear();
       item.start(kernel, arguments);
       if (executor.resume(item) == Executor::Stop::Faulted)
         return false;
@@ -49,6 +51,10 @@ public:
 
 private:
   static bool isWaiting(const Thread &item) { return item.next != nullptr; }
+
+  static bool isShuffle(Op op) {
+    return op.handler == handlers::exchange && op.lanes != 0;
+  }
 
   /// Those that take part in the exchange at which item `index` waits.
   std::span<Thread> partyOf(size_t index) {
@@ -68,7 +74,7 @@ private:
         if (!op)
           continue;
         auto isHere = [&](const Thread &item) { return item.next == op; };
-        if (allowAbsent ? op->lanes != 0
+        if (allowAbsent ? isShuffle(*op)
                         : std::ranges::all_of(partyOf(index), isHere))
           return wake(partyOf(index), *op);
       }
@@ -79,8 +85,15 @@ private:
   }
 
   bool wake(std::span<Thread> party, Op op) {
+    if (op.handler == handlers::contract) {
+      if (std::ssize(party) != op.immediate) {
+        executor.fail(op.site, "needs a whole sub-group");
+        return false;
+      }
+      multiplyMatrices(party, op);
+    }
     for (Thread &item : party)
-      if (item.next == &op && op.lanes != 0)
+      if (item.next == &op && isShuffle(op))
         receive(item, party, op);
     return std::ranges::all_of(party, [&](Thread &item) {
       if (item.next != &op)
@@ -165,6 +178,25 @@ const Instruction *handlers::query(Op op, Lane *frame, Executor &executor) {
 const Instruction *handlers::exchange(Op op, Lane *, Executor &executor) {
   executor.thread().next = &op;
   return executor.stop(Executor::Stop::Waiting);
+}
+
+const Instruction *handlers::contract(Op op, Lane *frame, Executor &executor) {
+  return exchange(op, frame, executor);
+}
+
+const Instruction *handlers::defer(Op op, Lane *frame, Executor &executor) {
+  std::vector<Lane> kept(op.list.size());
+  std::ranges::transform(op.list, kept.begin(),
+                         [&](Slot slot) { return frame[slot]; });
+  executor.thread().deferred.emplace_back(&op + 1, std::move(kept));
+  return &op + 2;
+}
+
+const Instruction *handlers::runDeferred(Op op, Lane *, Executor &executor) {
+  for (auto &[next, frame] : std::exchange(executor.thread().deferred, {}))
+    if (!next->handler(*next, frame.data(), executor))
+      return nullptr;
+  return &op + 1;
 }
 
 } // namespace multiramp::interp
