@@ -10,6 +10,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Streams.cpp
   Permute.cpp
   Rewrite/Compression.cpp
+  Rewrite/Destinations.cpp
   Rewrite/Divisions.cpp
   Rewrite/Extrema.cpp
   Rewrite/Gathers.cpp

@@ -76,6 +76,7 @@ Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
   if (flushDenormals)
     assumeFlushedDenormals(module);
   optimizeLLVMIR(module, machine);
+  prefetchDestinations(module, target.machine.lineBytes);
   simplifyLoopExits(module);
   expandCompressingStores(module, target);
   streamStores(module, lowered, target.machine);
@@ -92,6 +93,7 @@ Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
     suitShufflesToNeon(module);
     keepLoadsInTheirSlices(module);
   }
+
   hoistRowBases(module);
   if (target.machine.needsPrefetches)
     prefetchStrips(module, target.machine.lineBytes);

@@ -1,5 +1,7 @@
 #include "lib/Analysis/Stride.h"
 
+#include "lib/IR/Loops.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -58,7 +60,7 @@ public:
     llvm::SaveAndRestore deeper(depth, depth + 1);
     double slope = ofResult(op);
     isLinear &= slope == 0;
-    isRegular &= slope == 0 || isLinearInInterior(op);
+    isRegular &= slope == 0 || isLinearInInterior(op) || wrapsAtEnds(op);
     return known[value] = slope;
   }
 
@@ -67,6 +69,17 @@ public:
   bool isLinear = true, isRegular = true;
 
 private:
+  /// Whether `op` is a remainder by about the trip count, as at a periodic
+  /// edge.
+  bool wrapsAtEnds(Operation *op) {
+    scf::ForOp loop = findLoopCountedBy(counter);
+    return loop && isa<arith::RemSIOp, arith::RemUIOp>(op) &&
+           ofOperand(op->getOperand(0)) == 1 &&
+           (analysis.polynomial(op->getOperand(1)) -
+            analysis.polynomial(loop.getUpperBound()))
+               .asConstant();
+  }
+
   double of(const Symbol &symbol) {
     if (!symbol.isVariable())
       return of(symbol.dividend()) / symbol.divisor();

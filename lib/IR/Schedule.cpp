@@ -37,6 +37,7 @@ static constexpr ScheduleField fields[] = {
     {"block", &Schedule::block, 1},
     {"block_bytes", &Schedule::blockBytes, 1, maxBytes},
     {"panel", &Schedule::panel, 1},
+    {"row_panel", &Schedule::rowPanel, 1},
     {"least_trips", &Schedule::leastTrips, 1},
     {"least_reuse", &Schedule::leastReuse, 1},
     {"least_bytes", &Schedule::leastBytes, 1, maxBytes},

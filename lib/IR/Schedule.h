@@ -54,6 +54,9 @@ struct Schedule {
   int64_t blockBytes = 0;
   /// The operands that move along this loop are packed in panels of this width.
   int64_t panel = 0;
+  /// In a nest that packs, the same for the operands that move along this loop
+  /// and not along that one.
+  int64_t rowPanel = 0;
   /// Packing pays from so many iterations of this loop, and so many uses of
   /// each element; or else from an operand of `leastBytes`, if that is set.
   int64_t leastTrips = 0, leastReuse = 0, leastBytes = 0;

@@ -58,6 +58,9 @@ void hoistRowBases(llvm::Module &module);
 /// steps from row to row.
 void prefetchStrips(llvm::Module &module, int64_t lineBytes);
 
+/// Prefetches what a register tile will store, ahead of its reduction.
+void prefetchDestinations(llvm::Module &module, int64_t lineBytes);
+
 /// Prefetches the arrays that a loop reads in segments, if it loads the bounds
 /// of each segment from an array.
 void prefetchSegments(llvm::Module &module, int64_t lineBytes);

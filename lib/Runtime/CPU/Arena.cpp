@@ -57,6 +57,10 @@ bool Arena::grow(int64_t bytes) {
   int64_t chunkBytes =
       roundUp(std::max(bytes + stagger, std::min(capacity, kHugePageBytes)),
               kLeastChunkBytes);
+  // On small pages, which lie anywhere, a block that is meant to fill half of
+  // the second cache overflows some of its sets.
+  if (chunkBytes >= kHugePageBytes / 8)
+    chunkBytes = std::max(chunkBytes, kHugePageBytes);
   // Unused chunks are too small for this block, but the next call may want
   // them. They stay while the arena is at most twice what it has needed.
   int64_t needed = std::max(mostUsedBytes, usedBytes + bytes);

@@ -71,8 +71,7 @@ private:
            (!rows || llvm::is_contained(shape.points, rows));
   }
 
-  /// The user's lanes must be among the points, the last of them along the
-  /// stores.
+  /// The user's lanes must be among the points, and some along the stores.
   bool readRequests() {
     auto hasLanes = [](scf::ForOp loop) {
       return getRequest(loop).front() > 1 || Schedule::of(loop).lanes > 1;
@@ -81,11 +80,16 @@ private:
     if (requested.empty() || requested.size() > 2 ||
         llvm::any_of(shape.reductions, hasLanes))
       return false;
+    auto isAlongStores = [&](scf::ForOp loop) {
+      return llvm::all_of(nest.getAccesses(), [&](const MemoryAccess &access) {
+        return !access.writes || isDense(access, loop);
+      });
+    };
+    if (!isAlongStores(requested.back()))
+      std::swap(requested.front(), requested.back());
     columns = requested.back();
     rows = requested.size() == 2 ? requested.front() : nullptr;
-    return llvm::all_of(nest.getAccesses(), [&](const MemoryAccess &access) {
-      return !access.writes || isDense(access, columns);
-    });
+    return isAlongStores(columns);
   }
 
   bool isDense(const MemoryAccess &access, scf::ForOp loop) {
@@ -112,20 +116,31 @@ private:
     bool isTransposed = llvm::any_of(packed, [&](const MemoryAccess *load) {
       return !isDense(*load, columns);
     });
+    bool packsRows = packRowOperands();
+    // Without packs, the lanes go along the columns, the rows or the reduction:
+    // wherever the operands are dense. That is enough for one register of them.
+    bool takesDots = isTransposed && !packsRows;
     editSchedule(columns, [&](Schedule &schedule) {
       schedule.panel = schedule.block = panel;
       schedule.blockBytes = machine.l2Bytes / 2;
-      schedule.leastTrips = isTransposed ? lanes.remainder / 2
-                                         : std::min(lanes.remainder + 1, panel);
+      schedule.leastTrips = takesDots ? lanes.remainder / 2
+                                      : std::min(lanes.remainder + 1, panel);
       schedule.leastReuse =
-          std::min(isTransposed ? reuseForTransposed : reuseForDense,
+          std::min(takesDots      ? reuseForTransposed
+                   : isTransposed ? lanes.remainder + 1
+                                  : reuseForDense,
                    std::max<int64_t>(machine.l1Bytes / 128, 1));
       schedule.leastBytes = isTransposed ? 0 : machine.l1Bytes / 2;
+      // With the columns outside, their operand stays in cache if it fits.
+      if (!isTransposed && columns->isAncestor(rows)) {
+        schedule.leastReuse = maxLanesInNest;
+        schedule.leastBytes = machine.l2Bytes;
+      }
       if (choice)
         schedule.note = "bound by issue slots";
     });
     editSchedule(isTransposed ? rows : columns, [&](Schedule &schedule) {
-      schedule.likely = isTransposed ? 1 : lanes.remainder;
+      schedule.likely = takesDots ? 1 : lanes.remainder;
     });
     // With several panels in a block, each row is fetched for all of them.
     editSchedule(shape.reductions.front(), [&](Schedule &schedule) {
@@ -133,6 +148,25 @@ private:
       schedule.blockBytes = machine.l2Bytes / 8;
     });
     setBlocked();
+    return true;
+  }
+
+  /// A tile takes a few elements from each line of an operand that is far along
+  /// the reduction, and the line is gone before the next tile wants it.
+  bool packRowOperands() {
+    auto isFar = [&](const MemoryAccess *load) {
+      return !dependsOnCounter(*load, columns) &&
+
+             nest.strideOf(*load, shape.reductions.back()).estimate *
+                     elementByteSize(load->getElementType()) >
+                 machine.lineBytes;
+    };
+    if (llvm::none_of(shape.findPackable(nest, rows), isFar))
+      return false;
+    editSchedule(rows, [&](Schedule &schedule) {
+      schedule.rowPanel = schedule.block = schedule.lanes * schedule.interleave;
+      schedule.blockBytes = std::max(machine.l3Bytes / 32, machine.l2Bytes);
+    });
     return true;
   }
 

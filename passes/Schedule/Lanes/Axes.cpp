@@ -18,6 +18,16 @@ double schedule::densityAlong(RegisterTile &tile, const MemoryAccess &access,
                                                    : 0;
 }
 
+/// A serial loop inside the tile, such as a reduction, is likely to be long.
+static double weightOfLoop(RegisterTile &tile, Operation *op) {
+  if (!isa<LoopLikeOpInterface>(op))
+    return 1;
+  const NestLoop *loop = tile.nest.loopAt(op);
+  return loop && !wantsLanes(loop->op)
+             ? std::clamp<double>(loop->trips.max, 4, 32)
+             : 4;
+}
+
 void schedule::orderAxes(RegisterTile &tile) {
   DenseMap<const TileLoop *, double> scores;
   Operation *outside = tile.nest.getRoot()->getParentOp();
@@ -28,7 +38,7 @@ void schedule::orderAxes(RegisterTile &tile) {
     // An access counts by its lanes, and by how deep in the loops it lies.
     double weight = (access.writes ? 2.0 : 1.0) * countLanes(loops);
     for (Operation *op = parent; op != outside; op = op->getParentOp())
-      weight *= isa<LoopLikeOpInterface>(op) ? 4 : 1;
+      weight *= weightOfLoop(tile, op);
     for (TileLoop *loop : loops) {
       double density = densityAlong(tile, access, *loop);
       if (density == 0)

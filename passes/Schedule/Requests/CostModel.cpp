@@ -143,6 +143,11 @@ void CostModel::addAccess(const MemoryAccess &access) {
   for (const ModelLoop *around = loop; around; around = around->parent)
     if (dims & around->bit())
       work.strides[around->depth] = nest.strideOf(access, around->op());
+  if (!llvm::all_of(work.strides, std::mem_fn(&Stride::isRegular)))
+    behindGathers.insert_range(arithmeticBehind(
+        SmallVector<Value>(
+            AccessOperands::of(access.op)->indices.getAsOperandRange()),
+        nest.getRoot()));
   work.streams = !access.address.buffer.getDefiningOp<memref::AllocaOp>();
   for (const ModelLoop *around = loop; around; around = around->parent)
     work.streams &= (dims & around->bit()) || around->loop->trips.max <= 1;
@@ -191,7 +196,8 @@ void CostModel::addOp(Operation *op) {
     return;
   Value result = op->getResult(0);
   if (!isElementType(result.getType()) || op->getNumOperands() == 0 ||
-      (result.getType().isIndex() && nest.isAddressing(result) && !mayTrap(op)))
+      (result.getType().isIndex() && nest.isAddressing(result) &&
+       !(mayTrap(op) && behindGathers.contains(result))))
     return;
 
   Type operand = op->getOperand(op->getNumOperands() - 1).getType();

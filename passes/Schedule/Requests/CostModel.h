@@ -23,6 +23,9 @@ struct Tile {
   int64_t rowCount = 1;
   /// The loads that the rows share may be packed, and so are dense.
   bool mayPack = false;
+  /// The loop just outside the rows, if their loads overlap along it too.
+  const ModelLoop *planes = nullptr;
+  int64_t planeCount = 1;
 };
 
 /// An op, or a value that a loop carries.
@@ -61,9 +64,23 @@ struct ModelLoop {
   /// The loops that its trip count varies with.
   DimSet tripDims = 0;
 
+  bool isFixedWindow() const {
+    return isWindow && loop->trips.min == loop->trips.max;
+  }
   DimSet bit() const { return DimSet{1} << depth; }
   mlir::scf::ForOp op() const { return loop->op; }
 };
+
+/// Whether the next iteration of `window` loads what the next one of `along`
+/// does.
+inline bool slidesAlong(const Work &work, const ModelLoop &window,
+                        const ModelLoop &along) {
+  if (work.strides.size() <= window.depth || along.depth >= window.depth)
+    return false;
+  const Stride &stride = work.strides[window.depth];
+  return stride.moves() && stride.exact &&
+         stride.exact == work.strides[along.depth].exact;
+}
 
 struct Estimate {
   double cycles = 0;
@@ -113,6 +130,8 @@ private:
   std::deque<ModelLoop> loops;
   llvm::DenseMap<mlir::Operation *, ModelLoop *> byOp;
   llvm::DenseSet<const ModelLoop *> unsupported;
+  /// The arithmetic of the subscripts that are computed for each lane.
+  llvm::DenseSet<mlir::Value> behindGathers;
 };
 
 } // namespace multiramp::schedule

@@ -37,7 +37,7 @@ public:
   /// tile's loop, from that loop inwards.
   void visit(const ModelLoop &loop, double runs, DimSet columns, DimSet rows) {
     columns |= &loop == tile.columns ? loop.bit() : 0;
-    rows |= &loop == tile.rows ? loop.bit() : 0;
+    rows |= &loop == tile.rows || &loop == tile.planes ? loop.bit() : 0;
     double iterations = runs * countIterations(loop);
     // Lanes with trip counts of their own wait for the longest, under masks.
     if (loop.tripDims & (columns | rows) & ~loop.bit())
@@ -88,12 +88,32 @@ private:
     int64_t accumulators = 0;
   };
 
+  /// The product of the tile's extents along `dims`, which are rows or planes.
+  int64_t countRows(DimSet dims) const {
+    return (tile.rows && (dims & tile.rows->bit()) ? tile.rowCount : 1) *
+           (tile.planes && (dims & tile.planes->bit()) ? tile.planeCount : 1);
+  }
+
+  /// The share of its loads that `work` still makes in a tile with planes,
+  /// whose windows are unrolled whole.
+  double shareInWindows(const Work &work, const ModelLoop &innermost) const {
+    double share = 1;
+    for (const ModelLoop *window = &innermost; window->isFixedWindow();
+         window = window->parent)
+      for (const ModelLoop *along : {tile.rows, tile.planes})
+        if (slidesAlong(work, *window, *along)) {
+          double count = countRows(along->bit());
+          share *= (count + window->trips - 1) / (count * window->trips);
+        }
+    return share;
+  }
+
   /// In full tiles. A remainder runs one register or one row at a time.
   double countIterations(const ModelLoop &loop) const {
     bool isColumns = &loop == tile.columns;
-    if (!isColumns && &loop != tile.rows)
+    if (!isColumns && &loop != tile.rows && &loop != tile.planes)
       return loop.trips;
-    double size = isColumns ? tile.lanes : tile.rowCount;
+    double size = isColumns ? tile.lanes : countRows(loop.bit());
     double left = loop.isExact ? std::fmod(loop.trips, size) : (size - 1) / 2;
     double step = isColumns ? std::min<double>(width, size) : 1;
     double share =
@@ -106,7 +126,7 @@ private:
   void add(const Work &work, const ModelLoop &loop, DimSet columns, DimSet rows,
            Usage &usage) {
     bool isVector = work.dims & columns;
-    double rowCopies = work.dims & rows ? tile.rowCount : 1;
+    double rowCopies = countRows(work.dims & rows);
     double registers =
         isVector ? machine.registersFor(tile.lanes, work.bits) : 1;
     double count = work.count * rowCopies;
@@ -140,8 +160,7 @@ private:
     bool isVector = work.dims & columns;
     int64_t registers =
         isVector ? machine.registersFor(tile.lanes, work.bits) : 1;
-    int64_t rowCopies =
-        (work.dims & rows) && &loop != tile.rows ? tile.rowCount : 1;
+    int64_t rowCopies = countRows(work.dims & rows & ~loop.bit());
     usage.accumulators += isVector ? registers * rowCopies : 0;
     usage.latency = std::max(usage.latency, work.count);
     if (&loop == tile.columns)
@@ -164,16 +183,31 @@ private:
     auto strideAlong = [&](DimSet bit) {
       return bit & work.dims ? work.strides[llvm::countr_zero(bit)] : Stride();
     };
-    Stride along = strideAlong(columns), down = strideAlong(rows),
+    Stride along = strideAlong(columns),
+           down = strideAlong(tile.rows ? rows & tile.rows->bit() : 0),
            next = strideAlong(loop.bit());
-    if (work.overlaps & rows)
-      count /= tile.rowCount;
+    double registers = machine.registersFor(tile.lanes, work.bits);
+    if (tile.mayPack && !isStore && rows && (work.dims & columns) &&
+        !(work.dims & rows) && &loop != tile.columns && loop.children.empty()) {
+      result.packs = true;
+      // The packed block lies in the second cache.
+      usage.bytes += count * tile.lanes * work.bits / 8 * shareOfSecondCache;
+      usage.memory += count * registers * each;
+      return;
+    }
+    count /= countRows(work.overlaps & rows);
+    // An operand of the rows that is far along the reduction is packed too.
+    if (tile.mayPack && !isStore && columns && !(work.dims & columns) &&
+        &loop != tile.rows && down.moves() && next.isRegular && !next.isNear())
+      next.estimate = 1;
     // The iterations of an unrolled window share loads with the next rows.
-    if (loop.isExact && down.moves() && down.exact &&
-        down.exact == next.exact && &loop != tile.rows &&
-        loop.trips * tile.rowCount * std::ssize(loop.work) * tile.lanes /
-                width <=
-            maxUnrolled)
+    if (tile.planes)
+      count *= shareInWindows(work, loop);
+    else if (loop.isExact && down.moves() && down.exact &&
+             down.exact == next.exact && &loop != tile.rows &&
+             loop.trips * tile.rowCount * std::ssize(loop.work) * tile.lanes /
+                     width <=
+                 maxUnrolled)
       count *= (tile.rowCount + loop.trips - 1) / (tile.rowCount * loop.trips);
     if (next.isNear() && !(work.overlaps & loop.bit())) {
       usage.rows += count;
@@ -182,7 +216,6 @@ private:
       usage.bytes +=
           streams * (work.dims & columns ? tile.lanes : 1) * work.bits / 8;
     }
-    double registers = machine.registersFor(tile.lanes, work.bits);
     bool isFar = next.estimate * work.bits > 8.0 * machine.lineBytes &&
                  loop.children.empty() && next.isRegular && loop.trips > 8;
 
@@ -194,18 +227,12 @@ private:
     }
     bool isDense =
         along.isRegular && (along.estimate <= 1 || along.isProbablyOne);
-    if (tile.mayPack && !isStore && rows && !(work.dims & rows) &&
-        &loop != tile.columns && loop.children.empty()) {
-      result.packs = true;
-      // The packed block lies in the second cache.
-      usage.bytes += count * tile.lanes * work.bits / 8 * shareOfSecondCache;
-      usage.memory += count * registers * each;
-      return;
-    }
+
     // What a stencil or a window reads again has left the first cache.
     bool isReadAgain = work.streams
                            ? work.overlaps && !(work.overlaps & loop.bit())
                            : isFar || loop.isWindow;
+    isReadAgain |= loop.isWindow && !next.isNear();
     if (isReadAgain && isDense && isLarge(work, loop))
       usage.bytes += count * tile.lanes * work.bits / 8 * shareOfLastCache;
 

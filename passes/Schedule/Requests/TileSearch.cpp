@@ -76,7 +76,8 @@ bool TileSearch::isLegal(const Tile &tile) {
   int64_t most = maxLanesOf(*tile.columns);
   if (!tile.rows)
     return tile.lanes <= most;
-  return most == anyLanes && maxLanesOf(*tile.rows) == anyLanes;
+  return most == anyLanes && maxLanesOf(*tile.rows) == anyLanes &&
+         (!tile.planes || maxLanesOf(*tile.planes) == anyLanes);
 }
 
 static int64_t countWork(const ModelLoop &loop) {
@@ -184,6 +185,56 @@ void TileSearch::addCandidates(const ModelLoop &root, const ModelLoop &columns,
   }
 }
 
+/// Whether the loads under `loop` overlap from one iteration of `along` to the
+/// next, in a stencil or in windows that can be unrolled.
+static bool overlapsAlong(const ModelLoop &loop, const ModelLoop &along) {
+  if (loop.children.empty())
+    return llvm::any_of(loop.work, [&](const Work &work) {
+      bool slides = work.overlaps & along.bit();
+      for (const ModelLoop *window = &loop; window->isFixedWindow();
+           window = window->parent)
+        slides |= slidesAlong(work, *window, along);
+      return slides;
+    });
+  return loop.children.size() == 1 && loop.children.front()->isFixedWindow() &&
+         overlapsAlong(*loop.children.front(), along);
+}
+
+/// Tiles of the three loops that begin at `planes`.
+void TileSearch::addPlanes(const ModelLoop &planes,
+                           SmallVectorImpl<TileChoice> &all) {
+  auto onlyChild = [](const ModelLoop *loop) {
+    return loop && loop->children.size() == 1 &&
+                   loop->loop->recurrences.empty() &&
+                   loop->children.front()->tripDims == 0
+               ? loop->children.front()
+               : nullptr;
+  };
+  const ModelLoop *rows = onlyChild(&planes), *columns = onlyChild(rows);
+  if (!columns || !columns->loop->recurrences.empty() ||
+      !overlapsAlong(*columns, *rows) || !overlapsAlong(*columns, planes))
+    return;
+  double work = countWork(planes);
+  for (const ModelLoop *loop = columns; !loop->children.empty();)
+    work *= (loop = loop->children.front())->trips;
+  int64_t lanes =
+      std::min(model.lanesInRegister(*columns), columns->loop->trips.max);
+  for (auto [planeCount, rowCount] : {std::pair(2, 2), {2, 4}, {4, 4}}) {
+    int copies = planeCount * rowCount;
+    // Most of the loads are shared.
+    if (copies * work > 2 * maxUnrolledWork || planeCount > planes.trips ||
+        rowCount > rows->trips)
+      continue;
+    Tile tile = {columns, lanes, rows, rowCount, false, &planes, planeCount};
+    Estimate estimate = model.estimate(planes, tile);
+    estimate.cycles *= priceOfLanes *
+                       std::pow(priceOfDoubling, std::log2(copies)) *
+                       priceOfRows * priceOfRows;
+    if (std::isfinite(estimate.cycles))
+      all.push_back({tile, estimate});
+  }
+}
+
 /// The best of a tile that starts at `loop`, and of those inside it.
 TileSearch::Plan TileSearch::planLoop(const ModelLoop &loop) {
   scf::ForOp op = loop.op();
@@ -220,6 +271,8 @@ TileSearch::Plan TileSearch::planLoop(const ModelLoop &loop) {
     if (mayBeRows(*inner))
       addCandidates(loop, loop, inner, candidates);
   }
+  if (!options.lanes && !options.isCold)
+    addPlanes(loop, candidates);
   // With exact lanes, any dense loop gets them.
   double toBeat =
       options.lanes && plan.tiles.empty() ? 1.5 * plan.cycles : plan.cycles;
@@ -273,4 +326,10 @@ void schedule::requestTile(const TileChoice &choice, bool isPrivate) {
   request(tile.columns->op(), tile.lanes, isPrivate);
   if (tile.rows)
     request(tile.rows->op(), tile.rowCount, isPrivate);
+  if (!tile.planes)
+    return;
+  request(tile.planes->op(), tile.planeCount, isPrivate);
+  for (const ModelLoop *loop = tile.columns; !loop->children.empty();)
+    editSchedule((loop = loop->children.front())->op(),
+                 [](Schedule &schedule) { schedule.unrolled = true; });
 }

@@ -48,6 +48,8 @@ private:
   void addCandidates(const ModelLoop &root, const ModelLoop &columns,
                      const ModelLoop *rows,
                      llvm::SmallVectorImpl<TileChoice> &all);
+  void addPlanes(const ModelLoop &planes,
+                 llvm::SmallVectorImpl<TileChoice> &all);
   Legality judge(const ModelLoop &loop);
   int64_t maxLanesOf(const ModelLoop &loop);
   bool isLegal(const Tile &tile);

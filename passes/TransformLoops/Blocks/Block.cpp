@@ -6,6 +6,10 @@
 //       the blocks of the reduction
 //         the packs
 //         the other points, and the reduction within its block
+//
+// If the rows have a packed operand too, their blocks come first, then those of
+// the reduction with that pack, and then those of the columns with theirs. Each
+// element of the rows' operand is then copied only once.
 
 #include "passes/TransformLoops/Steps.h"
 
@@ -25,6 +29,8 @@ using arith::CmpIPredicate;
 
 /// The most memory that the inner reduction loops may make a panel take.
 static constexpr int64_t maxPanelBytes = int64_t{64} << 20;
+/// So many rows pay for packing the columns' operand again.
+static constexpr int64_t leastPackedRows = 256;
 
 /// Runs `loop` in pieces that `block` counts, with its running value in the
 /// element of `store` between them. The order of its updates stays the same,
@@ -76,7 +82,8 @@ static void suspendThrough(memref::StoreOp store, scf::ForOp loop,
 static void clearBlocks(Operation *root) {
   root->walk([](scf::ForOp loop) {
     editSchedule(loop, [](Schedule &left) {
-      left.block = left.blockBytes = left.panel = left.likely = 0;
+      left.block = left.blockBytes = left.likely = 0;
+      left.panel = left.rowPanel = 0;
       left.leastTrips = left.leastReuse = left.leastBytes = 0;
     });
   });
@@ -112,6 +119,8 @@ public:
                      });
       (isOuter ? outer : inner).push_back(loop);
     }
+    if (!packed.empty())
+      findRowPacks(nest);
     if (!this->shape.reductions.empty())
       for (const Recurrence &carried :
            nest.loopAt(this->shape.reductions.front())->recurrences)
@@ -127,6 +136,9 @@ public:
       report(root, describe(*load) + " is packed, in panels of " +
                        Twine(wanted.panel));
 
+    for (const MemoryAccess *load : rowPacked)
+      report(root,
+             describe(*load) + " is packed, in panels of " + Twine(rowPanel));
     std::optional<BlockableNest::Suspension> suspension =
         shape.findSuspension();
     Index depth = chooseDepth(suspension.has_value());
@@ -136,41 +148,76 @@ public:
     placeOuterLoops();
 
     b.setInsertionPoint(inner.front());
-    Band blocks;
-    for (auto [loop, size] : llvm::zip_equal(inner, sizes))
-      if (!size.is(0))
-        blocks.push_back(cut(loop, size, /*leastBlocks=*/0));
-    markIndependent(blocks);
-    if (!packed.empty() && wanted.leastReuse > 0)
-      for (scf::ForOp block : blocks)
-        Schedule{.serial = true}.attachTo(block);
-    if (!depth.is(0)) {
-      // A reduction of nothing still stores its start value.
-      scf::ForOp block =
-          cut(shape.reductions.front(), depth, /*leastBlocks=*/1);
-      Schedule{.serial = true}.attachTo(block);
-      if (suspension->store)
-        suspendThrough(suspension->store, shape.reductions.front(), block, sum);
-      blocks.push_back(block);
-    }
-    if (!blocks.empty())
+    auto staysInside = [&](scf::ForOp loop) { return rows && loop == columns; };
+    cutPoints(sizes, std::not_fn(staysInside));
+    if (!depth.is(0))
+      cutReduction(depth, *suspension);
+    Band columnBlocks = cutPoints(sizes, staysInside);
+    if (firstBlock)
       report(root, "blocked for the caches");
     inner.front()->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
     clearBlocks(inner.front());
     markIndependent(inner);
 
-    Band all = inner;
-    llvm::append_range(all, shape.reductions);
-    for (const MemoryAccess *load : packed) {
-      Band loops(llvm::make_filter_range(
-          all, [&](scf::ForOp loop) { return dependsOnCounter(*load, loop); }));
-      packLoad(cast<memref::LoadOp>(load->op), inner.front(), loops, columns,
-               wanted.panel);
-    }
+    pack(rowPacked, (columnBlocks.empty() ? inner : columnBlocks).front(), rows,
+         rowPanel);
+    pack(packed, inner.front(), columns, wanted.panel);
     hoistInvariants(inner.front());
   }
 
 private:
+  void findRowPacks(Nest &nest) {
+    auto *found = llvm::find_if(inner, [&](scf::ForOp loop) {
+      return loop != columns && Schedule::of(loop).rowPanel > 0;
+    });
+    if (found == inner.end())
+      return;
+    rowPacked = shape.findPackable(nest, *found);
+    llvm::erase_if(rowPacked, [&](const MemoryAccess *load) {
+      return llvm::any_of(inner, [&](scf::ForOp loop) {
+        return loop != *found && dependsOnCounter(*load, loop);
+      });
+    });
+    if (rowPacked.empty())
+      return;
+    rows = *found;
+    rowPanel = Schedule::of(rows).rowPanel;
+  }
+
+  /// Starts the loops over the blocks of those points that `isChosen` accepts.
+  Band cutPoints(ArrayRef<Index> sizes,
+                 function_ref<bool(scf::ForOp)> isChosen) {
+    Band blocks;
+    for (auto [loop, size] : llvm::zip_equal(inner, sizes))
+      if (!size.is(0) && isChosen(loop))
+        blocks.push_back(cut(loop, size, /*leastBlocks=*/0));
+    markIndependent(blocks);
+    if (!packed.empty() && wanted.leastReuse > 0)
+      for (scf::ForOp block : blocks)
+        Schedule{.serial = true}.attachTo(block);
+    return blocks;
+  }
+
+  void cutReduction(const Index &depth,
+                    const BlockableNest::Suspension &suspension) {
+    // A reduction of nothing still stores its start value.
+    scf::ForOp block = cut(shape.reductions.front(), depth, /*leastBlocks=*/1);
+    Schedule{.serial = true}.attachTo(block);
+    if (suspension.store)
+      suspendThrough(suspension.store, shape.reductions.front(), block, sum);
+  }
+
+  void pack(ArrayRef<const MemoryAccess *> loads, scf::ForOp at,
+            scf::ForOp along, int64_t width) {
+    Band all = inner;
+    llvm::append_range(all, shape.reductions);
+    for (const MemoryAccess *load : loads) {
+      Band loops(llvm::make_filter_range(
+          all, [&](scf::ForOp loop) { return dependsOnCounter(*load, loop); }));
+      packLoad(cast<memref::LoadOp>(load->op), at, loops, along, width);
+    }
+  }
+
   Index productOfTrips(ArrayRef<scf::ForOp> loops) {
     return estimateProduct(llvm::map_to_vector(loops, [&](scf::ForOp loop) {
       return Index(b, loop.getUpperBound());
@@ -202,7 +249,7 @@ private:
     require(atLeast(depth, 1));
     require(atLeast(width, std::max<int64_t>(wanted.leastTrips, 1)));
     require(compare(b, CmpIPredicate::sle, countLevelBytes(),
-                    maxPanelBytes / wanted.panel));
+                    maxPanelBytes / std::max(wanted.panel, rowPanel)));
     Value pays = atLeast(reuse, wanted.leastReuse);
     if (wanted.leastBytes > 0) {
       Index bytes = estimateProduct(
@@ -251,6 +298,12 @@ private:
       size = max(schedule.blockBytes / schedule.block / column, 1) *
              schedule.block;
     }
+    // Few columns soon finish with a packed row, which should then still be in
+    // a near cache.
+    if (loop == rows && schedule.block > 0) {
+      Index enough = max(productOfTrips(columns) * 2, leastPackedRows);
+      size = min(size, ceilDiv(enough, schedule.block) * schedule.block);
+    }
     Index trips = tripsOf(b, loop);
     return size.isConstant() && trips.isConstant() &&
                    trips.getConstant() <= size.getConstant()
@@ -264,8 +317,9 @@ private:
     llvm::append_range(order, inner);
     makePerfect(shape.points);
     permute(shape.points, order);
-    if (columns)
-      columns = shape.points[llvm::find(order, columns) - order.begin()];
+    for (scf::ForOp *loop : {&columns, &rows})
+      if (*loop)
+        *loop = shape.points[llvm::find(order, *loop) - order.begin()];
     outer.assign(shape.points.begin(), shape.points.begin() + outer.size());
     inner.assign(shape.points.begin() + outer.size(), shape.points.end());
     markIndependent(outer);
@@ -298,11 +352,15 @@ private:
   BlockableNest shape;
   ImplicitLocOpBuilder b;
   /// The loop along which operands are packed, and its schedule.
-  scf::ForOp columns, firstBlock;
+  scf::ForOp columns;
   Schedule wanted;
+  /// The loop along which the other operands are packed, if any are.
+  scf::ForOp rows;
+  int64_t rowPanel = 0;
+  scf::ForOp firstBlock;
   /// What the first reduction loop carries.
   std::optional<Reduction> sum;
-  SmallVector<const MemoryAccess *> packed;
+  SmallVector<const MemoryAccess *> packed, rowPacked;
   int64_t bytesOfPoint = 0;
   Band outer, inner;
 };

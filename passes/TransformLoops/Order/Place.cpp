@@ -11,6 +11,7 @@
 #include "lib/IR/Walks.h"
 #include "lib/Transforms/Loops.h"
 #include "lib/Transforms/Reductions.h"
+#include "multiramp/IR/LaunchOps.h"
 #include "passes/TransformLoops/Support.h"
 
 using namespace mlir;
@@ -85,6 +86,20 @@ static void joinLaunch(const Band &band) {
   }
 }
 
+/// Accesses that are too near for threads may still be far enough for lanes,
+/// which the vectorizer tests by itself.
+static void addFallbackWithLanes(scf::ForOp loop, Value condition) {
+  Operation *fallback = addFallback(loop, condition);
+  fallback->setAttr(variantAttrName, UnitAttr::get(fallback->getContext()));
+  fallback->walk([](scf::ForOp each) {
+    Schedule schedule = Schedule::of(each).withoutLaunch();
+    schedule.serial = true;
+    schedule.attachTo(each);
+    if (isParallel(each))
+      setUnproved(each);
+  });
+}
+
 /// Returns the innermost loop of the band, which it may have replaced.
 static scf::ForOp applySchedule(Band band) {
   Band order = scheduledOrder(band);
@@ -106,7 +121,9 @@ static scf::ForOp applySchedule(Band band) {
     return band.back();
   }
 
-  if (condition)
+  if (condition && proof->test.testsDistances())
+    addFallbackWithLanes(band.front(), condition);
+  else if (condition)
     addSerialFallback(band.front(), condition);
   joinLaunch(band);
   makePerfect(band);

@@ -51,6 +51,7 @@ std::string drawSchedule(Random &random, OpenRegion &region) {
     number(60, "block", {1, 2, 3, 4, 8});
     number(20, "block_bytes", {1, 64, 1024});
     number(30, "panel", {1, 2, 4});
+    number(30, "row_panel", {1, 2, 3});
     number(30, "likely", {1, 2, 3});
     return "{" + llvm::join(fields, ", ") + "}";
   }
