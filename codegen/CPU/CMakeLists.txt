@@ -7,6 +7,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Kernels.cpp
   Lower/Lifetimes.cpp
   Lower/Lower.cpp
+  Lower/Places.cpp
   Lower/Streams.cpp
   Permute.cpp
   Rewrite/Compression.cpp

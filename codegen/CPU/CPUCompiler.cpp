@@ -172,6 +172,8 @@ FailureOr<Artifact> multiramp::compileForCPU(PreparedProgram &program,
   artifact.kind = program.isKernel ? EntryKind::Grid : EntryKind::Function;
   artifact.signature = program.signature;
   artifact.code = std::move(output->code);
+  if (output->lowered.entry)
+    artifact.profiledNests = output->lowered.entry->profiledNests;
   for (const KernelFunction &kernel : output->lowered.kernels)
     artifact.kernels.push_back(kernel.description);
   artifact.entry = program.isKernel ? artifact.kernels.front().name
@@ -183,6 +185,8 @@ FailureOr<std::string> multiramp::emitForCPU(PreparedProgram &program,
                                              const Target &target,
                                              CodeGenerators &generators,
                                              OutputForm form) {
+  // Code that is called without the runtime has no timer to report to.
+  program.profile = false;
   if (form == OutputForm::Header)
     return emitHeader(program);
   if (form == OutputForm::MLIR) {

@@ -30,6 +30,16 @@ inline constexpr llvm::StringLiteral checkName = "mr.check";
 /// `(items)`
 inline constexpr llvm::StringLiteral barrierName = "mr.barrier";
 
+// These take the addresses that end the entry's argument block, and a position
+// among them.
+
+/// `(places, position, dimension, size)` sets a size of an `ArrayPlace`.
+inline constexpr llvm::StringLiteral resultSizeName = "mr.result_size";
+/// `(frame, places, position, bytes) -> memref<?xi8>` allocates its array.
+inline constexpr llvm::StringLiteral allocateResultName = "mr.allocate_result";
+/// `(places, position, nest)` calls a `NestTimer`.
+inline constexpr llvm::StringLiteral enterNestName = "mr.enter_nest";
+
 struct LoweredFunction {
   std::string name;
   /// Without those that the back end adds.
@@ -38,9 +48,13 @@ struct LoweredFunction {
   bool hasChecks = false;
 };
 
-/// `(parameters..., frame) -> results`
+/// `(parameters..., [places,] frame) -> scalar results`
 struct EntryFunction : LoweredFunction {
   std::string symbol;
+  bool takesPlaces = false;
+  /// The position of each scalar result among all results.
+  llvm::SmallVector<unsigned> scalarResults = {};
+  std::vector<SourceLocation> profiledNests = {};
 };
 
 /// `(parameters..., firstTile, endTile, frame)`

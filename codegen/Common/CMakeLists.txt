@@ -1,6 +1,7 @@
 multiramp_library(MultiRampCodegenCommon MLIR
   ArgumentLayout.cpp
   DescribeKernel.cpp
+  ProfiledNests.cpp
   Program.cpp
   RunPasses.cpp
   LINK MultiRampFrontend MultiRampPasses)

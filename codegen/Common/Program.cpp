@@ -53,5 +53,6 @@ multiramp::loadProgram(MLIRContext &context, const Source &source,
                          options.flushDenormals,
                          options.asWritten,
                          options.unchecked,
-                         options.floatMode};
+                         options.floatMode,
+                         options.profile};
 }

@@ -29,6 +29,7 @@ struct PreparedProgram {
   bool asWritten = false;
   bool unchecked = false;
   FloatMode floatMode = FloatMode::Exact;
+  bool profile = false;
 
   /// Looks the entry up, since passes may replace the op.
   mlir::FunctionOpInterface getEntry() const;

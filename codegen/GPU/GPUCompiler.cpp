@@ -24,8 +24,13 @@ static FailureOr<Artifact> compile(PreparedProgram &program,
   LaunchOrder order;
   auto takeHostCode = [&](ModuleOp module) -> LogicalResult {
     if (!program.isKernel) {
-      FailureOr<host::Bytecode> hostProgram = emitHostProgram(
-          cast<func::FuncOp>(*program.getEntry()), collectKernels(module));
+      auto entry = cast<func::FuncOp>(*program.getEntry());
+      ProfiledNests nests;
+      if (program.profile)
+        nests = ProfiledNests::find(entry.front());
+      artifact.profiledNests = nests.locations;
+      FailureOr<host::Bytecode> hostProgram =
+          emitHostProgram(entry, collectKernels(module), nests);
       if (failed(hostProgram))
         return failure();
       artifact.hostProgram = hostProgram->encode();

@@ -5,6 +5,7 @@
 #include "codegen/GPU/HostValues.h"
 #include "lib/Frontend/Signature.h"
 #include "lib/Transforms/ExpandViews.h"
+#include "lib/Transforms/Structure/OwnResults.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -57,12 +58,13 @@ static std::optional<unsigned> resultHeldBy(memref::AllocOp cell) {
 namespace {
 class HostEmitter {
 public:
-  explicit HostEmitter(ArrayRef<gpu::GPUFuncOp> kernels)
-      : kernels(kernels), values(builder) {}
+  HostEmitter(ArrayRef<gpu::GPUFuncOp> kernels, const ProfiledNests &nests)
+      : kernels(kernels), nests(nests), values(builder) {}
 
   FailureOr<host::Bytecode> run(func::FuncOp function) {
     for (BlockArgument argument : function.getArguments())
       values.bindParameter(argument);
+    findArrayResults(function.front().getTerminator());
     emitBlock(function.front());
     if (hasFailed)
       return failure();
@@ -71,6 +73,17 @@ public:
   }
 
 private:
+  void findArrayResults(Operation *exit) {
+    for (OpOperand &returned : exit->getOpOperands()) {
+      if (!isa<MemRefType>(returned.get().getType()))
+        continue;
+      if (memref::AllocOp alloc = findResultAllocation(returned))
+        arrayResults[alloc] = returned.getOperandNumber();
+      else
+        refuse(exit, "returns an array that has no allocation of its own");
+    }
+  }
+
   void emitBlock(Block &block) {
     for (Operation &op : block.without_terminator())
       if (!hasFailed)
@@ -85,6 +98,8 @@ private:
   }
 
   void emitOp(Operation *op) {
+    if (const auto *nest = nests.starts.find(op); nest != nests.starts.end())
+      builder.enterNest(nest->second);
     llvm::TypeSwitch<Operation *>(op)
         .Case<scf::ForOp, scf::WhileOp, scf::IfOp, scf::IndexSwitchOp,
               gpu::LaunchFuncOp, memref::AllocOp, memref::DeallocOp,
@@ -217,7 +232,17 @@ private:
         builder.free({field.source});
   }
 
+  void emitArrayResult(memref::AllocOp alloc, unsigned result) {
+    Scalars sizes = values.scalars(alloc.getMixedSizes());
+    values.bindDense(
+        alloc, builder.allocateResult(result, {sizes.begin(), sizes.end()}),
+        alloc.getDynamicSizes());
+    filledResults.insert(result);
+  }
+
   void emit(memref::AllocOp alloc) {
+    if (auto found = arrayResults.find(alloc); found != arrayResults.end())
+      return emitArrayResult(alloc, found->second);
     std::optional<unsigned> result = resultHeldBy(alloc);
     if (!result)
       return emitValue(alloc);
@@ -291,17 +316,21 @@ private:
   }
 
   ArrayRef<gpu::GPUFuncOp> kernels;
+  const ProfiledNests &nests;
   SymbolTableCollection symbols;
   host::BytecodeWriter builder;
   HostValues values;
   DenseSet<unsigned> filledResults;
+  /// The result that each returned allocation is.
+  DenseMap<Operation *, unsigned> arrayResults;
   bool hasFailed = false;
 };
 } // namespace
 
 FailureOr<host::Bytecode>
 multiramp::emitHostProgram(func::FuncOp function,
-                           ArrayRef<gpu::GPUFuncOp> kernels) {
+                           ArrayRef<gpu::GPUFuncOp> kernels,
+                           const ProfiledNests &nests) {
   expandViews(function);
-  return HostEmitter(kernels).run(function);
+  return HostEmitter(kernels, nests).run(function);
 }

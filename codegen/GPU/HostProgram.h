@@ -1,6 +1,7 @@
 #ifndef MULTIRAMP_CODEGEN_GPU_HOSTPROGRAM_H
 #define MULTIRAMP_CODEGEN_GPU_HOSTPROGRAM_H
 
+#include "codegen/Common/ProfiledNests.h"
 #include "lib/Runtime/HostProgram/Program.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -13,7 +14,8 @@ namespace multiramp {
 /// expanded in place.
 mlir::FailureOr<host::Bytecode>
 emitHostProgram(mlir::func::FuncOp function,
-                llvm::ArrayRef<mlir::gpu::GPUFuncOp> kernels);
+                llvm::ArrayRef<mlir::gpu::GPUFuncOp> kernels,
+                const ProfiledNests &nests);
 
 } // namespace multiramp
 

@@ -10,6 +10,7 @@ multiramp_library(MultiRampJIT MLIR
   JIT.cpp
   Linker.cpp
   ModuleSource.cpp
+  Symbols.cpp
   LINK MultiRampBuilder MultiRampCodegenCPU MultiRampSPIRV
     MultiRampAMDGPU MultiRampNVVM MultiRampRuntime)
 

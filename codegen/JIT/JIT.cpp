@@ -67,6 +67,7 @@ struct JIT::State {
 
   ContextPool contexts;
   std::optional<Cache> cache;
+  Result<SymbolListeners> listeners = SymbolListeners();
 };
 
 /// Writes what the stages make of `source`, under a name that the artifact's
@@ -98,6 +99,7 @@ static Result<void> dumpStages(const JIT &jit, const Source &source,
 JIT::JIT() : JIT(JITOptions()) {}
 
 JIT::JIT(const JITOptions &options) : state(std::make_shared<State>()) {
+  state->listeners = SymbolListeners::choose(options);
   if (options.cache)
     state->cache.emplace(options);
 }
@@ -135,7 +137,9 @@ Result<Kernel> JIT::load(Artifact artifact, const Device &device,
   if (artifact.backend == "cpu" && device.getInfo().backend == "cpu") {
     // The device looks up the symbols, which is when LLVM links them.
     ForkDelay delay;
-    MULTIRAMP_LET(linked, linkArtifact(artifact));
+    if (!state->listeners)
+      return state->listeners.error();
+    MULTIRAMP_LET(linked, linkArtifact(artifact, *state->listeners));
     loading.linkedCode = std::move(linked);
     return device.load(std::move(artifact), loading);
   }

@@ -61,6 +61,8 @@ public:
 
   ~LinkedObject() override { consumeError(session.endSession()); }
 
+  orc::ObjectLinkingLayer &getLayer() { return layer; }
+
   Error add(StringRef object) {
     library.addGenerator(
         std::make_unique<LibraryFunctions>(session.getTargetTriple()));
@@ -108,7 +110,7 @@ multiramp::Result<void> checkProcessor(const multiramp::Artifact &artifact) {
 } // namespace
 
 multiramp::Result<std::shared_ptr<const multiramp::LinkedCode>>
-multiramp::linkArtifact(const Artifact &artifact) {
+multiramp::linkArtifact(const Artifact &artifact, SymbolListeners listeners) {
   MULTIRAMP_TRY(checkProcessor(artifact));
   auto process = orc::SelfExecutorProcessControl::Create(
       nullptr, std::make_unique<orc::InPlaceTaskDispatcher>());
@@ -116,6 +118,9 @@ multiramp::linkArtifact(const Artifact &artifact) {
     return makeError("cannot start the linker: {}",
                      llvm::toString(process.takeError()));
   auto linked = std::make_shared<LinkedObject>(std::move(*process));
+  if (llvm::Error error = listeners.attachTo(linked->getLayer(), linked))
+    return makeError("cannot register the symbols of '{}': {}", artifact.entry,
+                     llvm::toString(std::move(error)));
   if (llvm::Error error = linked->add(artifact.code))
     return makeError("cannot link '{}': {}", artifact.entry,
                      llvm::toString(std::move(error)));

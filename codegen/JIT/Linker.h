@@ -1,6 +1,7 @@
 #ifndef MULTIRAMP_CODEGEN_JIT_LINKER_H
 #define MULTIRAMP_CODEGEN_JIT_LINKER_H
 
+#include "codegen/JIT/Symbols.h"
 #include "multiramp/Artifact.h"
 #include "multiramp/Options.h"
 
@@ -11,7 +12,7 @@ namespace multiramp {
 /// Links the object file of a CPU artifact into this process, until the result
 /// is destroyed. Refuses code that this processor cannot run.
 Result<std::shared_ptr<const LinkedCode>>
-linkArtifact(const Artifact &artifact);
+linkArtifact(const Artifact &artifact, SymbolListeners listeners = {});
 
 } // namespace multiramp
 

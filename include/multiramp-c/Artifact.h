@@ -84,6 +84,9 @@ MrError *mrArtifactGetParameter(const MrArtifact *artifact, size_t index,
                                 MrParameter *parameter);
 MrError *mrArtifactGetResultType(const MrArtifact *artifact, size_t index,
                                  MrType *type);
+/* Describes a result as it would a parameter, by `isArray` and `layout`. */
+MrError *mrArtifactGetResult(const MrArtifact *artifact, size_t index,
+                             MrParameter *result);
 MrError *mrArtifactGetRemark(const MrArtifact *artifact, size_t index,
                              MrRemark *remark);
 

@@ -60,6 +60,8 @@ typedef struct MrCompileOptions {
   bool unchecked;
   /* Adds the freedoms of this mode to every float operation. */
   MrFloatMode floatMode;
+  /* Makes a function time each of its loop nests, for mrQueueTakeProfile. */
+  bool profile;
 } MrCompileOptions;
 
 typedef int32_t MrOutputForm;
@@ -86,6 +88,9 @@ typedef struct MrJitOptions {
    * off. */
   int64_t maxMemoryCacheBytes;
   int64_t maxDiskCacheBytes;
+  /* These make the symbols of CPU code known to gdb and to perf. */
+  bool registerWithGdb;
+  bool registerWithPerf;
 } MrJitOptions;
 
 typedef struct MrCacheStatistics {

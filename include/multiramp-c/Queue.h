@@ -32,6 +32,9 @@ MrArgument mrArgumentFromArray(void *data, MrLayout layout);
 MrArgument mrArgumentFromConstArray(const void *data, MrLayout layout);
 /* `tensor` points to a DLTensor of dlpack.h. */
 MrArgument mrArgumentFromDLPack(const void *tensor);
+/* The place for a result that is an array. A call that succeeds leaves a new
+ * buffer there, which is dense and row-major, and which the caller destroys. */
+MrArgument mrArgumentFromPlace(MrBuffer **place);
 
 typedef struct MrQueueOptions {
   size_t structSize;
@@ -77,9 +80,9 @@ typedef struct MrQueue MrQueue;
 /* `options` may be null. */
 MrError *mrQueueCreate(const MrDevice *device, const MrQueueOptions *options,
                        MrQueue **queue);
-/* Calls a function. `results` has an array of rank 0 for each result. The CPU
- * uses host arrays in place; a GPU copies them in, and copies the written ones
- * back before returning. */
+/* Calls a function. `results` has an array of rank 0 for each scalar result,
+ * and a place for each array. The CPU uses host arrays in place; a GPU copies
+ * them in, and copies the written ones back before returning. */
 MrError *mrQueueCall(MrQueue *queue, const MrKernel *kernel,
                      const MrArgument *arguments, size_t argumentCount,
                      const MrArgument *results, size_t resultCount);
@@ -100,6 +103,25 @@ MrError *mrQueueGetStatistics(const MrQueue *queue,
                               MrQueueStatistics *statistics);
 /* Waits for the queue's work. */
 void mrQueueDestroy(MrQueue *queue);
+
+/* The times of loop nests, slowest first. Any thread may use it. */
+typedef struct MrProfile MrProfile;
+
+typedef struct MrNestTime {
+  size_t structSize;
+  MrLocation location;
+  /* How often the nest, or a part that was split from it, has started. */
+  int64_t runs;
+  int64_t nanoseconds;
+} MrNestTime;
+
+/* Takes the times of the nests that have run since the last such call. Only
+ * functions that were compiled with `profile` count. */
+MrError *mrQueueTakeProfile(MrQueue *queue, MrProfile **profile);
+size_t mrProfileGetCount(const MrProfile *profile);
+MrError *mrProfileGetNest(const MrProfile *profile, size_t index,
+                          MrNestTime *nest);
+void mrProfileDestroy(MrProfile *profile);
 
 /* A point in the work of a queue. Any thread may use it. */
 typedef struct MrEvent MrEvent;

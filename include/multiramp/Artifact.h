@@ -65,7 +65,7 @@ enum class EntryKind : uint8_t {
 
 struct Artifact {
   /// The newest format that `deserialize` reads and the one `serialize` writes.
-  static constexpr uint32_t kFormatVersion = 3;
+  static constexpr uint32_t kFormatVersion = 4;
 
   /// The back end that runs the artifact, such as "cpu" or "vulkan".
   std::string backend;

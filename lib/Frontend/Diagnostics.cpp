@@ -7,15 +7,15 @@
 using namespace mlir;
 using namespace multiramp;
 
-namespace {
-
-SourceLocation toSourceLocation(Location location) {
+SourceLocation multiramp::toSourceLocation(Location location) {
   auto place = location->findInstanceOf<FileLineColRange>();
   if (!place)
     return {};
   return {place.getFilename().str(), place.getStartLine(),
           place.getStartColumn()};
 }
+
+namespace {
 
 RemarkKind toRemarkKind(RemarkTag tag) {
   if (isSerialized(tag))

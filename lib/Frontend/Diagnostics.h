@@ -39,6 +39,8 @@ private:
   mlir::ScopedDiagnosticHandler handler;
 };
 
+SourceLocation toSourceLocation(mlir::Location location);
+
 /// An error whose message begins with `location`.
 Error makeErrorAt(const SourceLocation &location, const std::string &message);
 

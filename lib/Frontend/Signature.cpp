@@ -38,6 +38,9 @@ private:
                   use.getOperandNumber() -
                       launch.getKernelOperands().getBeginOperandIndex());
     } else if (op->hasTrait<OpTrait::IsTerminator>()) {
+      // An array that the entry returns is copied.
+      if (isa<func::ReturnOp>(op))
+        access = access | Access::Read;
       op = op->getParentOp();
     } else if (auto effects = dyn_cast<MemoryEffectOpInterface>(op)) {
       if (effects.getEffectOnValue<MemoryEffects::Read>(use.get()))
@@ -163,12 +166,19 @@ FailureOr<Signature> multiramp::deriveSignature(FunctionOpInterface function,
              << "a parameter of the entry must be a scalar or a memref, not "
              << argument.getType();
   }
-  for (Type type : function.getResultTypes()) {
-    std::optional<ElementType> element = toElementType(type);
+  for (auto [position, type] : llvm::enumerate(function.getResultTypes())) {
+    auto array = dyn_cast<MemRefType>(type);
+    std::optional<ElementType> element =
+        toElementType(array ? array.getElementType() : type);
     if (!element)
       return function.emitError()
-             << "a result of the entry must be a scalar, not " << type;
+             << "a result of the entry must be a scalar or a memref, not "
+             << type;
     signature.results.push_back(*element);
+    if (!array)
+      continue;
+    signature.resultSizes.resize(function.getNumResults());
+    signature.resultSizes[position] = array.getShape().vec();
   }
   if (failed(addSigns(function, signature)))
     return failure();

@@ -186,19 +186,65 @@ LogicalResult report(const DecodedProgram &program, const Trap &fault) {
   return error;
 }
 
+/// Copies the memref that `lanes` describe, as the return at `exit` passes it.
+FailureOr<ReturnedArray> copyOut(Operation *exit, MemRefType type,
+                                 ArrayRef<Lane> lanes, Heap &heap) {
+  auto bitsOf = [](Lane lane) { return lane.bits; };
+  size_t rank = type.getRank();
+  auto sizes = llvm::map_to_vector(lanes.slice(3, rank), bitsOf);
+  auto strides = llvm::map_to_vector(lanes.slice(3 + rank, rank), bitsOf);
+  const Allocation *allocation = heap.find(lanes[0].bits);
+  if (!allocation)
+    return exit->emitOpError("returns a buffer whose life has ended");
+
+  constexpr uint64_t kMostBytes = uint64_t{4} << 30;
+  uint64_t elementBytes = elementOf(type).bytes(), bytes = elementBytes;
+  for (uint64_t size : sizes)
+    bytes = llvm::SaturatingMultiply(bytes, size);
+  if (bytes > kMostBytes)
+    return exit->emitOpError(
+        "needs more memory than the interpreter can allocate");
+
+  ReturnedArray array = {{sizes.begin(), sizes.end()},
+                         std::vector<std::byte>(bytes)};
+  for (uint64_t element = 0; element * elementBytes < bytes; ++element) {
+    uint64_t offset = lanes[2].bits, rest = element;
+    for (size_t k = rank; k-- > 0; rest /= sizes[k])
+      offset += rest % sizes[k] * strides[k];
+    uintptr_t address = lanes[1].bits + offset * elementBytes;
+    if (!allocation->contains(address, elementBytes))
+      return exit->emitOpError("returns a view that is out of bounds");
+    if (llvm::any_of(allocation->taintsAt(address, elementBytes), isPoison))
+      return exit->emitOpError(
+          "returns an array with an element that is poison");
+    std::memcpy(&array.bytes[element * elementBytes], bytesAt(address),
+                elementBytes);
+  }
+  return array;
+}
+
+ReturnedArray copyOut(Type type, Lane lane) {
+  uint64_t bits = elementOf(type).asUnsigned(lane.bits);
+  auto bytes =
+      std::as_bytes(std::span(&bits, 1)).first(elementOf(type).bytes());
+  return {{}, {bytes.begin(), bytes.end()}};
+}
+
 } // namespace
 
-FailureOr<SmallVector<Scalar>> run(func::FuncOp function,
-                                   ArrayRef<Argument> arguments,
-                                   const Options &options) {
+FailureOr<std::vector<ReturnedArray>> runForArrays(func::FuncOp function,
+                                                   ArrayRef<Argument> arguments,
+                                                   const Options &options) {
   if (arguments.size() != function.getNumArguments())
     return emitError(function.getLoc())
            << "@" << function.getName() << " takes "
            << function.getNumArguments() << " arguments, not "
            << arguments.size();
-  if (llvm::any_of(function.getResultTypes(), llvm::IsaPred<ShapedType>))
+  if (llvm::any_of(function.getResultTypes(),
+                   llvm::IsaPred<VectorType, UnrankedMemRefType>))
     return emitError(function.getLoc())
-           << "@" << function.getName() << " must return only scalars";
+           << "@" << function.getName()
+           << " must return only scalars and memrefs";
   DefaultFloatEnvironment environment;
   FailureOr<DecodedProgram> program = decodeProgram(function, options);
   if (failed(program))
@@ -214,10 +260,37 @@ FailureOr<SmallVector<Scalar>> run(func::FuncOp function,
   std::optional<std::vector<Lane>> lanes = executor.run(binder.lanes);
   if (!lanes)
     return report(*program, executor.fault());
-  SmallVector<Scalar> results;
-  for (auto [lane, type] : llvm::zip(*lanes, function.getResultTypes()))
-    results.push_back({elementOf(type).asUnsigned(lane.bits)});
+  std::vector<ReturnedArray> results;
+  ArrayRef<Lane> rest = *lanes;
+  for (Type type : function.getResultTypes()) {
+    auto memref = dyn_cast<MemRefType>(type);
+    FailureOr<ReturnedArray> result =
+        memref ? copyOut(function.back().getTerminator(), memref, rest,
+                         executor.heap)
+               : copyOut(type, rest.front());
+    if (failed(result))
+      return failure();
+    results.push_back(std::move(*result));
+    rest = rest.drop_front(memref ? 3 + 2 * memref.getRank() : 1);
+  }
   return results;
+}
+
+FailureOr<SmallVector<Scalar>> run(func::FuncOp function,
+                                   ArrayRef<Argument> arguments,
+                                   const Options &options) {
+  if (llvm::any_of(function.getResultTypes(), llvm::IsaPred<ShapedType>))
+    return emitError(function.getLoc())
+           << "@" << function.getName() << " must return only scalars";
+  FailureOr<std::vector<ReturnedArray>> results =
+      runForArrays(function, arguments, options);
+  if (failed(results))
+    return failure();
+  SmallVector<Scalar> scalars;
+  for (const ReturnedArray &result : *results)
+    std::memcpy(&scalars.emplace_back().bits, result.bytes.data(),
+                result.bytes.size());
+  return scalars;
 }
 
 } // namespace multiramp::interp

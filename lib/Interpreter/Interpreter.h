@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 #include <variant>
+#include <vector>
 
 namespace multiramp::interp {
 
@@ -45,6 +46,18 @@ using Argument = std::variant<Scalar, HostArray>;
 mlir::FailureOr<llvm::SmallVector<Scalar>>
 run(mlir::func::FuncOp function, llvm::ArrayRef<Argument> arguments,
     const Options &options = {});
+
+/// A copy of what a function has returned. A scalar has no sizes.
+struct ReturnedArray {
+  std::vector<int64_t> sizes;
+  /// The elements, in row-major order.
+  std::vector<std::byte> bytes;
+};
+
+/// Like `run`, but the results may also be memrefs.
+mlir::FailureOr<std::vector<ReturnedArray>>
+runForArrays(mlir::func::FuncOp function, llvm::ArrayRef<Argument> arguments,
+             const Options &options = {});
 
 } // namespace multiramp::interp
 

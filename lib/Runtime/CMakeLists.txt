@@ -15,6 +15,7 @@ find_package(dlpack REQUIRED CONFIG)
 find_package(Vulkan REQUIRED)
 
 multiramp_library(MultiRampRuntime
+  Common/ArrayResults.cpp
   Common/Backend.cpp
   Common/BoundArguments.cpp
   Common/Buffer.cpp
@@ -29,6 +30,7 @@ multiramp_library(MultiRampRuntime
   Common/Kernel.cpp
   Common/LayoutView.cpp
   Common/MemoryPool.cpp
+  Common/Profile.cpp
   Common/Queue.cpp
   Common/QueueState.cpp
   Common/Timeline.cpp

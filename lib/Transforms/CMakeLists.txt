@@ -20,5 +20,6 @@ multiramp_library(MultiRampTransforms MLIR
   Structure/InlineCalls.cpp
   Structure/LowerToSCF.cpp
   Structure/LowerViews.cpp
+  Structure/OwnResults.cpp
   Structure/WidenCounters.cpp
   LINK MultiRampAnalysis MultiRampMachine)

@@ -1,6 +1,7 @@
 #include "multiramp/Passes/Import.h"
 
 #include "lib/IR/CheckMessages.h"
+#include "lib/Transforms/Structure/OwnResults.h"
 #include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Dialect.h"
 #include "multiramp/IR/LaunchOps.h"
@@ -33,7 +34,8 @@ namespace {
 struct Import : multiramp::impl::ImportPassBase<Import> {
   void runOnOperation() override {
     Operation *root = getOperation();
-    if (failed(normalizeStructure(root, /*checksDivisors=*/true)))
+    if (failed(normalizeStructure(root, /*checksDivisors=*/true)) ||
+        failed(ownResults(root)))
       return signalPassFailure();
     defineCastsAndShifts(root);
     limitKernelSteps(root);

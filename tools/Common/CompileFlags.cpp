@@ -35,5 +35,6 @@ Result<CompileOptions> tools::readCompileOptions(const CommandLine &line) {
                         .flushDenormals = line.has("--flush-denormals"),
                         .asWritten = line.has("--as-written"),
                         .unchecked = line.has("--unchecked"),
-                        .floatMode = floatMode};
+                        .floatMode = floatMode,
+                        .profile = line.has("--profile")};
 }

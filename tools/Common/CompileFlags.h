@@ -16,6 +16,7 @@ inline constexpr Flag compileFlags[] = {
     {"--float-mode", "MODE",
      "exact (the default), contract, reassociate or fast"},
     {"--flush-denormals", "", "let the kernel treat denormals as zero"},
+    {"--profile", "", "time each loop nest"},
 };
 
 /// A tool's own flags, followed by `compileFlags`.

@@ -77,6 +77,10 @@ Result<void> tools::compareOutputs(std::span<const Output> actual,
     const Array &wanted = reference[n].array;
     if (got == wanted)
       continue;
+    if (got.sizes != wanted.sizes)
+      return makeError("{} has the sizes [{}], but {} gives [{}]",
+                       reference[n].name, fmt::join(got.sizes, ", "),
+                       referenceName, fmt::join(wanted.sizes, ", "));
     std::vector<size_t> mismatches = findMismatches(got, wanted, tolerance);
     if (mismatches.empty())
       continue;

@@ -35,9 +35,12 @@ Result<DeviceCall> DeviceCall::prepare(const Device &device, Kernel kernel,
     MULTIRAMP_TRY(buffer.writeBytes(array.bytes));
     call.buffers[position] = buffer;
   }
-  for (ElementType type : signature.results) {
-    MULTIRAMP_LET(buffer, device.allocate(type, {}));
-    call.results.push_back(buffer);
+  call.results.resize(signature.results.size());
+  for (size_t position = 0; position < call.results.size(); ++position) {
+    if (signature.isArrayResult(position))
+      continue;
+    MULTIRAMP_LET(buffer, device.allocate(signature.results[position], {}));
+    call.results[position] = buffer;
   }
   return call;
 }
@@ -55,6 +58,13 @@ Result<nanoseconds> DeviceCall::run() {
                             : Argument::scalar(array.type, array.bytes.data()));
   }
   std::vector<Argument> places(results.begin(), results.end());
+  for (size_t position = 0; position < results.size(); ++position) {
+    if (!kernel.getSignature().isArrayResult(position))
+      continue;
+    // The call can then reuse the memory of the one before.
+    results[position].release();
+    places[position] = &results[position];
+  }
   hasRun = true;
   // Uploads are not part of the call.
   MULTIRAMP_TRY(queue.sync());

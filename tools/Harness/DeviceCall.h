@@ -28,6 +28,7 @@ public:
 
   Result<std::vector<Output>> readOutputs() const;
   QueueStatistics getStatistics() const { return queue.getStatistics(); }
+  std::vector<NestTime> takeProfile() { return queue.takeProfile(); }
 
 private:
   DeviceCall(Queue queue, Kernel kernel, std::span<const Input> inputs)

@@ -134,13 +134,14 @@ Reference::run(std::span<const Input> inputs) const {
   }
 
   DiagnosticCollector diagnostics(*state->context);
-  auto scalars =
-      interp::run(cast<func::FuncOp>(*state->program.getEntry()), arguments);
-  if (failed(scalars))
+  auto returned = interp::runForArrays(
+      cast<func::FuncOp>(*state->program.getEntry()), arguments);
+  if (failed(returned))
     return diagnostics.getError();
+
   std::vector<Array> results;
-  for (auto [type, scalar] : llvm::zip(signature.results, *scalars))
-    results.push_back(Array::scalar(type, scalar.bits));
+  for (auto [type, result] : llvm::zip_equal(signature.results, *returned))
+    results.push_back({type, std::move(result.sizes), std::move(result.bytes)});
   return collectOutputs(
       signature, inputs,
       [&](size_t position) { return placements[position].read(); },

@@ -1,3 +1,3 @@
 multiramp_executable(ir-run MLIR
-  Faults.cpp Fences.cpp Outputs.cpp Run.cpp ir-run.cpp
+  Faults.cpp Fences.cpp Outputs.cpp Profile.cpp Run.cpp ir-run.cpp
   LINK MultiRampCommandLine MultiRampHarness MultiRampJIT)

@@ -10,6 +10,7 @@
 #include "tools/ir-run/Faults.h"
 #include "tools/ir-run/Fences.h"
 #include "tools/ir-run/Outputs.h"
+#include "tools/ir-run/Profile.h"
 
 #include <fmt/format.h>
 
@@ -25,6 +26,8 @@ struct Outcome {
   CacheStatistics cache;
   std::chrono::nanoseconds runTime = std::chrono::nanoseconds::max();
   QueueStatistics statistics;
+  /// Of the quickest timed call.
+  std::vector<NestTime> profile;
 };
 
 Error refuseKernel() {
@@ -47,6 +50,9 @@ Result<Kernel> obtainKernel(const RunOptions &options, const JIT &jit,
   if (options.check)
     return makeError("--check needs the source of a program, not an artifact");
   MULTIRAMP_LET(artifact, Artifact::deserialize(options.source.bytes));
+  if (options.compile.profile && artifact.profiledNests.empty())
+    return makeError("--profile needs the source of a program, or an artifact "
+                     "that was compiled with it");
   if (!options.compile.entry.empty() &&
       artifact.entry != options.compile.entry &&
       artifact.entry != cpu::getEntrySymbol(options.compile.entry))
@@ -116,8 +122,14 @@ Result<void> callAndTime(const RunOptions &options, const Device &device,
                                           {.eager = options.eager}));
   if (!isCPU)
     MULTIRAMP_TRY(callOnce(call, outcome));
-  MULTIRAMP_LET(best, call.runBestOf(options.repeat));
-  outcome.runTime = best;
+  call.takeProfile();
+  for (unsigned repetition = 0; repetition < options.repeat; ++repetition) {
+    MULTIRAMP_LET(time, call.run());
+    std::vector<NestTime> profile = call.takeProfile();
+    if (time < outcome.runTime)
+      outcome.profile = std::move(profile);
+    outcome.runTime = std::min(outcome.runTime, time);
+  }
   return {};
 }
 
@@ -142,6 +154,10 @@ Result<Outcome> runOnDevice(const RunOptions &options) {
 }
 
 Result<Outcome> runInInterpreter(const RunOptions &options) {
+  if (options.compile.profile)
+    return makeError(
+        "--profile times compiled code, so it needs a device other "
+        "than interp");
   Outcome outcome;
   Clock::time_point start = Clock::now();
   MULTIRAMP_LET(reference,
@@ -196,6 +212,8 @@ Result<void> tools::runProgram(const RunOptions &options) {
                                      options.sourcePath, options.arguments));
     MULTIRAMP_TRY(saveOutputs(outcome.outputs, options.outputFolder));
   }
+  if (options.compile.profile)
+    printProfile(outcome.profile, options.source);
   if (options.stats)
     printStatistics(outcome);
   return {};

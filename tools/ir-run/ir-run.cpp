@@ -83,13 +83,14 @@ Result<void> run(const CommandLine &line) {
   }
   MULTIRAMP_LET(threads, getCount(line, "--threads", 0));
   MULTIRAMP_LET(repeat,
-                getCount(line, "--repeat", line.has("--stats") ? 1 : 0));
+                getCount(line, "--repeat",
+                         line.has("--stats") || line.has("--profile") ? 1 : 0));
   MULTIRAMP_LET(tolerance, getTolerance(line));
   MULTIRAMP_LET(options, readCompileOptions(line));
   MULTIRAMP_LET(source, line.readSource());
   if (Artifact::hasMagic(source.bytes))
     for (const Flag &flag : compileFlags)
-      if (line.has(flag.name))
+      if (line.has(flag.name) && flag.name != "--profile")
         return makeError("{} needs the source of a program, not an artifact",
                          flag.name);
   return runProgram({.source = std::move(source),

@@ -59,20 +59,10 @@ LogicalResult moveToHeap(memref::AllocOp op, Value frame) {
     return emitError(op.getLoc())
            << "an allocation is supported only with the identity layout";
 
-  OpBuilder b(op);
-  Location loc = op.getLoc();
-  auto rawType = MemRefType::get({ShapedType::kDynamic}, b.getI8Type());
-  Value bytes = computeBytes(b, loc, type, op.getDynamicSizes());
-  Value raw =
-      createCall(b, loc, allocateName, {frame, bytes}, rawType).getResult(0);
-  createCall(b, loc, exitIfFailedName, frame);
-  Value buffer = memref::ViewOp::create(
-      b, loc, MemRefType::get(type.getShape(), type.getElementType()), raw,
-      arith::ConstantIndexOp::create(b, loc, 0), op.getDynamicSizes());
-  if (buffer.getType() != type)
-    buffer = memref::MemorySpaceCastOp::create(b, loc, type, buffer);
-  op.replaceAllUsesWith(buffer);
-  op.erase();
+  replaceAllocation(op, frame, [&](OpBuilder &b, Value bytes, Type rawType) {
+    return createCall(b, op.getLoc(), allocateName, {frame, bytes}, rawType)
+        .getResult(0);
+  });
   return success();
 }
 
@@ -98,6 +88,26 @@ void spillStack(FunctionOpInterface function) {
 }
 
 } // namespace
+
+void cpu::replaceAllocation(
+    memref::AllocOp alloc, Value frame,
+    function_ref<Value(OpBuilder &, Value, Type)> allocate) {
+  OpBuilder b(alloc);
+  Location loc = alloc.getLoc();
+  MemRefType type = alloc.getType();
+  Value bytes = computeBytes(b, loc, type, alloc.getDynamicSizes());
+  Value raw = allocate(b, bytes,
+                       MemRefType::get({ShapedType::kDynamic}, b.getI8Type()));
+  createCall(b, loc, exitIfFailedName, frame);
+
+  Value buffer = memref::ViewOp::create(
+      b, loc, MemRefType::get(type.getShape(), type.getElementType()), raw,
+      arith::ConstantIndexOp::create(b, loc, 0), alloc.getDynamicSizes());
+  if (buffer.getType() != type)
+    buffer = memref::MemorySpaceCastOp::create(b, loc, type, buffer);
+  alloc.replaceAllUsesWith(buffer);
+  alloc.erase();
+}
 
 FailureOr<bool> cpu::lowerAllocations(FunctionOpInterface function,
                                       Value frame) {

@@ -51,11 +51,10 @@ void flattenSymbols(ModuleOp module) {
     emptied.erase();
 }
 
-Value addFrame(func::FuncOp function) {
+void addFrame(func::FuncOp function) {
   unsigned position = function.getNumArguments();
   (void)function.insertArgument(position, getPointerType(function.getContext()),
                                 nullptr, function.getLoc());
-  return function.getArgument(position);
 }
 
 template <typename Functions>
@@ -182,25 +181,31 @@ private:
   LoweredProgram &lowered;
 };
 
-/// `addedLast` parameters of `function` are not its own.
-FailureOr<LoweredFunction> lowerFunction(func::FuncOp function,
-                                         unsigned addedLast) {
-  SmallVector<Type> parameters(
-      function.getArgumentTypes().drop_back(addedLast));
-  FailureOr<bool> allocates = lowerAllocations(function, addFrame(function));
-  if (failed(allocates))
-    return failure();
-  return LoweredFunction{function.getName().str(), std::move(parameters),
-                         *allocates, containsOp<CheckOp, LaunchOp>(function)};
+/// Gives `function` a frame. `addedLast` of its parameters are not its own.
+LoweredFunction beginFunction(func::FuncOp function, unsigned addedLast) {
+  LoweredFunction lowered = {
+      .name = function.getName().str(),
+      .parameters =
+          SmallVector<Type>(function.getArgumentTypes().drop_back(addedLast)),
+      .hasChecks = containsOp<CheckOp, LaunchOp>(function)};
+  addFrame(function);
+  return lowered;
 }
 
-LogicalResult lowerEntry(func::FuncOp entry, StringRef name,
+LogicalResult finishFunction(func::FuncOp function, LoweredFunction &lowered) {
+  FailureOr<bool> allocates =
+      lowerAllocations(function, function.getArguments().back());
+  lowered.allocates = allocates.value_or(false);
+  return allocates;
+}
+
+LogicalResult lowerEntry(func::FuncOp entry, const PreparedProgram &program,
                          LoweredProgram &lowered) {
-  FailureOr<LoweredFunction> function = lowerFunction(entry, 0);
-  if (failed(function))
+  EntryFunction &function = lowered.entry.emplace(EntryFunction{
+      beginFunction(entry, 0), getEntrySymbol(program.entryName)});
+  if (failed(lowerPlaces(entry, program.profile, function)))
     return failure();
-  lowered.entry = {std::move(*function), getEntrySymbol(name)};
-  return success();
+  return finishFunction(entry, function);
 }
 
 LogicalResult lowerBodies(func::FuncOp caller, SymbolTable &symbols,
@@ -209,10 +214,10 @@ LogicalResult lowerBodies(func::FuncOp caller, SymbolTable &symbols,
     if (findByName(lowered.bodies, launch.getBody()))
       return success();
     auto function = symbols.lookup<func::FuncOp>(launch.getBody());
-    FailureOr<LoweredFunction> body = lowerFunction(function, 2);
-    if (failed(body))
+    LoweredFunction body = beginFunction(function, 2);
+    if (failed(finishFunction(function, body)))
       return failure();
-    lowered.bodies.push_back({*body, body->name + ".launch"});
+    lowered.bodies.push_back({body, body.name + ".launch"});
     return lowerBodies(function, symbols, lowered);
   });
   return failure(result.wasInterrupted());
@@ -257,7 +262,7 @@ FailureOr<LoweredProgram> cpu::lowerToCalls(PreparedProgram &program,
     markStreams(entry, target.machine, lowered);
   SymbolTable symbols(module);
   if (entry && (failed(lowerBodies(entry, symbols, lowered)) ||
-                failed(lowerEntry(entry, program.entryName, lowered))))
+                failed(lowerEntry(entry, program, lowered))))
     return failure();
   CallLowering(module, lowered).run(module);
   return lowered;

@@ -10,6 +10,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace multiramp::cpu {
 
@@ -34,6 +35,19 @@ void shortenLifetimes(mlir::FunctionOpInterface function);
 /// there was any. Without a frame, as in a kernel, that is an error.
 mlir::FailureOr<bool> lowerAllocations(mlir::FunctionOpInterface function,
                                        mlir::Value frame);
+
+/// Replaces `alloc` by memory from `allocate`, which is given the number of
+/// bytes and returns a `memref<?xi8>`.
+void replaceAllocation(
+    mlir::memref::AllocOp alloc, mlir::Value frame,
+    llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::Value bytes,
+                                   mlir::Type rawType)>
+        allocate);
+
+/// Makes `entry` leave the arrays that it returns in their places, and time its
+/// nests if `profile` is set. Its last parameter is the frame.
+mlir::LogicalResult lowerPlaces(mlir::func::FuncOp entry, bool profile,
+                                EntryFunction &lowered);
 
 /// Calls `name`, which is declared if it is new.
 mlir::func::CallOp createCall(mlir::OpBuilder &builder, mlir::Location loc,

@@ -32,6 +32,7 @@ struct CallFrame {
 };
 
 constexpr StringLiteral newBlockName = "mr.new_block";
+constexpr StringLiteral newResultName = "mr.new_result";
 
 FunctionType *getSignature(Type *result, ArrayRef<Value *> arguments) {
   return FunctionType::get(
@@ -100,15 +101,51 @@ public:
     CreateRetVoid();
   }
 
-  /// Gives the descriptor of a `memref<?xi8>`, of which only the two pointers
-  /// are ever read.
-  void allocate() {
-    Value *data = callSupport(*this, newBlockName, {frame, function.getArg(1)},
-                              getPtrTy());
-    Value *descriptor = Constant::getNullValue(function.getReturnType());
-    for (unsigned pointer : {0, 1})
-      descriptor = CreateInsertValue(descriptor, data, pointer);
-    CreateRet(descriptor);
+  void allocate() { describeMemoryFrom(newBlockName); }
+  void allocateResult() { describeMemoryFrom(newResultName); }
+
+  void resultSize() {
+    Value *sizes = load(loadPlace(0), offsetof(ArrayPlace, sizes));
+    CreateStore(function.getArg(3),
+                CreateGEP(getInt64Ty(), sizes, function.getArg(2)));
+    CreateRetVoid();
+  }
+
+  void enterNest() {
+    Value *timer = loadPlace(0);
+    callMember(timer, offsetof(NestTimer, enter), getVoidTy(),
+               {timer, function.getArg(2)});
+    CreateRetVoid();
+  }
+
+  /// `(frame, places, position, bytes)` gives the data of a result; or fails,
+  /// and gives null.
+  void newResult() {
+    constexpr int64_t alignment = alignof(HeapHeader);
+    function.addFnAttr(Attribute::NoInline);
+    function.addRetAttr(Attribute::NoAlias);
+
+    Value *place = loadPlace(1), *bytes = function.getArg(3);
+    Value *allocator = load(place, offsetof(ArrayPlace, allocate));
+    branch(
+        CreateIsNull(allocator),
+        [&] {
+          returnIf(CreateICmpUGT(bytes, getInt64(INT64_MAX - alignment)),
+                   [&] { fail(); });
+          // An empty array has an address too.
+          Value *size =
+              CreateAnd(CreateAdd(bytes, getInt64(alignment)), -alignment);
+          store(place, offsetof(ArrayPlace, data),
+                callSupport(*this, "aligned_alloc", {getInt64(alignment), size},
+                            getPtrTy()));
+        },
+        [&] {
+          store(place, offsetof(ArrayPlace, data),
+                callPointer(allocator, getPtrTy(), {place, bytes}));
+        });
+    Value *data = load(place, offsetof(ArrayPlace, data));
+    returnIf(CreateIsNull(data), [&] { fail(); });
+    CreateRet(data);
   }
 
   /// `(frame, bytes)` gives the data of a new block; or fails, and gives null.
@@ -183,6 +220,23 @@ public:
   }
 
 private:
+  /// Passes the arguments on to `allocator`, and gives the descriptor of a
+  /// `memref<?xi8>`, of which only the two pointers are ever read.
+  void describeMemoryFrom(StringRef allocator) {
+    SmallVector<Value *> arguments(make_pointer_range(function.args()));
+    Value *data = callSupport(*this, allocator, arguments, getPtrTy());
+    Value *descriptor = Constant::getNullValue(function.getReturnType());
+    for (unsigned pointer : {0, 1})
+      descriptor = CreateInsertValue(descriptor, data, pointer);
+    CreateRet(descriptor);
+  }
+
+  /// The argument `first` holds the places, and the next one a position.
+  Value *loadPlace(unsigned first) {
+    return CreateLoad(getPtrTy(), CreateGEP(getPtrTy(), function.getArg(first),
+                                            function.getArg(first + 1)));
+  }
+
   void setUpFrame(Value *context, Value *status) {
     store(frame, offsetof(CallFrame, context), context);
     store(frame, offsetof(CallFrame, status), status);
@@ -253,7 +307,7 @@ private:
   }
 
   llvm::Function &function;
-  /// The first argument, unless that is a kernel's `WorkItems`.
+  /// The first argument, unless that is a kernel's `WorkItems` or the places.
   Value *frame;
 };
 
@@ -285,6 +339,10 @@ void cpu::defineSupport(Module &module) {
       {launchName, &SupportBuilder::launch},
       {allocateName, &SupportBuilder::allocate},
       {newBlockName, &SupportBuilder::newBlock},
+      {resultSizeName, &SupportBuilder::resultSize},
+      {allocateResultName, &SupportBuilder::allocateResult},
+      {newResultName, &SupportBuilder::newResult},
+      {enterNestName, &SupportBuilder::enterNest},
       {releaseName, &SupportBuilder::release}};
   for (auto [name, emitBody] : bodies)
     if (llvm::Function *function = module.getFunction(name))

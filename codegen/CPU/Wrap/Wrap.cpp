@@ -36,7 +36,10 @@ public:
     callSupport(b, beginCallName, {frame, wrapper->getArg(0), status});
 
     ArgumentPacker arguments(b, entry.parameters);
-    Value *results = callWithFrame(entry, arguments, block, {}, frame);
+    LLVMValues places;
+    if (entry.takesPlaces)
+      places.push_back(arguments.getExtraPointer(block, 0));
+    Value *results = callWithFrame(entry, arguments, block, places, frame);
     auto *failed = BasicBlock::Create(b.getContext(), "failed", wrapper);
     auto *succeeded = BasicBlock::Create(b.getContext(), "succeeded", wrapper);
     b.CreateCondBr(b.CreateIsNull(b.CreateLoad(b.getInt32Ty(), status)),
@@ -45,7 +48,8 @@ public:
     b.CreateRet(b.getInt32(1));
 
     b.SetInsertPoint(succeeded);
-    for (auto [index, result] : enumerate(splitResults(results)))
+    for (auto [index, result] :
+         zip_equal(entry.scalarResults, splitResults(results)))
       storeScalar(b, result,
                   loadPointer(arguments.getExtraPointer(block, index)));
     b.CreateRet(b.getInt32(0));

@@ -24,6 +24,18 @@ Parameter Parameter::buffer(std::string name, ElementType type, unsigned rank,
           .access = access};
 }
 
+static Result<void> verifyResultSizes(const Signature &signature) {
+  if (!signature.resultSizes.empty() &&
+      signature.resultSizes.size() != signature.results.size())
+    return makeError("there are {} results but sizes for {}",
+                     signature.results.size(), signature.resultSizes.size());
+  for (const auto &sizes : signature.resultSizes)
+    for (int64_t size : sizes.value_or(std::vector<int64_t>()))
+      if (size < 0 && size != kDynamic)
+        return makeError("a result has the size {}", size);
+  return {};
+}
+
 static Result<void> verifySignature(const Signature &signature) {
   for (size_t n = 0; n < signature.parameters.size(); ++n) {
     const Parameter &parameter = signature.parameters[n];
@@ -53,7 +65,7 @@ static Result<void> verifySignature(const Signature &signature) {
     if (!isValid(signature.results[n], signature.getResultSign(n)))
       return makeError("result {} has a sign that {} cannot have", n,
                        toString(signature.results[n]));
-  return {};
+  return verifyResultSizes(signature);
 }
 
 /// The block of a hand-scheduled entry, with arbitrary values in it.

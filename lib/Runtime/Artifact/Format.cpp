@@ -51,10 +51,16 @@ struct Fields<GridKernel> {
 };
 
 template <>
+struct Fields<SourceLocation> {
+  static void visit(auto &archive, auto &l) {
+    archive(l.file, l.line, l.column);
+  }
+};
+
+template <>
 struct Fields<Remark> {
   static void visit(auto &archive, auto &r) {
-    archive(r.kind, r.location.file, r.location.line, r.location.column,
-            r.message);
+    archive(r.kind, r.location, r.message);
   }
 };
 
@@ -75,6 +81,9 @@ static void visitArtifact(auto &archive, auto &a, uint32_t version) {
   for (auto &kernel : a.kernels)
     archive(kernel.checkRecordAccess);
   archive(a.checkMessages);
+  if (version < 4)
+    return;
+  archive(a.signature.resultSizes, a.profiledNests);
 }
 
 static uint32_t checksum(std::string_view bytes) {

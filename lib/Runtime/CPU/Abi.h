@@ -2,7 +2,9 @@
 // depend on these layouts, so fields are only ever added at the end.
 //
 // Arguments come in the block that `GridKernel` describes. The block of a
-// function ends with one address for each result.
+// function ends with one address for each result: that of a scalar, or of an
+// `ArrayPlace`. If the artifact has `profiledNests`, that of a `NestTimer`
+// follows.
 //
 // The runtime calls generated code in the default floating-point mode, and
 // restores the host's mode afterwards.
@@ -22,6 +24,23 @@ struct CallContext;
 using FunctionEntry = int32_t (*)(CallContext *context, const void *arguments);
 
 using TaskBody = void (*)(void *closure, int64_t firstTask, int64_t endTask);
+
+/// Where a function leaves a result that is an array, dense and row-major.
+struct ArrayPlace {
+  /// Memory aligned to 64, or null to fail the call. A negative size stands for
+  /// one that overflowed. If this is null, the function uses `aligned_alloc`.
+  void *(*allocate)(ArrayPlace *self, int64_t bytes);
+  /// One for each dimension. The function sets them before it allocates.
+  int64_t *sizes;
+  /// The function sets it to the memory, which is then the caller's to free
+  /// even if the call fails.
+  void *data;
+};
+
+struct NestTimer {
+  /// Charges the time from here on to `Artifact::profiledNests[nest]`.
+  void (*enter)(NestTimer *self, int64_t nest);
+};
 
 /// Some work-items of one group.
 struct WorkItems {

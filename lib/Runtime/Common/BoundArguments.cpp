@@ -108,6 +108,9 @@ Result<void> BoundArguments::locateArray(size_t index,
                        tensor.describeDevice());
     value.shape = tensor.shape;
     value.host = reinterpret_cast<std::byte *>(tensor.address);
+  } else if (argument.kind == Kind::Place) {
+    return makeError("is a place for a new buffer, which suits only a result "
+                     "that is an array");
   } else {
     return makeError("is a scalar, but must be an array");
   }

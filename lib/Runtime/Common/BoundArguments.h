@@ -46,6 +46,13 @@ public:
   /// Fills `block` as a hand-scheduled kernel or a native function takes it.
   void pack(ArgumentBlock &block) const;
 
+  /// Null unless `argument` is the place for a new buffer.
+  static Buffer *getPlace(const Argument &argument) {
+    return argument.kind == Argument::Kind::Place
+               ? static_cast<Buffer *>(argument.data)
+               : nullptr;
+  }
+
 private:
   static LayoutView shapeOf(const Argument &array) {
     if (size_t rank = array.inlineRank; rank != Argument::kNotInline)

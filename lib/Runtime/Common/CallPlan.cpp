@@ -25,18 +25,25 @@ static PlannedParameter planParameter(const Parameter &parameter,
   return planned;
 }
 
+static Parameter describeResult(const Signature &signature, size_t result) {
+  if (signature.isArrayResult(result))
+    return Parameter::scalar("", ElementType::I64);
+  return {.type = signature.results[result],
+          .isBuffer = true,
+          .access = Access::Write,
+          .noalias = true,
+          .sign = signature.getResultSign(result)};
+}
+
 CallPlan::CallPlan(const Artifact &artifact) {
   for (const Parameter &parameter : artifact.signature.parameters)
     values.push_back(planParameter(parameter, artifact.kind));
   parameterCount = values.size();
   for (size_t n = 0; n < artifact.signature.results.size(); ++n)
     values.push_back(
-        planParameter({.type = artifact.signature.results[n],
-                       .isBuffer = true,
-                       .access = Access::Write,
-                       .noalias = true,
-                       .sign = artifact.signature.getResultSign(n)},
-                      artifact.kind));
+        planParameter(describeResult(artifact.signature, n), artifact.kind));
+  isPlain =
+      artifact.signature.resultSizes.empty() && artifact.profiledNests.empty();
   valueCount = values.size();
   constexpr size_t maxPairs = 1024;
   for (size_t n = 0; n < valueCount; ++n) {

@@ -47,7 +47,8 @@ struct CallPlan {
   CallPlan() = default;
   explicit CallPlan(const Artifact &artifact);
 
-  /// The parameters, and then an array of rank 0 for each result.
+  /// The parameters, and then each result: an array of rank 0 for a scalar, and
+  /// the address of an `ArrayPlace` for an array.
   std::vector<PlannedParameter> values;
   size_t parameterCount = 0;
   size_t valueCount = 0;
@@ -57,6 +58,8 @@ struct CallPlan {
   bool hasManyExclusivePairs = false;
   /// At least as many as the values make in an argument block.
   size_t maxFields = 0;
+  /// Whether a call has no arrays to return and no nests to time.
+  bool isPlain = true;
 };
 
 } // namespace multiramp::runtime

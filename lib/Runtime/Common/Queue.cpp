@@ -130,4 +130,8 @@ QueueStatistics Queue::getStatistics() const {
   return state->timeline->getStatistics();
 }
 
+std::vector<NestTime> Queue::takeProfile() {
+  return state ? state->profile.take() : std::vector<NestTime>();
+}
+
 } // namespace multiramp

@@ -26,12 +26,7 @@ QueueState::create(const std::shared_ptr<DeviceState> &device,
   return queue;
 }
 
-QueueState::~QueueState() {
-  if (!timeline)
-    return;
-  Lock lock = device->lock();
-  timeline->settleAll(lock);
-}
+QueueState::~QueueState() { waitForWork(); }
 
 //===----------------------------------------------------------------------===//
 // Commands
@@ -64,6 +59,9 @@ QueueState::addCheckRecord(const std::shared_ptr<const LoadedKernel> &kernel) {
     for (const BoundValue &value : bound.getValues())
       if (value.storage && isWritten(value.access))
         outputs.push_back(value.storage);
+    for (const ArrayResult &result : arrayResults.getAll())
+      if (DeviceStorage *storage = result.getStorage())
+        outputs.push_back(storage);
     MULTIRAMP_LET(record, timeline->beginChecks(kernel, std::move(outputs)));
     checkRecord = record;
   }
@@ -135,6 +133,28 @@ Result<void> QueueState::copy(StorageRegion source, StorageRegion destination) {
   return {};
 }
 
+Result<DeviceStorage *> QueueState::allocateResult(size_t result) {
+  MULTIRAMP_LET(storage, arrayResults[result].createBuffer());
+  if (checkRecord) {
+    Lock lock = device->lock();
+    timeline->addCheckedOutput(storage);
+  }
+  return storage;
+}
+
+/// A failure stays for `sync` to report.
+void QueueState::waitForWork() {
+  if (!timeline)
+    return;
+  Lock lock = device->lock();
+  timeline->settleAll(lock);
+}
+
+void QueueState::enterNest(int64_t nest) {
+  waitForWork();
+  profile.enterNest(nest);
+}
+
 int64_t QueueState::countCommands() {
   return timeline ? timeline->getCommandCount() : immediateDispatches;
 }
@@ -204,6 +224,10 @@ Result<void> QueueState::callNative(const Kernel &kernel, Arguments arguments,
                                     Arguments results) {
   DefaultFloatMode mode;
   MULTIRAMP_TRY(bind(kernel, /*isFunction=*/true, arguments, results));
+  if (!Handles::get(kernel)->artifact.profiledNests.empty()) [[unlikely]] {
+    cpu::NestTimer *timer = &profile;
+    block.add(ElementType::I64, reinterpret_cast<uintptr_t>(timer));
+  }
   std::optional<backend::CallFailure> failure = stream->call(
       *Handles::get(kernel)->module, block.getBytes(), immediateDispatches);
   if (!failure)
@@ -222,10 +246,31 @@ Result<void> QueueState::callHostProgram(const Kernel &kernel,
   if (!loaded.hostProgram)
     return makeError("the artifact has no host program, which {} needs",
                      device->info.name);
-  Result<void> outcome = runOnDevice(
-      [&] { return host::run(kernel, bound.getValues(), *this, registers); });
+  Result<void> outcome = runOnDevice([&] {
+    Result<void> ran = host::run(kernel, bound.getValues(), *this, registers);
+    // The last nest is not charged for copying host arrays back.
+    if (!loaded.artifact.profiledNests.empty()) {
+      waitForWork();
+      profile.endCall();
+    }
+    return ran;
+  });
   workspace.trim();
   return outcome;
+}
+
+Result<void> QueueState::callWithServices(const Kernel &kernel,
+                                          Arguments arguments,
+                                          Arguments results) {
+  const LoadedKernel &loaded = *Handles::get(kernel);
+  // Binding refuses such a call.
+  if (results.size() != loaded.artifact.signature.results.size())
+    return callOnDevice(kernel, arguments, results);
+  MULTIRAMP_LET(places, arrayResults.begin(loaded, results));
+  profile.beginCall(loaded.artifact);
+  Result<void> outcome = callOnDevice(kernel, arguments, places);
+  profile.endCall();
+  return arrayResults.end(std::move(outcome));
 }
 
 /// The group count and the group size of `grid`.

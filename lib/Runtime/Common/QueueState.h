@@ -3,7 +3,9 @@
 #ifndef MULTIRAMP_LIB_RUNTIME_COMMON_QUEUESTATE_H
 #define MULTIRAMP_LIB_RUNTIME_COMMON_QUEUESTATE_H
 
+#include "lib/Runtime/Common/ArrayResults.h"
 #include "lib/Runtime/Common/BoundArguments.h"
+#include "lib/Runtime/Common/Profile.h"
 #include "lib/Runtime/Common/Workspace.h"
 #include "lib/Runtime/HostProgram/Interpreter.h"
 #include "lib/Runtime/HostProgram/WorkEstimate.h"
@@ -28,8 +30,10 @@ public:
 
   Result<void> call(const Kernel &kernel, Arguments arguments,
                     Arguments results) {
-    return timeline ? callHostProgram(kernel, arguments, results)
-                    : callNative(kernel, arguments, results);
+    const LoadedKernel *loaded = Handles::get(kernel).get();
+    if (loaded && !loaded->plan.isPlain) [[unlikely]]
+      return callWithServices(kernel, arguments, results);
+    return callOnDevice(kernel, arguments, results);
   }
   Result<void> launch(const Kernel &kernel, const Grid &grid,
                       Arguments arguments, const BackendOptions &options);
@@ -39,10 +43,16 @@ public:
   /// The regions are of one length, and do not overlap.
   Result<void> copy(StorageRegion source, StorageRegion destination);
 
+  /// These two serve the host program of the current call.
+  Result<DeviceStorage *> allocateResult(size_t result);
+  void enterNest(int64_t nest);
+
   const std::shared_ptr<DeviceState> device;
   /// Null on an immediate device, which has `stream` instead.
   std::shared_ptr<Timeline> timeline;
   Workspace workspace;
+  ArrayResults arrayResults;
+  QueueProfile profile;
 
   /// The next dispatch. These keep their memory between calls.
   ArgumentBlock block;
@@ -53,6 +63,14 @@ public:
 private:
   Result<void> bind(const Kernel &kernel, bool isFunction, Arguments arguments,
                     Arguments results);
+  Result<void> callOnDevice(const Kernel &kernel, Arguments arguments,
+                            Arguments results) {
+    return timeline ? callHostProgram(kernel, arguments, results)
+                    : callNative(kernel, arguments, results);
+  }
+  /// Lets the function allocate results and time its nests.
+  Result<void> callWithServices(const Kernel &kernel, Arguments arguments,
+                                Arguments results);
   Result<void> callNative(const Kernel &kernel, Arguments arguments,
                           Arguments results);
   Result<void> callHostProgram(const Kernel &kernel, Arguments arguments,
@@ -68,6 +86,7 @@ private:
   backend::Dispatch describe(const LoadedKernel &kernel,
                              const UncheckedDispatch &launch) const;
   void spoilOutputs(const Error &cause);
+  void waitForWork();
   int64_t countCommands();
 
   std::unique_ptr<backend::Stream> stream;

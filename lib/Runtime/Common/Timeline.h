@@ -75,6 +75,10 @@ public:
   beginChecks(std::shared_ptr<const LoadedKernel> kernel,
               std::vector<DeviceStorage *> outputs);
   void endChecks() { record.reset(); }
+  /// Adds to those `outputs` one that no command has written yet.
+  void addCheckedOutput(DeviceStorage *output) {
+    record->outputs.push_back(output);
+  }
   /// Waits for the commands of the call, and returns the check that failed, if
   /// any. `sync` then does not repeat it.
   std::optional<Error> takeFailedCheck(Lock &lock);

@@ -136,6 +136,17 @@ PointerRegister BytecodeWriter::result(unsigned number) {
   return emitPointer(Opcode::Result, {}, number);
 }
 
+PointerRegister
+BytecodeWriter::allocateResult(unsigned number,
+                               const std::vector<ScalarRegister> &sizes) {
+  for (uint32_t k = 0; k < sizes.size(); ++k)
+    emit({Opcode::ResultSize,
+          kWord,
+          {sizes[k].id},
+          ParameterDimension{number, k}.pack()});
+  return emitPointer(Opcode::AllocateResult, {}, number);
+}
+
 PointerRegister BytecodeWriter::global(std::string contents) {
   program.globals.push_back(std::move(contents));
   return emitPointer(Opcode::Global, {}, program.globals.size() - 1);
@@ -190,6 +201,10 @@ void BytecodeWriter::dispatch(unsigned kernel,
        {groupCount[0].id, groupCount[1].id, groupCount[2].id},
        {groupSize[0].id, groupSize[1].id, groupSize[2].id},
        std::move(fields)});
+}
+
+void BytecodeWriter::enterNest(unsigned nest) {
+  emit({Opcode::EnterNest, kWord, {}, nest});
 }
 
 Bytecode BytecodeWriter::finish() { return std::move(program); }

@@ -83,6 +83,9 @@ public:
   /// The caller's place for a result, which overlaps no argument. A dispatch, a
   /// `store` or a `copy` fills it.
   PointerRegister result(unsigned number);
+  /// The memory of a result that is an array, which is new and uninitialized.
+  PointerRegister allocateResult(unsigned number,
+                                 const std::vector<ScalarRegister> &sizes);
   /// A buffer that gets `contents` when the kernel is loaded.
   PointerRegister global(std::string contents);
   PointerRegister pointerVariable();
@@ -110,6 +113,10 @@ public:
   void dispatch(unsigned kernel, std::array<ScalarRegister, 3> groupCount,
                 std::array<ScalarRegister, 3> groupSize,
                 std::vector<Field> fields);
+
+  /// Waits for the work so far, and charges the time from here on to
+  /// `Artifact::profiledNests[nest]`.
+  void enterNest(unsigned nest);
 
   /// Every `begin` must have had its `end`.
   Bytecode finish();

@@ -166,6 +166,16 @@ private:
       return scalars[a] != 0 ? Result<void>() : refuse(program.checks[n]);
     case Opcode::Allocate:
       return allocate(buffers[a], getIndex(b));
+    case Opcode::ResultSize: {
+      auto [result, dimension] = ParameterDimension::unpack(n);
+      queue.arrayResults[result].sizes[dimension] = getIndex(a);
+      return {};
+    }
+    case Opcode::AllocateResult:
+      return allocateResult(buffers[a], n);
+    case Opcode::EnterNest:
+      queue.enterNest(static_cast<int64_t>(n));
+      return {};
     case Opcode::Load:
       return load(scalars[a], buffers[b], instruction.type);
     case Opcode::Store:
@@ -212,6 +222,12 @@ private:
     target = {};
     MULTIRAMP_LET(lease, queue.workspace.lease(bytes));
     target = {{lease.get(), {0, bytes}, Access::ReadWrite}, 0, lease};
+    return {};
+  }
+
+  Result<void> allocateResult(BufferRegister &target, size_t result) {
+    MULTIRAMP_LET(storage, queue.allocateResult(result));
+    target = {{storage, {0, storage->bytes}, Access::ReadWrite}};
     return {};
   }
 

@@ -82,8 +82,12 @@ constexpr OpcodeInfo kOpcodes[] = {
     {"store", "sb", true},
     {"copy", "bbs"},
     {"dispatch", ""},
+    {"result_size", "s"},
+    {"allocate_result", "b"},
+    {"enter_nest", ""},
 };
-static_assert(std::size(kOpcodes) == static_cast<size_t>(Opcode::Dispatch) + 1);
+static_assert(std::size(kOpcodes) ==
+              static_cast<size_t>(Opcode::EnterNest) + 1);
 
 const OpcodeInfo &getInfo(Opcode opcode) {
   return kOpcodes[static_cast<size_t>(opcode)];
@@ -105,7 +109,8 @@ struct Verifier {
 
   bool hasValidImmediate(const HostInstruction &instruction) const {
     uint64_t n = instruction.immediate;
-    const std::vector<Parameter> &parameters = artifact.signature.parameters;
+    const Signature &signature = artifact.signature;
+    const std::vector<Parameter> &parameters = signature.parameters;
     switch (instruction.opcode) {
     case Opcode::Constant:
       return n == truncateBits(instruction.type, n);
@@ -136,7 +141,16 @@ struct Verifier {
     case Opcode::Check:
       return n < program.checks.size();
     case Opcode::Result:
-      return n < artifact.signature.results.size();
+      return n < signature.results.size() && !signature.isArrayResult(n);
+    case Opcode::ResultSize: {
+      auto [result, dimension] = ParameterDimension::unpack(n);
+      return signature.isArrayResult(result) &&
+             dimension < signature.resultSizes[result]->size();
+    }
+    case Opcode::AllocateResult:
+      return signature.isArrayResult(n);
+    case Opcode::EnterNest:
+      return n < artifact.profiledNests.size();
     case Opcode::Global:
       return n < program.globals.size();
     case Opcode::Dispatch:
@@ -147,7 +161,8 @@ struct Verifier {
   }
 
   bool isWellFormed(const HostInstruction &instruction) const {
-    if (instruction.opcode > Opcode::Dispatch || !isValid(instruction.type))
+    if (static_cast<size_t>(instruction.opcode) >= std::size(kOpcodes) ||
+        !isValid(instruction.type))
       return false;
     std::string_view kinds = getInfo(instruction.opcode).operands;
     for (size_t k = 0; k < kinds.size(); ++k)
@@ -219,6 +234,7 @@ std::string printImmediate(const Bytecode &program,
     return fmt::format(" \"{}\"", program.checks[n].message);
   case Opcode::Size:
   case Opcode::Stride:
+  case Opcode::ResultSize:
     return fmt::format(" #{}[{}]", ParameterDimension::unpack(n).parameter,
                        ParameterDimension::unpack(n).dimension);
   default:

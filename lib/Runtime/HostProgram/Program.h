@@ -108,6 +108,9 @@ enum class Opcode : uint8_t {
   Store,
   Copy,
   Dispatch,
+  ResultSize,
+  AllocateResult,
+  EnterNest,
 };
 
 struct HostInstruction {
@@ -120,7 +123,8 @@ struct HostInstruction {
   bool operator==(const HostInstruction &) const = default;
 };
 
-/// The immediate of `Size` and `Stride`.
+/// The immediate of `Size` and `Stride`, and with a result for the parameter,
+/// of `ResultSize`.
 struct ParameterDimension {
   uint32_t parameter = 0;
   uint32_t dimension = 0;

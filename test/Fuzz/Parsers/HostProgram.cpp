@@ -14,7 +14,7 @@ static host::HostInstruction takeInstruction(FuzzedDataProvider &bytes) {
     return bytes.ConsumeIntegralInRange<uint8_t>(0, last);
   };
   host::HostInstruction instruction = {
-      static_cast<Opcode>(take(static_cast<uint8_t>(Opcode::Dispatch))),
+      static_cast<Opcode>(take(static_cast<uint8_t>(Opcode::EnterNest))),
       static_cast<ElementType>(take(9))};
   uint32_t registers = take(255);
   instruction.operands = {registers & 3, registers >> 2 & 3, registers >> 4 & 3,

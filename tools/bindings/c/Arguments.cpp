@@ -19,7 +19,8 @@ struct Contents {
     Buffer,
     Array,
     ConstArray,
-    Tensor
+    Tensor,
+    Place
   };
 
   Kind kind;
@@ -66,6 +67,29 @@ MrArgument mrArgumentFromDLPack(const void *tensor) {
   return pack({.kind = Contents::Tensor, .pointer = tensor});
 }
 
+MrArgument mrArgumentFromPlace(MrBuffer **place) {
+  return pack({.kind = Contents::Place, .pointer = static_cast<void *>(place)});
+}
+
+static MrBuffer **toPlace(const void *pointer) {
+  return static_cast<MrBuffer **>(const_cast<void *>(pointer));
+}
+
+void capi::clearPlaces(const MrArgument *results, size_t count) {
+  for (size_t position = 0; results && position < count; ++position)
+    if (auto contents = std::bit_cast<Contents>(results[position]);
+        contents.kind == Contents::Place && contents.pointer)
+      *toPlace(contents.pointer) = nullptr;
+}
+
+void ArgumentList::deliverBuffers() {
+  for (auto &[place, buffer] : places) {
+    // One place may have been given for two results.
+    destroy(*place);
+    *place = reinterpret_cast<MrBuffer *>(buffer.release());
+  }
+}
+
 Result<Argument> ArgumentList::readOne(const MrArgument &given) {
   auto [kind, bits, pointer, layout] = std::bit_cast<Contents>(given);
   switch (kind) {
@@ -104,6 +128,12 @@ Result<Argument> ArgumentList::readOne(const MrArgument &given) {
     MULTIRAMP_REQUIRE(tensor);
     return Argument::dlpack(tensor);
   }
+  case Contents::Place: {
+    MrBuffer **place = toPlace(pointer);
+    MULTIRAMP_REQUIRE(place);
+    places.emplace_back(place, std::make_unique<multiramp::Buffer>());
+    return Argument(places.back().second.get());
+  }
   }
   return makeError("no mrArgumentFrom function made it");
 }
@@ -113,6 +143,7 @@ Result<Arguments> ArgumentList::read(const MrArgument *given, size_t count,
   if (!given && count > 0)
     return makeError("'{}s' is null, but has a length of {}", noun, count);
   arguments.clear();
+  places.clear();
   for (size_t position = 0; position < count; ++position) {
     Result<Argument> argument = readOne(given[position]);
     if (!argument)

@@ -51,6 +51,25 @@ MrError *mrArtifactGetResultType(const MrArtifact *artifact, size_t index,
   });
 }
 
+MrError *mrArtifactGetResult(const MrArtifact *artifact, size_t index,
+                             MrParameter *result) {
+  return guard([&]() -> Result<void> {
+    MULTIRAMP_REQUIRE(artifact, result);
+    const Signature &signature = unwrap(artifact).signature;
+    MULTIRAMP_LET(type, elementAt(signature.results, index, "result"));
+    MrParameter described = {
+        .name = "",
+        .isArray = signature.isArrayResult(index),
+        .access = MR_WRITE,
+        .layout = {exportType(*type, signature.getResultSign(index))}};
+    if (described.isArray) {
+      described.layout.rank = signature.resultSizes[index]->size();
+      described.layout.sizes = signature.resultSizes[index]->data();
+    }
+    return writeStruct(result, described);
+  });
+}
+
 MrError *mrArtifactGetRemark(const MrArtifact *artifact, size_t index,
                              MrRemark *remark) {
   return guard([&]() -> Result<void> {

@@ -25,6 +25,7 @@ static Result<CompileOptions> readOptions(const MrCompileOptions *options) {
   read.asWritten = given.asWritten;
   read.unchecked = given.unchecked;
   read.floatMode = floatMode;
+  read.profile = given.profile;
   read.backend = std::move(settings);
   for (const MrConstant &constant : constants) {
     MULTIRAMP_LET(value, readNumber(constant.value));
@@ -51,7 +52,9 @@ void mrSourceDestroy(MrSource *source) { destroy(source); }
 MrError *mrJitCreate(const MrJitOptions *options, MrJit **jit) {
   return create(jit, [&]() -> Made<MrJit> {
     MULTIRAMP_LET(given, readStruct(options));
-    JITOptions chosen = {.cache = !given.noCache};
+    JITOptions chosen = {.cache = !given.noCache,
+                         .registerWithGdb = given.registerWithGdb,
+                         .registerWithPerf = given.registerWithPerf};
     if (given.cacheFolder)
       chosen.cacheFolder = given.cacheFolder;
     readLimit(given.maxMemoryCacheBytes, chosen.maxMemoryCacheBytes);

@@ -12,6 +12,7 @@ struct CallingQueue {
 } // namespace
 
 MULTIRAMP_HANDLE(MrEvent, multiramp::Event);
+MULTIRAMP_HANDLE(MrProfile, std::vector<multiramp::NestTime>);
 MULTIRAMP_HANDLE(MrQueue, CallingQueue);
 
 MrError *mrQueueCreate(const MrDevice *device, const MrQueueOptions *options,
@@ -31,12 +32,15 @@ MrError *mrQueueCreate(const MrDevice *device, const MrQueueOptions *options,
 MrError *mrQueueCall(MrQueue *queue, const MrKernel *kernel,
                      const MrArgument *arguments, size_t argumentCount,
                      const MrArgument *results, size_t resultCount) {
+  clearPlaces(results, resultCount);
   return guard([&]() -> Result<void> {
     MULTIRAMP_REQUIRE(queue, kernel);
     CallingQueue &own = unwrap(queue);
     MULTIRAMP_LET(in, own.arguments.read(arguments, argumentCount, "argument"));
     MULTIRAMP_LET(out, own.results.read(results, resultCount, "result"));
-    return own.queue.call(unwrap(kernel), in, out);
+    MULTIRAMP_TRY(own.queue.call(unwrap(kernel), in, out));
+    own.results.deliverBuffers();
+    return {};
   });
 }
 
@@ -93,6 +97,30 @@ MrError *mrQueueGetStatistics(const MrQueue *queue,
 }
 
 void mrQueueDestroy(MrQueue *queue) { destroy(queue); }
+
+MrError *mrQueueTakeProfile(MrQueue *queue, MrProfile **profile) {
+  return create(profile, [&]() -> Made<MrProfile> {
+    MULTIRAMP_REQUIRE(queue);
+    return unwrap(queue).queue.takeProfile();
+  });
+}
+
+size_t mrProfileGetCount(const MrProfile *profile) {
+  return profile ? unwrap(profile).size() : 0;
+}
+
+MrError *mrProfileGetNest(const MrProfile *profile, size_t index,
+                          MrNestTime *nest) {
+  return guard([&]() -> Result<void> {
+    MULTIRAMP_REQUIRE(profile, nest);
+    MULTIRAMP_LET(found, elementAt(unwrap(profile), index, "nest"));
+    return writeStruct(nest, {.location = exportLocation(found->location),
+                              .runs = found->runs,
+                              .nanoseconds = found->time.count()});
+  });
+}
+
+void mrProfileDestroy(MrProfile *profile) { destroy(profile); }
 
 MrError *mrQueueRecord(MrQueue *queue, MrEvent **event) {
   return create(event, [&]() -> Made<MrEvent> {
