@@ -186,7 +186,7 @@ private:
 } // namespace
 
 void transform::tileStages(scf::ForOp last, size_t count) {
-  SmallVector<Schedule> schedules;
+  SmallVector<Schedule, 4> schedules;
   for (scf::ForOp loop : findBand(last)) {
     if (Schedule::of(loop).block == 0)
       break;
