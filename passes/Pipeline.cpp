@@ -74,6 +74,8 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
       return found.error();
     machine = found->machine;
   }
+  if (options.noMatrixUnits)
+    machine.matrixUnits.clear();
   if (options.checked && options.unchecked)
     return Error{"a program cannot be both checked and unchecked"};
   if (options.floatMode > FloatMode::Fast)
@@ -119,8 +121,10 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
                                           .maxLanes = options.maxLanes,
                                           .target = target}));
   if (hasTarget)
-    kernels.addPass(createExpandMathPass(
-        {.hasFma = machine.hasFma, .hasRounding = machine.hasRounding}));
+    kernels.addPass(
+        createExpandMathPass({.hasFma = machine.hasFma,
+                              .hasRounding = machine.hasRounding,
+                              .hasHalfFma = machine.isGPU && machine.hasFma}));
   return {};
 }
 
@@ -153,6 +157,9 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
           clEnumValN(FloatMode::Contract, "contract", "contract"),
           clEnumValN(FloatMode::Reassociate, "reassociate", "reassoc"),
           clEnumValN(FloatMode::Fast, "fast", "Both"))};
+  Option<bool> noMatrixUnits{
+      *this, "no-matrix-units",
+      llvm::cl::desc("Keep products off a GPU's matrix units")};
   Option<std::string> target{
       *this, "target", llvm::cl::desc("Run what the JIT runs for this target")};
 };
@@ -171,6 +178,7 @@ buildFromFlags(OpPassManager &passes, StringRef text,
                              .asWritten = flags.asWritten,
                              .unchecked = flags.unchecked,
                              .floatMode = flags.floatMode,
+                             .noMatrixUnits = flags.noMatrixUnits,
                              .vectorBits = flags.vectorBits,
                              .vectorRegisters = flags.vectorRegisters,
                              .maxLanes = flags.maxLanes});

@@ -54,5 +54,6 @@ multiramp::loadProgram(MLIRContext &context, const Source &source,
                          options.asWritten,
                          options.unchecked,
                          options.floatMode,
-                         options.profile};
+                         options.profile,
+                         options.noMatrixUnits};
 }

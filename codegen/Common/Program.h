@@ -30,6 +30,7 @@ struct PreparedProgram {
   bool unchecked = false;
   FloatMode floatMode = FloatMode::Exact;
   bool profile = false;
+  bool noMatrixUnits = false;
 
   /// Looks the entry up, since passes may replace the op.
   mlir::FunctionOpInterface getEntry() const;

@@ -29,6 +29,7 @@ multiramp::runPipeline(PreparedProgram &program, const Target &target,
                              .asWritten = program.asWritten,
                              .unchecked = program.unchecked,
                              .floatMode = program.floatMode,
+                             .noMatrixUnits = program.noMatrixUnits,
                              .afterPlanning = std::move(afterPlanning)});
   if (!built)
     return program.module->emitError() << built.error().message;

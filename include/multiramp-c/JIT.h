@@ -62,6 +62,9 @@ typedef struct MrCompileOptions {
   MrFloatMode floatMode;
   /* Makes a function time each of its loop nests, for mrQueueTakeProfile. */
   bool profile;
+  /* Keeps products off a GPU's matrix units, whose rounding the vendors leave
+   * unspecified. */
+  bool noMatrixUnits;
 } MrCompileOptions;
 
 typedef int32_t MrOutputForm;

@@ -81,6 +81,9 @@ struct CompileOptions {
   /// Makes a function time each of its loop nests, for `Queue::takeProfile`. A
   /// GPU then waits for each nest before it starts the next.
   bool profile = false;
+  /// Keeps products off a GPU's matrix units, whose rounding the vendors leave
+  /// unspecified.
+  bool noMatrixUnits = false;
 };
 
 /// The kinds of output that `JIT::emit` can produce.

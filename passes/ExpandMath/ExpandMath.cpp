@@ -202,6 +202,8 @@ struct ExpandMathPass : impl::ExpandMathPassBase<ExpandMathPass> {
     if (auto module = dyn_cast<ModuleOp>(getOperation()))
       callRepeatedFunctions(module);
     getOperation()->walk([&](Operation *op) {
+      if (hasHalfFma && isa<math::FmaOp>(op) && floatTypeOf(op).isF16())
+        return;
       if (failed(expand(op, {hasFma, hasRounding})))
         signalPassFailure();
     });

@@ -36,5 +36,6 @@ Result<CompileOptions> tools::readCompileOptions(const CommandLine &line) {
                         .asWritten = line.has("--as-written"),
                         .unchecked = line.has("--unchecked"),
                         .floatMode = floatMode,
-                        .profile = line.has("--profile")};
+                        .profile = line.has("--profile"),
+                        .noMatrixUnits = line.has("--no-matrix-units")};
 }

@@ -17,6 +17,7 @@ inline constexpr Flag compileFlags[] = {
      "exact (the default), contract, reassociate or fast"},
     {"--flush-denormals", "", "let the kernel treat denormals as zero"},
     {"--profile", "", "time each loop nest"},
+    {"--no-matrix-units", "", "keep products off a GPU's matrix units"},
 };
 
 /// A tool's own flags, followed by `compileFlags`.

@@ -14,14 +14,14 @@ std::string multiramp::makeCacheKey(const Source &source, const Target &target,
   const auto &[bytes, fileName, error] = source;
   const auto &[kind, name, triple, cpu, features, machine] = target;
   const auto &[entry, strict, checked, requestLanes, constants, backend,
-               flushDenormals, asWritten, unchecked, floatMode, profile] =
-      options;
+               flushDenormals, asWritten, unchecked, floatMode, profile,
+               noMatrixUnits] = options;
 
   ArchiveWriter fields;
   fields(identifyCompiler(), bytes, fileName);
   fields(kind, name, triple.str(), cpu, features, llvm::to_string(machine));
   fields(entry, checked, requestLanes, flushDenormals, asWritten, unchecked,
-         floatMode, profile);
+         floatMode, profile, noMatrixUnits);
   for (const auto &[parameter, number] : constants) {
     fields(parameter.index(), number.value.index());
     std::visit(fields, parameter, number.value);

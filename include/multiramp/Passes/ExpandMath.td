@@ -15,7 +15,9 @@ def ExpandMathPass : Pass<"mr-expand-math"> {
            "or emitted">,
     Option<"hasRounding", "has-rounding", "bool", "true",
            "The target has math.floor, ceil, trunc and roundeven; if not, they "
-           "are expanded too">
+           "are expanded too">,
+    Option<"hasHalfFma", "has-half-fma", "bool", "false",
+           "The target also has math.fma in f16">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",

@@ -19,6 +19,7 @@ struct PipelineOptions {
   bool asWritten = false;
   bool unchecked = false;
   FloatMode floatMode = FloatMode::Exact;
+  bool noMatrixUnits = false;
   /// Promises that the input is in the core language already.
   bool isCore = false;
 

@@ -88,6 +88,7 @@ TEST_F(CacheTest, AllThatDecidesTheArtifactIsInTheKey) {
       {.entry = "f", .requestLanes = true},
       {.entry = "f", .flushDenormals = true},
       {.entry = "f", .asWritten = true},
+      {.entry = "f", .noMatrixUnits = true},
       {.entry = "f", .unchecked = true},
       {.entry = "f", .floatMode = FloatMode::Fast},
       {.entry = "f", .constants = {{0, 0.0}}},

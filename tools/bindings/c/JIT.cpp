@@ -26,6 +26,7 @@ static Result<CompileOptions> readOptions(const MrCompileOptions *options) {
   read.unchecked = given.unchecked;
   read.floatMode = floatMode;
   read.profile = given.profile;
+  read.noMatrixUnits = given.noMatrixUnits;
   read.backend = std::move(settings);
   for (const MrConstant &constant : constants) {
     MULTIRAMP_LET(value, readNumber(constant.value));
