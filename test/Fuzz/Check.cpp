@@ -150,6 +150,8 @@ private:
         return;
       // The passes that define more than upstream does all precede this one.
       isLowered |= pass.name == "mr-simplify";
+      if (options.checksLastPassOnly && position + 1 < test.passes.size())
+        continue;
       if (!(mistake ? checkFailure(*module) : checkMeaning(pass, *module)) ||
           !checkForm(pass, *module))
         return;
@@ -205,6 +207,8 @@ private:
   /// The pass manager also verifies the result.
   bool apply(const Pass &pass, ModuleOp module) {
     PassManager manager(&context);
+    manager.enableVerifier(!options.checksLastPassOnly ||
+                           &pass == &test.passes.back());
     std::string complaint;
     llvm::raw_string_ostream stream(complaint);
     if (failed(parsePassPipeline(text(pass.name, "{", pass.options, "}"),
@@ -323,7 +327,14 @@ OwningOpRef<ModuleOp> Checker::parse(StringRef program) {
 }
 
 Verdict Checker::check(const Case &test) {
-  return Trial(test, options, context()).run();
+  Verdict verdict = Trial(test, options, context()).run();
+  if (!verdict.failure || !options.checksLastPassOnly)
+    return verdict;
+  // Checking every pass names the one at fault.
+  Options thorough = options;
+  thorough.checksLastPassOnly = false;
+  Verdict exact = Trial(test, thorough, context()).run();
+  return exact.failure ? exact : verdict;
 }
 
 } // namespace multiramp::fuzz

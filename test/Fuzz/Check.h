@@ -44,6 +44,8 @@ public:
     /// Also fails a request that stays scalar for a dependence in memory which
     /// this run does not have. That may be right: another run may have it.
     bool doubtsDependences = false;
+    /// Interprets the IR only after the last pass, unless that fails.
+    bool checksLastPassOnly = false;
   };
 
   explicit Checker(Options options) : options(std::move(options)) {}

@@ -28,6 +28,7 @@ struct Flags {
   int mistakesPercent = 0;
   unsigned moreCalls = 0;
   bool doubt = false;
+  bool lastPassOnly = false;
   bool show = false;
 };
 } // namespace
@@ -73,6 +74,8 @@ static void parseFlags(int argc, char **argv) {
   add(flags.doubt, "doubt",
       "Fail a request that stays scalar for a "
       "dependence that the run does not have");
+  add(flags.lastPassOnly, "last-pass-only",
+      "Interpret the IR only after the last pass, unless that fails");
   add(flags.show, "show", "Print each program before it is checked");
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "MultiRamp's differential tests\n");
@@ -197,7 +200,7 @@ int main(int argc, char **argv) {
   llvm::CrashRecoveryContext::Enable();
 
   constexpr uint64_t kCasesInOneContext = 250;
-  Checker checker({device, flags.doubt});
+  Checker checker({device, flags.doubt, flags.lastPassOnly});
   Tally tally;
   int64_t &failures = tally["cases that failed"];
   for (uint64_t k = 0; k < flags.count && failures < flags.maxFailures; ++k) {
