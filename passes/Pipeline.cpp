@@ -44,7 +44,8 @@ static void addScheduler(OpPassManager &passes, const Machine &machine,
   auto addStep = [&](SchedulePassOptions step) {
     step.target = options.target;
     passes.addPass(createSchedulePass(machine, step));
-    passes.addPass(createTransformLoopsPass());
+    passes.addPass(
+        createTransformLoopsPass({.onlyOverlap = step.step == "overlap"}));
   };
   if (!asWritten)
     addStep({.step = "overlap"});

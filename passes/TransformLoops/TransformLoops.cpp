@@ -36,12 +36,21 @@ namespace {
 class TransformLoops
     : public multiramp::impl::TransformLoopsPassBase<TransformLoops> {
 public:
+  using Base::Base;
+
   void runOnOperation() override {
-    Operation *root = getOperation();
     hasChanged = false;
     apply(&Schedule::distinct, [](scf::ForOp loop, const Schedule &) {
       assumeDistinctArguments(loop);
     });
+    if (!onlyOverlap)
+      restructure();
+    if (hasChanged)
+      cleanUp();
+  }
+
+private:
+  void restructure() {
     apply(&Schedule::distributed,
           [](scf::ForOp loop, const Schedule &) { distribute(loop); });
     apply(&Schedule::merged, [](scf::ForOp loop, const Schedule &asked) {
@@ -62,10 +71,11 @@ public:
           [](scf::ForOp loop, const Schedule &) { blockNest(loop); });
     apply(&Schedule::specialized,
           [](scf::ForOp loop, const Schedule &) { specializeTrips(loop); });
-    placeLoops(root);
+    placeLoops(getOperation());
+  }
 
-    if (!hasChanged)
-      return;
+  void cleanUp() {
+    Operation *root = getOperation();
     // CSE also erases what is dead, but only from the end of a chain.
     root->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
       if (op->getNumRegions() == 0 && isOpTriviallyDead(op))
@@ -76,7 +86,6 @@ public:
     eliminateCommonSubExpressions(rewriter, dominance, root);
   }
 
-private:
   /// Runs `step` on each loop whose schedule sets `field`, in the order of the
   /// text. A step may erase its loop and earlier ones, so a request that lies
   /// inside another is ignored.

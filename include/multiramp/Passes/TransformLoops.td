@@ -10,6 +10,11 @@ def TransformLoopsPass : Pass<"mr-transform-loops"> {
     copy as the fallback, and accumulations in memory become reductions or
     atomics. A nest whose schedule cannot be proved right stays as it is.
   }];
+  let options = [
+    Option<"onlyOverlap", "only-overlap", "bool", "false",
+           "Only version on the overlap of arguments. Nothing else is safe "
+           "before parallel loops are proved">
+  ];
   let dependentDialects = [
     "::multiramp::MRDialect",
     "::mlir::memref::MemRefDialect",
