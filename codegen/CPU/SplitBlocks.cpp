@@ -12,6 +12,8 @@ namespace {
 constexpr unsigned lengthAtStore = 512;
 /// Above the length of a tile that is unrolled for speed.
 constexpr unsigned maxLength = 4096;
+/// The search for stores to merge takes cubic time in their number.
+constexpr unsigned maxStores = 64;
 
 bool writes(const Instruction &instruction) {
   return instruction.mayWriteToMemory() && instruction.getType()->isVoidTy();
@@ -26,19 +28,23 @@ struct SplitBlocks : FunctionPass {
   bool runOnFunction(Function &function) override {
     SmallVector<Instruction *> cuts;
     for (BasicBlock &block : function) {
-      if (block.size() < 2 * lengthAtStore)
+      if (block.size() < 2 * lengthAtStore &&
+          count_if(block, writes) <= maxStores)
         continue;
-      unsigned length = 0;
+      unsigned length = 0, stores = 0;
       size_t earlier = cuts.size();
       for (Instruction &instruction : drop_end(block)) {
         // Neither may follow a cut.
         if (isa<PHINode, AllocaInst>(instruction)) {
           cuts.truncate(earlier);
-          length = 0;
-        } else if (++length >=
-                   (writes(instruction) ? lengthAtStore : maxLength)) {
+          length = stores = 0;
+          continue;
+        }
+        stores += writes(instruction);
+        if (++length >= (writes(instruction) ? lengthAtStore : maxLength) ||
+            stores == maxStores) {
           cuts.push_back(instruction.getNextNode());
-          length = 0;
+          length = stores = 0;
         }
       }
     }

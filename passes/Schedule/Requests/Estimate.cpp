@@ -24,6 +24,8 @@ static constexpr double shareOfSecondCache = 0.1, shareOfLastCache = 0.4;
 static constexpr double maxUnrolled = 128;
 /// What the less busy kind of unit still adds, as a share of its time.
 static constexpr double interference = 0.2;
+/// The most lanes of a tile that has a gather, a scatter or a transpose.
+static constexpr int64_t maxScatteredLanes = 64;
 /// Registers for a machine that does not say.
 static constexpr int64_t usualRegisters = 16;
 
@@ -240,6 +242,11 @@ private:
     bool isFilled = down.estimate == 1 &&
                     along.estimate == static_cast<double>(tile.rowCount) &&
                     along.isRegular;
+    // Each lane is then an instruction, and more of them would only be more
+    // code.
+    if (!isDense && !isFilled && !(along.isRegular && along.isNear()) &&
+        tile.lanes > std::max(width, maxScatteredLanes))
+      result.cycles = INFINITY;
     if (isDense || isFilled) {
       usage.memory +=
           count *

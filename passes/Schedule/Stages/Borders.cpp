@@ -18,6 +18,9 @@ using namespace multiramp::schedule;
 /// With more elements at each point, the lanes go along those.
 static constexpr int64_t maxChannels = 8;
 static constexpr int64_t leastTrips = 32;
+/// A tile that the user has asked for meets the borders itself, unless it has
+/// more loads than this: each would be a gather there.
+static constexpr size_t maxGathers = 16;
 
 /// The subscripts of `op` along which it is dense, but for a few channels.
 static SmallVector<Value> denseSubscriptsOf(Operation *op) {
@@ -59,7 +62,9 @@ void schedule::chooseBorders(func::FuncOp function, const Machine &machine) {
   if (machine.isGPU)
     return;
   function.walk<WalkOrder::PreOrder>([](scf::ForOp loop) {
-    if (loop->hasAttr(variantAttrName) || wantsLanes(loop))
+    if (loop->hasAttr(variantAttrName) ||
+        (wantsLanes(loop) &&
+         collectInNest<memref::LoadOp>(loop).size() <= maxGathers))
       return WalkResult::skip();
     // A loop with a result is a window, or a reduction that would need three
     // parts.

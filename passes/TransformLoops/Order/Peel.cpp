@@ -46,7 +46,7 @@ static scf::ForOp findScope(scf::ForOp loop) {
 
 void transform::peelBorders(scf::ForOp loop) {
   scf::ForOp scope = findScope(loop);
-  if (!scope || scope.getNumResults() != 0 || contains(scope, wantsLanes))
+  if (!scope || scope.getNumResults() != 0)
     return;
   IndexAnalysis analysis(IndexAnalysis::Overflow::Wraps);
   Borders borders = Borders::of(analysis, loop, scope);
@@ -76,6 +76,10 @@ void transform::peelBorders(scf::ForOp loop) {
     Operation *border = scope->clone(copies);
     restrictTo(cast<scf::ForOp>(copies.lookup(loop.getOperation())), from, to);
     border->setAttr(variantAttrName, b.getUnitAttr());
+    border->walk([](scf::ForOp each) {
+      each->removeAttr(requestAttrName);
+      each->removeAttr(scheduleAttrName);
+    });
     scope->getBlock()->getOperations().insert(
         std::next(scope->getIterator(), isAfter), border);
   };
