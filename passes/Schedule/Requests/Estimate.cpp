@@ -244,7 +244,9 @@ private:
                     along.isRegular;
     // Each lane is then an instruction, and more of them would only be more
     // code.
-    if (!isDense && !isFilled && !(along.isRegular && along.isNear()) &&
+    if (!isFilled &&
+        (!along.isRegular || along.estimate > Stride::maxNear ||
+         along.isProbablyOne) &&
         tile.lanes > std::max(width, maxScatteredLanes))
       result.cycles = INFINITY;
     if (isDense || isFilled) {
