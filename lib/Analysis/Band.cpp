@@ -161,6 +161,11 @@ Independence multiramp::findIndependence(Nest &nest, const Band &band,
         (place == k && isIndependent(loop)) ||
         (isAnalyzable && !dependences.findCarried(loop, band[place],
                                                   mayTest ? &needed : nullptr));
+    // A fixed distance passes its test only if the loop is as short as that.
+    if (found.loops[k] && needed.testsDistances())
+      if (std::optional<Conflict> conflict =
+              dependences.findCarried(loop, band[place], nullptr))
+        found.loops[k] = !conflict->isCertain;
     if (!found.loops[k])
       continue;
     found.test.require(needed);

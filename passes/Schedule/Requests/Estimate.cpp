@@ -242,7 +242,7 @@ private:
     bool isFilled = down.estimate == 1 &&
                     along.estimate == static_cast<double>(tile.rowCount) &&
                     along.isRegular;
-    // Each lane is then an instruction, and more of them would only be more
+    // Each lane may be an instruction, and more of them would only be more
     // code.
     if (!isFilled &&
         (!along.isRegular || along.estimate > Stride::maxNear ||

@@ -139,7 +139,69 @@ static LogicalResult carryUpdate(StoreOp store, PatternRewriter &rewriter) {
   return success();
 }
 
+/// `access` in the iteration in which the counter of `loop` is `counter`.
+static RampAccess accessAt(IndexAnalysis &analysis, RampAccess access,
+                           scf::ForOp loop, const Polynomial &counter) {
+  Symbol own = analysis.variableFor(loop.getInductionVar());
+  for (MultiRamp &ramp : access.subscripts)
+    ramp = MultiRamp(ramp.base().substitute([&](const Symbol &variable) {
+      return variable == own ? counter : Polynomial(variable);
+    }),
+                     ramp.dims());
+  return access;
+}
+
+/// Hands a stored tile to the next iteration's load of it, which would
+/// otherwise wait for the store.
+static LogicalResult carryToNextTile(StoreOp store, PatternRewriter &rewriter) {
+  auto loop = dyn_cast<scf::ForOp>(store->getParentOp());
+  if (!loop || store.getMask() || containsOp<CheckOp>(loop))
+    return failure();
+  VectorType type = store.getVectorType();
+  Value memref = store.getMemref();
+  SmallVector<Operation *> users =
+      opsTouching(loop, store).value_or(SmallVector<Operation *>());
+  auto load = users.size() == 2 ? dyn_cast<LoadOp>(users.front()) : nullptr;
+  if (!load || load->getBlock() != store->getBlock() || load.getMask() ||
+      load.getMemref() != memref || load.getType() != type)
+    return failure();
+
+  IndexAnalysis analysis;
+  FailureOr<RampAccess> stored =
+      RampAccess::of(analysis, store, type.getShape());
+  FailureOr<RampAccess> loaded =
+      RampAccess::of(analysis, load, type.getShape());
+  if (failed(stored) || failed(loaded) || !stored->hasDistinctLanes() ||
+      !llvm::equal(loaded->shape, type.getShape()))
+    return failure();
+  Polynomial next = Polynomial(analysis.variableFor(loop.getInductionVar())) +
+                    analysis.polynomial(loop.getStep());
+  RampAccess first = accessAt(analysis, *loaded, loop,
+                              analysis.polynomial(loop.getLowerBound()));
+  if (!staysPut(analysis, first, memref, loop) ||
+      llvm::any_of(
+          stored->subscripts,
+          [](const MultiRamp &ramp) { return !ramp.base().isValid(); }) ||
+      accessAt(analysis, *loaded, loop, next).subscripts != stored->subscripts)
+    return failure();
+
+  guardAgainstNoTrips(rewriter, loop);
+  SmallVector<Value> subscripts =
+      first.materialize(analysis, rewriter, load.getLoc(),
+                        llvm::to_vector(llvm::seq(type.getRank())));
+  Value start = LoadOp::create(rewriter, load.getLoc(), type, memref,
+                               subscripts, Value());
+  Value running;
+  carry(rewriter, loop, start, [&](Value carried) {
+    running = carried;
+    return store.getValue();
+  });
+  rewriter.replaceOp(load, running);
+  return success();
+}
+
 void vectorize::populateCarryRules(RewritePatternSet &rules) {
   rules.add(carryAccumulation);
-  rules.add(carryUpdate);
+  rules.add(carryUpdate, /*benefit=*/2);
+  rules.add(carryToNextTile);
 }
