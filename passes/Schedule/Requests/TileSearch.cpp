@@ -206,7 +206,8 @@ void TileSearch::addPlanes(const ModelLoop &planes,
   auto onlyChild = [](const ModelLoop *loop) {
     return loop && loop->children.size() == 1 &&
                    loop->loop->recurrences.empty() &&
-                   loop->children.front()->tripDims == 0
+                   loop->children.front()->tripDims == 0 &&
+                   loop->children.front()->loop->trips.max > 1
                ? loop->children.front()
                : nullptr;
   };
