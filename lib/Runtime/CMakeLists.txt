@@ -46,6 +46,7 @@ multiramp_library(MultiRampRuntime
   HIP/Library.cpp
   HostProgram/Arithmetic.cpp
   HostProgram/Interpreter.cpp
+  HostProgram/Specialize.cpp
   Vendor/Driver.cpp
   Vendor/Library.cpp
   Vendor/Stream.cpp
@@ -53,9 +54,11 @@ multiramp_library(MultiRampRuntime
   Vulkan/Api.cpp
   Vulkan/Context.cpp
   Vulkan/Driver.cpp
+  Vulkan/FloatAtomics.cpp
   Vulkan/Frame.cpp
   Vulkan/Instance.cpp
   Vulkan/Memory.cpp
+  Vulkan/MemoryBlock.cpp
   Vulkan/Module.cpp
   Vulkan/SpirvSummary.cpp
   Vulkan/Stream.cpp

@@ -28,6 +28,7 @@ TRANSFORMS = [*ANALYSES, "lib/Machine", "lib/Transforms"]
 # The forms of what an artifact holds, which the compiler writes.
 CONTENTS = [
     "lib/Runtime/Artifact/CheckRecordLayout.h",
+    "lib/Runtime/Artifact/KernelSymbols.h",
     "lib/Runtime/CPU/Abi.h",
     "lib/Runtime/HostProgram",
 ]

@@ -4,6 +4,7 @@
 #include "lib/Runtime/Common/Grid.h"
 #include "lib/Runtime/Common/Handles.h"
 #include "lib/Runtime/Common/QueueState.h"
+#include "lib/Runtime/HostProgram/Specialize.h"
 #include "lib/Support/Errors.h"
 #include "lib/Support/FloatEnvironment.h"
 
@@ -144,6 +145,7 @@ static Result<void> loadHostProgram(LoadedKernel &kernel) {
     kernel.globals.push_back(storage);
   }
   program.globals.clear();
+  kernel.firstScalars = host::specialize(program, kernel.device->info.limits);
   kernel.hostProgram = std::move(program);
   return {};
 }

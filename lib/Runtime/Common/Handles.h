@@ -33,6 +33,8 @@ struct LoadedKernel {
   std::vector<host::WorkEstimate> workEstimates;
   CallPlan plan;
   std::optional<host::Bytecode> hostProgram;
+  /// What its scalar registers start as.
+  std::vector<uint64_t> firstScalars;
   std::vector<std::shared_ptr<DeviceStorage>> globals;
 };
 

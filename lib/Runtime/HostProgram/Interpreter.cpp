@@ -2,6 +2,7 @@
 
 #include "lib/Runtime/Common/QueueState.h"
 #include "lib/Runtime/HostProgram/Arithmetic.h"
+#include "lib/Runtime/HostProgram/Specialize.h"
 #include "lib/Support/Errors.h"
 #include "lib/Support/Numbers.h"
 
@@ -11,14 +12,6 @@ namespace multiramp::host {
 namespace {
 
 using namespace runtime;
-
-int64_t getLimit(const DeviceLimits &limits, Limit limit) {
-  const int64_t values[] = {
-      limits.maxGroupCount.x, limits.maxGroupCount.y, limits.maxGroupCount.z,
-      limits.maxGroupSize.x,  limits.maxGroupSize.y,  limits.maxGroupSize.z,
-      limits.maxGroupItems,   limits.subgroupWidth,   limits.maxLoopIterations};
-  return values[static_cast<size_t>(limit)];
-}
 
 uint64_t getAddress(const BufferRegister &buffer) {
   const DeviceStorage *storage = buffer.region.storage;
@@ -54,7 +47,7 @@ public:
       : kernel(kernel), loaded(*Handles::get(kernel)),
         program(*loaded.hostProgram), values(values), queue(queue),
         buffers(registers.buffers) {
-    registers.scalars.assign(program.scalarRegisters, 0);
+    registers.scalars = loaded.firstScalars;
     scalars = registers.scalars.data();
     buffers.resize(program.bufferRegisters);
   }

@@ -50,7 +50,6 @@ namespace {
 
 struct OpcodeInfo {
   std::string_view name;
-  /// One letter for each operand: `s` a scalar register, `b` a buffer register.
   std::string_view operands;
   bool isTyped = false;
 };
@@ -243,6 +242,10 @@ std::string printImmediate(const Bytecode &program,
 }
 
 } // namespace
+
+std::string_view getOperandKinds(Opcode opcode) {
+  return getInfo(opcode).operands;
+}
 
 std::string Bytecode::encode() const {
   ArchiveWriter writer;

@@ -113,6 +113,9 @@ enum class Opcode : uint8_t {
   EnterNest,
 };
 
+/// One letter for each operand: `s` a scalar register, `b` a buffer register.
+std::string_view getOperandKinds(Opcode opcode);
+
 struct HostInstruction {
   Opcode opcode = Opcode::Constant;
   ElementType type = ElementType::I64;

@@ -10,7 +10,8 @@ static constexpr int64_t kLavapipeLoopIterations = 65535;
 VkPhysicalDeviceFeatures2 *FeatureChain::link() {
   core.pNext = &v11;
   v11.pNext = &v12;
-  sizeControl.pNext = hasMaintenance4 ? &maintenance4 : nullptr;
+  maintenance4.pNext = hasAtomicFloat ? &atomicFloat : nullptr;
+  sizeControl.pNext = hasMaintenance4 ? &maintenance4 : maintenance4.pNext;
   v12.pNext = hasSizeControl ? &sizeControl : sizeControl.pNext;
   return &core;
 }
@@ -21,6 +22,7 @@ static FeatureChain keepComputeFeatures(const FeatureChain &all) {
 #define KEEP(member) kept.member = all.member
   KEEP(hasSizeControl);
   KEEP(hasMaintenance4);
+  KEEP(hasAtomicFloat);
   KEEP(core.features.shaderInt16);
   KEEP(core.features.shaderInt64);
   KEEP(core.features.shaderFloat64);
@@ -44,6 +46,8 @@ static FeatureChain keepComputeFeatures(const FeatureChain &all) {
   KEEP(sizeControl.subgroupSizeControl);
   KEEP(sizeControl.computeFullSubgroups);
   KEEP(maintenance4.maintenance4);
+  KEEP(atomicFloat.shaderBufferFloat32AtomicAdd);
+  KEEP(atomicFloat.shaderBufferFloat64AtomicAdd);
 #undef KEEP
   // With the memory model but not its device scope, atomics would be invalid.
   kept.v12.vulkanMemoryModel &= kept.v12.vulkanMemoryModelDeviceScope;
@@ -68,6 +72,8 @@ static Result<void> queryExtensions(const InstanceApi &api, Adapter &adapter) {
       enableIfPresent(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
   adapter.features.hasMaintenance4 =
       isVulkan13 || enableIfPresent(VK_KHR_MAINTENANCE_4_EXTENSION_NAME);
+  adapter.features.hasAtomicFloat =
+      enableIfPresent(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
   return {};
 }
 

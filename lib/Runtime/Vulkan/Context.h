@@ -5,7 +5,9 @@
 
 #include "lib/Runtime/Vulkan/Instance.h"
 
+#include <array>
 #include <mutex>
+#include <set>
 #include <utility>
 
 /// Gives a `Result` with an `Owned` object, made by `vkCreate<Kind>`.
@@ -17,6 +19,15 @@
 namespace multiramp::vulkan {
 
 class Context;
+struct SharedBlock;
+
+/// The blocks of memory that have one placement.
+struct BlockHeap {
+  std::mutex mutex;
+  int64_t bytes = 0;
+  /// The size, the block and the offset of each free range.
+  std::set<std::tuple<int64_t, SharedBlock *, int64_t>> gaps;
+};
 
 /// An object of a device, destroyed with this.
 template <typename Handle>
@@ -73,6 +84,8 @@ public:
   VkDevice device = VK_NULL_HANDLE;
   /// Counted against `maxMemoryAllocationCount`.
   std::atomic<int64_t> allocations = 0;
+  /// One for each `Placement`.
+  std::array<BlockHeap, 3> heaps;
 
 private:
   VkQueue queue = VK_NULL_HANDLE;

@@ -77,11 +77,10 @@ void Frame::recordBarrier(VkPipelineStageFlags stages, VkAccessFlags accesses) {
 void Frame::barrier() { recordBarrier(kWorkStages, kWorkReads | kWorkWrites); }
 
 void Frame::copy(backend::Range source, backend::Range destination) {
-  VkBufferCopy region{static_cast<VkDeviceSize>(source.offset),
-                      static_cast<VkDeviceSize>(destination.offset),
-                      static_cast<VkDeviceSize>(source.bytes)};
-  context.api.vkCmdCopyBuffer(commands, Memory::getBuffer(source),
-                              Memory::getBuffer(destination), 1, &region);
+  VkDescriptorBufferInfo from = Memory::locate(source);
+  VkDescriptorBufferInfo to = Memory::locate(destination);
+  VkBufferCopy region{from.offset, to.offset, from.range};
+  context.api.vkCmdCopyBuffer(commands, from.buffer, to.buffer, 1, &region);
 }
 
 bool Frame::hasRoomFor(const backend::Dispatch &dispatch) const {
@@ -133,7 +132,7 @@ describe(const backend::Range &range, size_t binding,
          const VkPhysicalDeviceLimits &limits) {
   // A range cannot be empty, but one byte holds no element of a shader's.
   if (range.bytes == 0)
-    return VkDescriptorBufferInfo{Memory::getBuffer(range), 0, 1};
+    return Memory::locate({range.memory, 0, 1});
   if (range.offset % limits.minStorageBufferOffsetAlignment != 0)
     return makeError("the buffer for binding {} starts at byte {} of its "
                      "allocation, and the device needs a multiple of {}",
@@ -143,9 +142,7 @@ describe(const backend::Range &range, size_t binding,
     return makeError("the buffer for binding {} has {} bytes, and the device's "
                      "limit for a binding is {}",
                      binding, range.bytes, limits.maxStorageBufferRange);
-  return VkDescriptorBufferInfo{Memory::getBuffer(range),
-                                static_cast<VkDeviceSize>(range.offset),
-                                static_cast<VkDeviceSize>(range.bytes)};
+  return Memory::locate(range);
 }
 
 Result<VkDescriptorSet> Frame::allocateSet(const Module &module,

@@ -1,105 +1,110 @@
 #include "lib/Runtime/Vulkan/Memory.h"
 
+#include "lib/Support/Numbers.h"
+
+#include <algorithm>
+
 namespace multiramp::vulkan {
-namespace {
 
-constexpr VkMemoryPropertyFlags kLocal = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-constexpr VkMemoryPropertyFlags kCached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-constexpr VkMemoryPropertyFlags kCoherent =
-    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+/// The most that `minStorageBufferOffsetAlignment` may be.
+static constexpr int64_t kAlignment = 256;
+/// A new block is as large as those before it together, within these bounds.
+static constexpr int64_t kLeastBlockBytes = 1 << 20, kMostBlockBytes = 64 << 20;
 
-struct MemoryType {
-  uint32_t index;
-  bool isMapped;
-};
-
-/// The flags to look for, best first. Only a choice with `kCoherent` is mapped.
-std::vector<VkMemoryPropertyFlags> getChoices(const Adapter &adapter,
-                                              Placement placement) {
-  if (placement == Placement::Mapped)
-    return {kCoherent | kCached, kCoherent};
-  // The host reads a discrete GPU's memory slowly, even where it can map it.
-  if (placement == Placement::Unmapped ||
-      adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU)
-    return {kLocal, 0};
-  return {kLocal | kCoherent | kCached, kLocal, kCoherent};
+static BlockHeap &heapOf(Context &context, Placement placement) {
+  return context.heaps[static_cast<size_t>(placement)];
 }
 
-/// Vulkan lists a type with fewer flags before one with more, so the first
-/// match is the plainest.
-Result<MemoryType> pickType(const Adapter &adapter, Placement placement,
-                            const VkMemoryRequirements &needs) {
-  // Other flags mark types that need a feature, or that buffers cannot use.
-  constexpr VkMemoryPropertyFlags ordinary = kLocal | kCoherent | kCached;
-  const VkPhysicalDeviceMemoryProperties &memory = adapter.memory;
-  for (VkMemoryPropertyFlags wanted : getChoices(adapter, placement)) {
-    for (uint32_t index = 0; index < memory.memoryTypeCount; ++index) {
-      const VkMemoryType &type = memory.memoryTypes[index];
-      if ((needs.memoryTypeBits >> index & 1) &&
-          (type.propertyFlags & wanted) == wanted &&
-          (type.propertyFlags & ~ordinary) == 0 &&
-          needs.size <= memory.memoryHeaps[type.heapIndex].size)
-        return MemoryType{index, (wanted & kCoherent) != 0};
-    }
-  }
-  return makeError("the device has no suitable memory type of that size");
+static void addGap(BlockHeap &heap, SharedBlock &shared, int64_t offset,
+                   int64_t bytes) {
+  if (bytes == 0)
+    return;
+  shared.gaps.emplace(offset, bytes);
+  heap.gaps.emplace(bytes, &shared, offset);
 }
 
-} // namespace
+/// Gives its size.
+static int64_t removeGap(BlockHeap &heap, SharedBlock &shared, int64_t offset) {
+  int64_t bytes = shared.gaps.extract(offset).mapped();
+  heap.gaps.erase({bytes, &shared, offset});
+  return bytes;
+}
 
-Result<void> Memory::bindMemory(Placement placement) {
-  const DeviceApi &api = context.api;
-  VkMemoryRequirements needs{};
-  api.vkGetBufferMemoryRequirements(context.device, *buffer, &needs);
-  MULTIRAMP_LET(type, pickType(context.adapter, placement, needs));
-
-  VkMemoryAllocateFlagsInfo flags{
-      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-      .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-  VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                            .pNext = &flags,
-                            .allocationSize = needs.size,
-                            .memoryTypeIndex = type.index};
-  VkDeviceMemory handle = VK_NULL_HANDLE;
-  MULTIRAMP_TRY(MULTIRAMP_VK(api, vkAllocateMemory, context.device, &info,
-                             nullptr, &handle));
-  memory = {context, &DeviceApi::vkFreeMemory, handle};
-  MULTIRAMP_TRY(MULTIRAMP_VK(api, vkBindBufferMemory, context.device, *buffer,
-                             handle, 0));
-  if (type.isMapped)
-    return MULTIRAMP_VK(api, vkMapMemory, context.device, handle, 0,
-                        VK_WHOLE_SIZE, 0, &mapping);
-  return {};
+static Result<std::shared_ptr<SharedBlock>>
+addBlock(Context &context, int64_t bytes, Placement placement) {
+  BlockHeap &heap = heapOf(context, placement);
+  auto shared = std::make_shared<SharedBlock>();
+  shared->placement = placement;
+  shared->bytes = bytes > kMostBlockBytes / 2
+                      ? bytes
+                      : std::max(bytes, std::clamp(heap.bytes, kLeastBlockBytes,
+                                                   kMostBlockBytes));
+  auto block = MemoryBlock::allocate(context, shared->bytes, placement);
+  // The device may still have room for the buffer alone.
+  if (!block && shared->bytes > bytes)
+    block = MemoryBlock::allocate(context, shared->bytes = bytes, placement);
+  if (!block)
+    return block.error();
+  shared->block = *std::move(block);
+  heap.bytes += shared->bytes;
+  return shared;
 }
 
 Result<std::unique_ptr<Memory>>
 Memory::allocate(Context &context, int64_t bytes, Placement placement) {
   MULTIRAMP_TRY(context.checkNotLost());
-  auto result = std::make_unique<Memory>(context);
-  if (uint32_t limit =
-          context.adapter.properties.limits.maxMemoryAllocationCount;
-      context.allocations > limit)
-    return makeError("the device's limit is {} allocations", limit);
+  auto memory = std::make_unique<Memory>(context);
+  memory->bytes = bytes = roundUp(bytes, kAlignment);
 
-  VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                          .size = static_cast<VkDeviceSize>(bytes),
-                          .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                   VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
-                                   VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                   VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-  MULTIRAMP_LET(buffer, MULTIRAMP_VK_CREATE(context, Buffer, info));
-  result->buffer = std::move(buffer);
-  MULTIRAMP_TRY(result->bindMemory(placement));
+  BlockHeap &heap = heapOf(context, placement);
+  std::lock_guard lock(heap.mutex);
+  int64_t room = 0;
+  if (auto best = heap.gaps.lower_bound({bytes, nullptr, 0});
+      best != heap.gaps.end()) {
+    memory->shared = std::get<SharedBlock *>(*best)->shared_from_this();
+    memory->offset = std::get<2>(*best);
+    room = removeGap(heap, *memory->shared, memory->offset);
+  } else {
+    MULTIRAMP_LET(fresh, addBlock(context, bytes, placement));
+    memory->shared = fresh;
+    room = fresh->bytes;
+  }
+  addGap(heap, *memory->shared, memory->offset + bytes, room - bytes);
 
-  VkBufferDeviceAddressInfo query{
-      .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-      .buffer = *result->buffer};
-  result->address =
-      context.api.vkGetBufferDeviceAddress(context.device, &query);
-  if (result->address == 0 || result->address % 16 != 0)
-    return makeError("vkGetBufferDeviceAddress gave the unusable address {:#x}",
-                     result->address);
-  return result;
+  const MemoryBlock &block = *memory->shared->block;
+  memory->address = block.getAddress() + memory->offset;
+  if (std::byte *start = block.getHostPointer())
+    memory->mapping = start + memory->offset;
+  return memory;
+}
+
+Memory::~Memory() {
+  if (!shared)
+    return;
+  BlockHeap &heap = heapOf(context, shared->placement);
+  std::lock_guard lock(heap.mutex);
+  if (shared->gaps.contains(offset + bytes))
+    bytes += removeGap(heap, *shared, offset + bytes);
+  if (auto after = shared->gaps.lower_bound(offset);
+      after != shared->gaps.begin()) {
+    auto [start, length] = *std::prev(after);
+    if (start + length == offset) {
+      bytes += removeGap(heap, *shared, start);
+      offset = start;
+    }
+  }
+  // The pool above keeps freed memory for reuse, so an empty block just goes.
+  if (bytes == shared->bytes)
+    heap.bytes -= bytes;
+  else
+    addGap(heap, *shared, offset, bytes);
+}
+
+VkDescriptorBufferInfo Memory::locate(const backend::Range &range) {
+  const auto &memory = *static_cast<const Memory *>(range.memory);
+  return {memory.shared->block->getBuffer(),
+          static_cast<VkDeviceSize>(memory.offset + range.offset),
+          static_cast<VkDeviceSize>(range.bytes)};
 }
 
 } // namespace multiramp::vulkan

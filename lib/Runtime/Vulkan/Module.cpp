@@ -1,6 +1,7 @@
 #include "lib/Runtime/Vulkan/Module.h"
 
 #include "lib/Runtime/Artifact/ArgumentBlock.h"
+#include "lib/Runtime/Vulkan/FloatAtomics.h"
 #include "lib/Support/Numbers.h"
 
 namespace multiramp::vulkan {
@@ -86,6 +87,8 @@ static Error rejected(const std::string &name, const Error &cause) {
 
 Result<void> Module::createShader() {
   std::vector<uint32_t> words = std::move(summary.words);
+  if (!isExternal())
+    useFloatAtomics(words, context.adapter);
   VkShaderModuleCreateInfo info{.sType =
                                     VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                 .codeSize = 4 * words.size(),

@@ -1,5 +1,6 @@
 #include "lib/Runtime/HostProgram/Arithmetic.h"
 #include "lib/Runtime/HostProgram/Builder.h"
+#include "lib/Runtime/HostProgram/Specialize.h"
 #include "lib/Support/Numbers.h"
 #include "test/Unit/Runtime/Support/LazyFixture.h"
 
@@ -58,6 +59,31 @@ TEST_F(HostProgram, ALoopOfLaunchesIsOneBatchWithOneTemporary) {
   EXPECT_EQ(readInts(y), iota(4, 60));
   EXPECT_EQ(queue.getStatistics(), (QueueStatistics{42, 1, 41}));
   EXPECT_EQ(device.getMemoryStatistics().allocations, 3);
+}
+
+TEST_F(HostProgram, LoadingLeavesOnlyWhatDependsOnTheCall) {
+  ScalarRegister zero = b.binary(BinaryOp::Sub, Index, one, one);
+  PointerRegister start = b.view(in, zero);
+  n = b.binary(BinaryOp::Mul, Index, one, n);
+  b.binary(BinaryOp::Add, Index, n, b.limit(Limit::MaxGroupCountX));
+  b.beginIf(count);
+  dispatchAdd(start, out, 5);
+  b.endIf();
+  b.free(start);
+  Bytecode program = BytecodeWriter(b).finish();
+  specialize(program, device.getInfo().limits);
+  std::vector<Opcode> left;
+  std::ranges::transform(program.instructions, std::back_inserter(left),
+                         &HostInstruction::opcode);
+  EXPECT_EQ(left,
+            (std::vector{Opcode::Buffer, Opcode::Buffer, Opcode::Parameter,
+                         Opcode::Size, Opcode::JumpUnless, Opcode::Dispatch}));
+
+  Kernel function = finish();
+  Buffer x = make(iota(4)), y = zeros();
+  must(queue.call(function, {x, y, 1}));
+  must(queue.call(function, {y, y, 0}));
+  EXPECT_EQ(readInts(y), iota(4, 5));
 }
 
 TEST_F(HostProgram, ALoopMaySwapItsBuffers) {

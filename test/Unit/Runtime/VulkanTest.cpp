@@ -284,10 +284,47 @@ TEST_F(Vulkan, RefusesWhatExceedsTheLeastLimitsOfTheStandard) {
 TEST_F(Vulkan, CountsItsAllocations) {
   editLimits([](auto &limits) { limits.maxMemoryAllocationCount = 2; });
   open();
-  Buffer a = make({1}), b = make({2});
-  EXPECT_ERROR(device->upload(Ints(999)), "limit is 2 allocations");
+  auto allocateLarge = [&](int64_t mebibytes) {
+    return device->allocate(ElementType::I8, {mebibytes << 20});
+  };
+  Buffer a = must(allocateLarge(33)), b = must(allocateLarge(34));
+  EXPECT_ERROR(allocateLarge(35), "limit is 2 allocations");
   b.release();
-  must(device->upload(Ints(999)));
+  must(allocateLarge(35));
+}
+
+TEST_F(Vulkan, ManyBuffersShareFewAllocationsAndNoByte) {
+  editLimits([](auto &limits) { limits.maxMemoryAllocationCount = 16; });
+  open(kStaged);
+  std::mt19937 random(1);
+  std::vector<std::pair<Buffer, Ints>> live(5000);
+  for (int32_t round = 0; round < 7000; ++round) {
+    Ints values = iota(1 + (random() % 500), round);
+    live[round < 5000 ? round : random() % live.size()] = {make(values),
+                                                           values};
+  }
+  add(live[4321].first, live[4321].first, 1);
+  for (int32_t &value : live[4321].second)
+    ++value;
+  for (const auto &[buffer, values] : live)
+    ASSERT_EQ(readInts(buffer), values);
+}
+
+TEST_F(Vulkan, FreedRangesJoinAndEmptyBlocksGo) {
+  open({.maxPooledBytes = 0});
+  auto allocate = [&](int64_t kibibytes) {
+    return must(device->allocate(ElementType::I8, {kibibytes << 10}));
+  };
+  std::vector<Buffer> quarters(4);
+  std::ranges::generate(quarters, [&] { return allocate(256); });
+  for (size_t k : {0, 2, 1})
+    quarters[k].release();
+  Buffer joined = allocate(768);
+  EXPECT_EQ(shim.count("vkAllocateMemory"), 1);
+  joined.release();
+  EXPECT_EQ(shim.count("vkFreeMemory"), 0);
+  quarters[3].release();
+  EXPECT_EQ(shim.count("vkFreeMemory"), 1);
 }
 
 TEST_F(Vulkan, AsksForPortableDevicesOnlyIfTheLoaderKnowsThem) {
