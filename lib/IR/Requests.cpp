@@ -61,17 +61,6 @@ void multiramp::setRequest(Operation *loop, ArrayRef<int64_t> lanes) {
                     : builder.getI64ArrayAttr(lanes));
 }
 
-static LogicalResult verifyLanesInNest(Operation *loop) {
-  int64_t total = 1;
-  for (Operation *op = loop; op; op = op->getParentOp())
-    for (int64_t lanes : getRequest(op))
-      if (llvm::MulOverflow(total, lanes, total) || total > maxLanesInNest)
-        return loop->emitError() << "the requests of this nest multiply to "
-                                    "more than the limit of "
-                                 << maxLanesInNest << " lanes";
-  return success();
-}
-
 LogicalResult multiramp::verifyRequest(Operation *op) {
   Attribute request = op->getAttr(requestAttrName);
   auto refuse = [&] { return op->emitError() << requestAttrName << " "; };
@@ -90,7 +79,7 @@ LogicalResult multiramp::verifyRequest(Operation *op) {
   for (int64_t lanes : *counts)
     if (lanes < 1)
       return refuse() << "needs at least 1 lane, not " << lanes;
-  return verifyLanesInNest(op);
+  return success();
 }
 
 void multiramp::declineRequest(Operation *loop, RemarkTag tag, StringRef why) {

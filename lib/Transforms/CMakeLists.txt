@@ -21,5 +21,6 @@ multiramp_library(MultiRampTransforms MLIR
   Structure/LowerToSCF.cpp
   Structure/LowerViews.cpp
   Structure/OwnResults.cpp
+  Structure/NarrowRequests.cpp
   Structure/WidenCounters.cpp
   LINK MultiRampAnalysis MultiRampMachine)

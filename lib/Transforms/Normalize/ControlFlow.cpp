@@ -221,8 +221,7 @@ LogicalResult multiramp::normalizeControlFlow(Operation *scope) {
   // Inner ops come first, so that none is looked at after it has been moved.
   WalkResult result = scope->walk([](Operation *op) {
     // Inlining may have put one nest inside another.
-    if ((hasRequest(op) && failed(verifyRequest(op))) ||
-        (op->hasAttr(scheduleAttrName) && failed(verifySchedule(op))))
+    if (op->hasAttr(scheduleAttrName) && failed(verifySchedule(op)))
       return WalkResult::interrupt();
     if (auto loop = dyn_cast<scf::ForOp>(op))
       countFromZero(loop);

@@ -20,6 +20,10 @@ mlir::LogicalResult inlineCalls(mlir::Operation *root);
 mlir::LogicalResult lowerToSCF(mlir::Operation *root,
                                bool checksDivisors = false);
 
+/// Lowers the requests of each nest that multiply to more than
+/// `maxLanesInNest`, with a remark.
+void narrowRequests(mlir::Operation *root);
+
 /// Gives 64 bits to each narrower loop counter that its last step may wrap.
 /// Targets compare after they step, so such a loop would not end.
 void widenCounters(mlir::Operation *root);
@@ -34,6 +38,7 @@ inline mlir::LogicalResult normalizeStructure(mlir::Operation *root,
   if (mlir::failed(inlineCalls(root)) ||
       mlir::failed(lowerToSCF(root, checksDivisors)))
     return mlir::failure();
+  narrowRequests(root);
   widenCounters(root);
   lowerViews(root);
   return mlir::success();

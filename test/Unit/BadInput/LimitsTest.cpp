@@ -262,7 +262,7 @@ TEST(LimitsDeathTest, LanesTimesStatements) {
   };
   expectCompiled(loop(65536, 1));
   expectCompiled(loop(65536, 100));
-  expectRefusal(loop(65537, 1), "limit of 65536 lanes");
+  expectCompiled(loop(65537, 1));
   expectRefusal(
       makeProgram("%r = mr.ramp %n [1] : vector<65536xindex>\n"
                   "%v0 = mr.load %x[%r] : $X[vector<65536xindex>], "

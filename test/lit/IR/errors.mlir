@@ -125,13 +125,3 @@ func.func @misspelt() {
   affine.for %i = 0 to 8 {} {mr.vectorise = 4}
   return
 }
-
-// -----
-
-func.func @too_many() {
-  affine.for %i = 0 to 8 {
-    // expected-error @below {{more than the limit of 65536 lanes}}
-    affine.for %j = 0 to 8 {} {mr.vectorize = 257}
-  } {mr.vectorize = 256}
-  return
-}
