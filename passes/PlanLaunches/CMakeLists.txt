@@ -10,6 +10,7 @@ multiramp_pass(PlanLaunches
   GPU/GroupReduction.cpp
   GPU/KernelWriter.cpp
   GPU/HostDeviceSplit.cpp
+  GPU/PrivateTables.cpp
   GPU/Scratch.cpp
   PlanLaunches.cpp
   LINK

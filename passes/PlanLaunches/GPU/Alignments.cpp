@@ -48,3 +48,20 @@ Alignments plan::findWantedAlignments(const Launch &launch,
   }
   return alignments;
 }
+
+int64_t plan::findSkew(const Launch &launch) {
+  Nest nest(launch.getOutermost());
+  scf::ForOp densest = launch.getInnermost();
+  for (const MemoryAccess &access : nest.getAccesses()) {
+    if (!access.writes ||
+        isDefinedInside(access.address.buffer, nest.getRoot()))
+      continue;
+    for (const Polynomial &subscript : access.address.subscripts)
+      if (std::optional<int64_t> offset =
+              (subscript -
+               nest.getAnalysis().variableFor(densest.getInductionVar()))
+                  .asConstant())
+        return llvm::mod(*offset, launch.grains.back());
+  }
+  return 0;
+}

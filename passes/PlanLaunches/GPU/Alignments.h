@@ -14,6 +14,10 @@ using Alignments = llvm::MapVector<mlir::Value, int64_t>;
 /// What would make each dense access of a work-item a single wide one.
 Alignments findWantedAlignments(const Launch &launch, const Machine &machine);
 
+/// How many points before the first one the grains of the densest dimension
+/// should begin for a store to be aligned: 1 for `a[i + 1]`.
+int64_t findSkew(const Launch &launch);
+
 } // namespace multiramp::plan
 
 #endif // MULTIRAMP_PASSES_PLANLAUNCHES_GPU_ALIGNMENTS_H

@@ -6,6 +6,7 @@
 #include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "passes/PlanLaunches/GPU/GroupReduction.h"
+#include "passes/PlanLaunches/GPU/PrivateTables.h"
 #include "passes/PlanLaunches/GPU/Scratch.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -23,6 +24,8 @@ struct KernelVariant {
   SmallVector<int64_t> grains;
   /// What the host has tested.
   Alignments alignments;
+  /// The first grain of the densest dimension lacks so many points.
+  int64_t skew = 0;
 };
 
 class GridLaunch {
@@ -31,7 +34,8 @@ public:
       : loop(loops.front()), kernels(kernels),
         groupSize(kernels.machine.groupSize),
         sharesRows(Schedule::of(loop).sharesRows), b(loop.getLoc(), loop),
-        scratch(b, loops), launch(b, loops), combiner(launch.combiner) {
+        scratch(b, loops), launch(b, loops), combiner(launch.combiner),
+        tables(launch, kernels.machine) {
     auto query = MaxGroupsOp::create(b);
     limits = {Index(b, query.getX()), Index(b, query.getY()),
               Index(b, query.getZ())};
@@ -45,6 +49,8 @@ public:
     // take a branch for each lane.
     else if (containsOp<memref::AllocaOp>(loop) && combiner.isExact())
       llvm::fill(variant.grains, 1);
+    if (!variant.alignments.empty() && !reduces() && !launch.hasInnerLoops())
+      variant.skew = findSkew(launch);
     if (wantsRemarks(loop))
       explain(variant);
     checkPointCount();
@@ -112,6 +118,7 @@ private:
     // result must not depend on alignment.
     KernelVariant narrow = variant;
     narrow.alignments.clear();
+    narrow.skew = 0;
     if (!sharesRows && combiner.isExact())
       llvm::fill(narrow.grains, 1);
 
@@ -130,7 +137,9 @@ private:
   SmallVector<Index> countGrains(const KernelVariant &variant) const {
     SmallVector<Index> counts;
     for (unsigned k : llvm::reverse(llvm::seq(launch.getRank())))
-      counts.push_back(ceilDiv(launch.extents[k], variant.grains[k]));
+      counts.push_back(
+          ceilDiv(launch.extents[k] + (counts.empty() ? variant.skew : 0),
+                  variant.grains[k]));
     return counts;
   }
 
@@ -144,9 +153,12 @@ private:
                             : std::nullopt);
     Index items = mapping.getItems();
     Grid groups = {partialCount, 1, 1};
-    if (!reduces())
-      groups = foldGrid(
-          scratch.limitGroups(ceilDiv(items, groupSize), groupSize), limits);
+    if (!reduces()) {
+      // Each group merges its tables once, so fewer groups do less of that.
+      Index count = tables.empty() ? ceilDiv(items, groupSize)
+                                   : countCombiningGroups(variant);
+      groups = foldGrid(scratch.limitGroups(count, groupSize), limits);
+    }
     Index gridItems = product(groups) * groupSize;
     scratch.allocate(min(items, gridItems));
 
@@ -166,6 +178,7 @@ private:
       scf::ForOp walk = emitFor(b, first, items, stride,
                                 combiner.emptyAccumulator(b), takeItem);
       scratch.assignSlices(walk, first);
+      tables.applyTo(kernel, walk);
       if (reduces())
         emitPartial(kernel, walk.getResults(), group, items);
     };
@@ -222,8 +235,16 @@ private:
     // by one.
     SmallVector<BoxSide> full = sides;
     Value isFull = arith::ConstantOp::create(b, b.getBoolAttr(true));
+    if (variant.skew != 0) {
+      BoxSide &dense = full.back();
+      dense.begin = dense.begin - variant.skew;
+      sides.back().begin = max(dense.begin, 0);
+      sides.back().end = min(dense.begin + dense.grain, launch.extents.back());
+      isFull = compare(b, CmpIPredicate::sge, dense.begin, 0);
+    }
     for (BoxSide &side : full) {
-      if (launch.isWholeGrains(side.dimension, side.grain))
+      bool isSkewed = variant.skew != 0 && &side == &full.back();
+      if (!isSkewed && launch.isWholeGrains(side.dimension, side.grain))
         continue;
       side.end = side.begin + side.grain;
       Value fits = compare(b, CmpIPredicate::sle, *side.end,
@@ -241,12 +262,16 @@ private:
   // A reduction. Each group of the first dispatch leaves one partial result,
   // and a second dispatch of one group combines them. A lone group does both.
 
-  void prepareReduction(const KernelVariant &variant) {
+  Index countCombiningGroups(const KernelVariant &variant) const {
     Index cost = launch.estimateCost(kernels.onDevice) *
                  llvm::product_of(variant.grains);
-    Index groups = reductionGroups(product(countGrains(variant)), cost,
-                                   limits[0], kernels.machine);
-    partialCount = scratch.limitGroups(groups, groupSize);
+    return reductionGroups(product(countGrains(variant)), cost, limits[0],
+                           kernels.machine);
+  }
+
+  void prepareReduction(const KernelVariant &variant) {
+    partialCount =
+        scratch.limitGroups(countCombiningGroups(variant), groupSize);
     cells = allocateCells(b, combiner.getTypes());
     if (partialCount.is(1))
       return;
@@ -317,6 +342,7 @@ private:
   Scratch scratch;
   Launch launch;
   const Combiner &combiner;
+  PrivateTables tables;
   Grid limits;
 
   Index partialCount;
