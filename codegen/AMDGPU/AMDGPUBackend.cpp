@@ -1,6 +1,8 @@
 #include "codegen/AMDGPU/AMDGPUBackend.h"
 
+#include "codegen/AMDGPU/CoarseAtomics.h"
 #include "codegen/AMDGPU/LinkCodeObject.h"
+#include "codegen/AMDGPU/MatrixOps.h"
 #include "codegen/AMDGPU/Workarounds.h"
 #include "codegen/Common/CodeGenPipeline.h"
 #include "codegen/Common/MachineCode.h"
@@ -120,6 +122,11 @@ private:
     LLVM::FenceOp::create(b, LLVM::AtomicOrdering::acquire, scope);
   }
 
+  void addMatrixPatterns(const LLVMTypeConverter &converter,
+                         RewritePatternSet &patterns) const override {
+    amdgpu::addMatrixPatterns(converter, patterns, target.machine.subgroupSize);
+  }
+
   void markKernel(llvm::Function &entry,
                   const GridKernel &kernel) const override {
     entry.setCallingConv(llvm::CallingConv::AMDGPU_KERNEL);
@@ -140,8 +147,10 @@ private:
 
   StringRef getDeviceScope() const override { return "agent"; }
 
-  void prepareKernel(llvm::Function &kernel) const override {
+  void prepareKernel(llvm::Function &kernel,
+                     const llvm::TargetMachine &machine) const override {
     amdgpu::avoidMiscompiles(kernel);
+    amdgpu::addCoarseVariant(kernel, machine);
   }
 
   Result<std::string> emitCode(llvm::Module &module,

@@ -19,8 +19,6 @@
 using namespace mlir;
 using namespace multiramp;
 
-/// No access gains from more. As a power of two, it survives wrapping.
-static constexpr int64_t kMaxAlignment = 16;
 /// A longer chain of definitions is cut, to bound the stack.
 static constexpr unsigned kMaxDepth = 128;
 
@@ -52,17 +50,24 @@ public:
   }
 
 private:
-  /// Of an argument's first element, and of its dynamic offset and strides.
-  Residue promisedOf(Value buffer) {
+  int64_t getPromisedBytes(Value buffer) {
     auto argument = dyn_cast<BlockArgument>(buffer);
+    if (buffer.getDefiningOp<memref::AllocaOp>() ||
+        llvm::is_contained(kernel.getWorkgroupAttributions(), argument))
+      return cast<MemRefType>(buffer.getType()).getLayout().isIdentity()
+                 ? kMaxAlignment
+                 : 1;
     if (!argument || argument.getOwner() != &kernel.front() ||
         argument.getArgNumber() >= kernel.getNumArguments())
-      return {};
+      return 1;
     auto bytes = kernel.getArgAttrOfType<IntegerAttr>(argument.getArgNumber(),
                                                       alignmentAttrName);
-    if (!bytes)
-      return {};
-    int64_t elements = std::gcd(bytes.getInt(), kMaxAlignment) /
+    return bytes ? bytes.getInt() : 1;
+  }
+
+  /// Of a buffer's first element, and of its dynamic offset and strides.
+  Residue promisedOf(Value buffer) {
+    int64_t elements = std::gcd(getPromisedBytes(buffer), kMaxAlignment) /
                        elementByteSize(buffer.getType());
     return {std::max<int64_t>(elements, 1), 0};
   }
@@ -186,6 +191,32 @@ private:
   DenseMap<unsigned, Residue> known;
 };
 } // namespace
+
+void multiramp::expandAsyncCopies(gpu::GPUFuncOp kernel, bool keepsAligned) {
+  AddressResidues residues(kernel);
+  SmallVector<AsyncCopyOp> expanded;
+  bool isAnyKept = false;
+  kernel.walk([&](AsyncCopyOp copy) {
+    auto count = static_cast<int64_t>(copy.getCount());
+    if (keepsAligned &&
+        residues.getAlignment(copy.getSource(), copy.getIndices()) >= count &&
+        residues.getAlignment(copy.getTarget(), copy.getIndex()) >= count)
+      isAnyKept = true;
+    else
+      expanded.push_back(copy);
+  });
+  for (AsyncCopyOp copy : expanded) {
+    ImplicitLocOpBuilder b(copy.getLoc(), copy);
+    auto type = VectorType::get(copy.getCount(),
+                                copy.getTarget().getType().getElementType());
+    Value lanes =
+        vector::LoadOp::create(b, type, copy.getSource(), copy.getIndices());
+    vector::StoreOp::create(b, lanes, copy.getTarget(), copy.getIndex());
+    copy.erase();
+  }
+  if (!isAnyKept)
+    kernel.walk([](AsyncWaitOp wait) { wait.erase(); });
+}
 
 void multiramp::markAlignedAccesses(gpu::GPUFuncOp kernel) {
   AddressResidues residues(kernel);

@@ -11,6 +11,7 @@ multiramp_library(MultiRampCodegenGPU MLIR
   HostProgram.cpp
   HostValues.cpp
   Kernels.cpp
+  MatrixUnits.cpp
   WorkFormula.cpp
   LINK MultiRampCodegenCommon MultiRampPasses)
 

@@ -45,7 +45,7 @@ static FailureOr<Artifact> compile(PreparedProgram &program,
   DenseSet<Operation *> followers = order.findFollowersOfChecks(functions);
   CheckMessageTable messages;
   for (gpu::GPUFuncOp kernel : functions) {
-    if (failed(legalizeKernel(kernel)))
+    if (failed(legalizeKernel(kernel, target.machine)))
       return failure();
     artifact.kernels.push_back(
         finishKernel(kernel, followers.contains(kernel), messages));

@@ -28,6 +28,8 @@ public:
     b.setInsertionPoint(op);
     b.setLoc(op->getLoc());
     noteAtomics(op);
+    if (isa<ContractOp, LoadFragmentsOp>(op))
+      requireSubgroups();
     if (Value answer = lowerQuery(op))
       op->replaceAllUsesWith(ValueRange(toIndex(answer)));
     else if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op))

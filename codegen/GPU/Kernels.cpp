@@ -5,7 +5,9 @@
 #include "codegen/GPU/Checks/LowerChecks.h"
 #include "codegen/GPU/Divisions.h"
 #include "codegen/GPU/EstimateWork.h"
+#include "codegen/GPU/MatrixUnits.h"
 #include "lib/Analysis/Allocations.h"
+#include "lib/Frontend/Signature.h"
 #include "lib/IR/Elements.h"
 #include "lib/Transforms/ExpandViews.h"
 
@@ -79,13 +81,42 @@ static LogicalResult placeAllocation(Operation *op, gpu::GPUFuncOp kernel) {
     return op->emitOpError("cannot give local memory; declare it with "
                            "'workgroup(...)' on the kernel");
   auto builder = OpBuilder::atBlockBegin(&kernel.front());
-  buffer.replaceAllUsesWith(
-      memref::AllocaOp::create(builder, op->getLoc(), type));
+  buffer.replaceAllUsesWith(memref::AllocaOp::create(
+      builder, op->getLoc(), type, builder.getI64IntegerAttr(kMaxAlignment)));
   op->erase();
   return success();
 }
 
-LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
+static constexpr StringLiteral invariantAttrName = "llvm.readonly";
+
+/// A buffer that is written overlaps another only if neither is `noalias`.
+static void markInvariantBuffers(gpu::GPUFuncOp kernel) {
+  SmallVector<unsigned> unwritten;
+  bool mayWriteOthers = false;
+  for (unsigned index : llvm::seq(kernel.getNumArguments())) {
+    Value parameter = kernel.getArgument(index);
+    kernel.removeArgAttr(index, invariantAttrName);
+    if (!isa<MemRefType>(parameter.getType()))
+      continue;
+    if (isWritten(findAccess(parameter)))
+      mayWriteOthers |= !kernel.getArgAttr(index, "llvm.noalias");
+    else
+      unwritten.push_back(index);
+  }
+  for (unsigned index : unwritten)
+    if (!mayWriteOthers || kernel.getArgAttr(index, "llvm.noalias"))
+      kernel.setArgAttr(index, invariantAttrName,
+                        UnitAttr::get(kernel.getContext()));
+}
+
+bool multiramp::isInvariantBuffer(gpu::GPUFuncOp kernel, unsigned index) {
+  return kernel.getArgAttr(index, invariantAttrName) != nullptr;
+}
+
+LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel,
+                                        const Machine &machine) {
+  if (failed(checkMatrixOps(kernel, machine)))
+    return failure();
   WalkResult globals = kernel.walk([](memref::GetGlobalOp use) -> WalkResult {
     return use.emitOpError("is not supported in a kernel for a GPU; pass the "
                            "global as an argument");
@@ -102,7 +133,9 @@ LogicalResult multiramp::legalizeKernel(gpu::GPUFuncOp kernel) {
     if (failed(placeAllocation(allocation, kernel)))
       return failure();
   expandViews(kernel);
+  expandAsyncCopies(kernel, /*keepsAligned=*/machine.hasAsyncCopies);
   markAlignedAccesses(kernel);
+  markInvariantBuffers(kernel);
   narrowDivisions(kernel);
   return success();
 }

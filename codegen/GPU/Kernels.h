@@ -4,6 +4,7 @@
 #define MULTIRAMP_CODEGEN_GPU_KERNELS_H
 
 #include "codegen/GPU/Checks/CheckReporter.h"
+#include "lib/Machine/Machine.h"
 #include "multiramp/Artifact.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -19,7 +20,12 @@ mlir::gpu::GPUModuleOp mergeKernels(mlir::ModuleOp module);
 
 /// Gives a kernel that has been through the vector passes the form that
 /// `GPUBackend::emit` promises.
-mlir::LogicalResult legalizeKernel(mlir::gpu::GPUFuncOp kernel);
+mlir::LogicalResult legalizeKernel(mlir::gpu::GPUFuncOp kernel,
+                                   const Machine &machine);
+
+/// Whether nothing writes the memory of parameter `index` while the legalized
+/// `kernel` runs.
+bool isInvariantBuffer(mlir::gpu::GPUFuncOp kernel, unsigned index);
 
 /// Lowers the checks of a legalized kernel, as `lowerChecks` does, and returns
 /// the part of its description that does not depend on which GPU runs it.

@@ -4,9 +4,9 @@
 #include "codegen/GPU/LLVMBackend.h"
 
 #include "codegen/Common/ArgumentPacker.h"
-#include "codegen/Common/LowerToLLVM.h"
 #include "codegen/Common/MachineCode.h"
 #include "codegen/GPU/Checks/CheckReporter.h"
+#include "codegen/GPU/Kernels.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Walks.h"
 #include "multiramp/IR/LaunchOps.h"
@@ -26,10 +26,6 @@ using namespace multiramp::llvmir;
 
 namespace {
 
-// NVVM and AMDGPU number these alike.
-constexpr unsigned kGlobalSpace = 1;
-constexpr unsigned kLocalSpace = 3;
-
 /// Every symbol is derived from a kernel's name. This keeps them apart from the
 /// names that LLVM and the assemblers reserve, such as `llvm.*` and `WARP_SZ`.
 constexpr StringLiteral kSymbolPrefix = "mr_";
@@ -38,7 +34,7 @@ constexpr StringLiteral kSymbolPrefix = "mr_";
 struct KernelBody {
   std::string name;
   SmallVector<Type> parameters;
-  SmallVector<bool> isNoAlias;
+  SmallVector<bool> isNoAlias, isInvariant;
   SmallVector<MemRefType> localArrays;
 };
 
@@ -55,9 +51,12 @@ FailureOr<KernelBody> describeBody(gpu::GPUFuncOp kernel, StringRef symbol) {
   KernelBody body{symbol.str() + ".body",
                   llvm::to_vector(kernel.getArgumentTypes())};
   bool isIsolated = !synchronizes(kernel);
-  for (unsigned index : llvm::seq(kernel.getNumArguments()))
-    body.isNoAlias.push_back(isIsolated &&
-                             kernel.getArgAttr(index, "llvm.noalias"));
+  for (unsigned index : llvm::seq(kernel.getNumArguments())) {
+    body.isInvariant.push_back(isInvariantBuffer(kernel, index));
+    body.isNoAlias.push_back(
+        body.isInvariant.back() ||
+        (isIsolated && kernel.getArgAttr(index, "llvm.noalias")));
+  }
   for (Value array : kernel.getWorkgroupAttributions()) {
     auto type = cast<MemRefType>(array.getType());
     if (!type.getLayout().isIdentity())
@@ -139,6 +138,9 @@ llvm::Function &defineEntry(llvm::Module &module, StringRef name,
       return b.CreateBitCast(argument, type);
     if (body.isNoAlias[layout.fields[index].parameter])
       argument->addAttr(llvm::Attribute::NoAlias);
+    // With both, NVIDIA loads through its read-only cache.
+    if (body.isInvariant[layout.fields[index].parameter])
+      argument->addAttr(llvm::Attribute::ReadOnly);
     return b.CreateAddrSpaceCast(argument, type);
   };
   LLVMValues values = ArgumentPacker(b, body.parameters).unpack(read, *callee);
@@ -204,6 +206,12 @@ void adaptToDevice(llvm::Function &function, llvm::SyncScope::ID device) {
     } else if (auto *load = dyn_cast<llvm::LoadInst>(&instruction);
                load && load->isAtomic()) {
       load->setAtomic(relaxed, device);
+    } else if (auto *call = dyn_cast<llvm::CallInst>(&instruction);
+               call && call->getCalledOperand()->getName().starts_with(
+                           "llvm.nvvm.mma.")) {
+      // LLVM 22 does not declare it so, and would sink it into a branch that
+      // only some lanes take.
+      call->setConvergent();
     }
   }
 }
@@ -231,7 +239,7 @@ FailureOr<std::string> LLVMGPUBackend::emit(gpu::GPUModuleOp source,
       ->loadDialect<func::FuncDialect, LLVM::LLVMDialect, memref::MemRefDialect,
                     vector::VectorDialect>();
   OwningOpRef<ModuleOp> functions = ModuleOp::create(source.getLoc());
-  SmallVector<KernelBody> bodies;
+  SmallVector<KernelBody, 1> bodies;
   for (auto [kernel, description] :
        llvm::zip_equal(source.getOps<gpu::GPUFuncOp>(), kernels)) {
     if (Result<void> fits = check(description); !fits)
@@ -249,8 +257,12 @@ FailureOr<std::string> LLVMGPUBackend::emit(gpu::GPUModuleOp source,
   if (!machine)
     return emitError(source.getLoc(), machine.error().message);
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module =
-      lowerToLLVMIR(*functions, **machine, context, ignoreMemorySpaces);
+  std::unique_ptr<llvm::Module> module = lowerToLLVMIR(
+      *functions, **machine, context,
+      [&](LLVMTypeConverter &converter, RewritePatternSet &patterns) {
+        ignoreMemorySpaces(converter, patterns);
+        addMatrixPatterns(converter, patterns);
+      });
   if (!module)
     return failure();
   for (auto [body, kernel] : llvm::zip_equal(bodies, kernels)) {
@@ -277,9 +289,10 @@ Result<std::string> LLVMGPUBackend::generate(llvm::Module &module,
       function.addFnAttr("denormal-fp-math-f32",
                          llvm::DenormalMode::getPreserveSign().str());
   optimizeLLVMIR(module, machine, "infer-address-spaces,dce");
-  for (llvm::Function &function : module)
-    if (function.hasKernelCallingConv())
-      prepareKernel(function);
+  for (llvm::Function *function :
+       llvm::to_vector(llvm::make_pointer_range(module)))
+    if (function->hasKernelCallingConv())
+      prepareKernel(*function, machine);
   if (form != GPUCodeForm::LLVM)
     return emitCode(module, machine, form);
   stream << module;

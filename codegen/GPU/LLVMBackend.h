@@ -4,6 +4,7 @@
 #ifndef MULTIRAMP_CODEGEN_GPU_LLVMBACKEND_H
 #define MULTIRAMP_CODEGEN_GPU_LLVMBACKEND_H
 
+#include "codegen/Common/LowerToLLVM.h"
 #include "codegen/GPU/Backend.h"
 #include "lib/Machine/Target.h"
 
@@ -14,6 +15,10 @@ class TargetMachine;
 } // namespace llvm
 
 namespace multiramp {
+
+// NVVM and AMDGPU number these alike.
+inline constexpr unsigned kGlobalSpace = 1;
+inline constexpr unsigned kLocalSpace = 3;
 
 /// Four bytes in an i32, as one side of a dot product.
 struct PackedBytes {
@@ -47,27 +52,32 @@ public:
   virtual mlir::Value dot(KernelBuilder &b, PackedBytes lhs, PackedBytes rhs,
                           mlir::Value acc) const = 0;
 
+  /// Calls an LLVM intrinsic. `result` may be null.
+  static mlir::Value call(KernelBuilder &b, const llvm::Twine &name,
+                          mlir::Type result, mlir::ValueRange operands = {});
+  static mlir::Value int32(KernelBuilder &b, int32_t value);
+
   const Target target;
 
 protected:
   /// Refuses a kernel that exceeds a limit which LLVM does not report itself.
   virtual Result<void> check(const GridKernel &) const { return {}; }
+  /// Lowers those of the ops for matrix units that the machine has.
+  virtual void addMatrixPatterns(const mlir::LLVMTypeConverter &converter,
+                                 mlir::RewritePatternSet &patterns) const = 0;
   /// Gives an entry point its calling convention and attributes.
   virtual void markKernel(llvm::Function &entry,
                           const GridKernel &kernel) const = 0;
   /// LLVM's name for the scope of all work-items on a device.
   virtual llvm::StringRef getDeviceScope() const = 0;
-  /// Rewrites an optimized kernel for the sake of the tools that follow.
-  virtual void prepareKernel(llvm::Function &kernel) const = 0;
+  /// Rewrites an optimized kernel for the sake of the tools that follow. It may
+  /// add variants of the kernel to the module.
+  virtual void prepareKernel(llvm::Function &kernel,
+                             const llvm::TargetMachine &machine) const = 0;
   /// The assembly, or the binary that a driver loads.
   virtual Result<std::string> emitCode(llvm::Module &module,
                                        llvm::TargetMachine &machine,
                                        GPUCodeForm form) const = 0;
-
-  /// Calls an LLVM intrinsic. `result` may be null.
-  static mlir::Value call(KernelBuilder &b, const llvm::Twine &name,
-                          mlir::Type result, mlir::ValueRange operands = {});
-  static mlir::Value int32(KernelBuilder &b, int32_t value);
 
 private:
   Result<std::string> generate(llvm::Module &module,

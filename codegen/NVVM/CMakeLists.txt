@@ -1,2 +1,2 @@
-multiramp_library(MultiRampNVVM MLIR NVVMBackend.cpp
+multiramp_library(MultiRampNVVM MLIR MatrixOps.cpp NVVMBackend.cpp
   LINK MultiRampCodegenGPULLVM)

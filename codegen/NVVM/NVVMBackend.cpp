@@ -2,6 +2,7 @@
 
 #include "codegen/Common/CodeGenPipeline.h"
 #include "codegen/GPU/LLVMBackend.h"
+#include "codegen/NVVM/MatrixOps.h"
 #include "lib/Support/Errors.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -29,8 +30,7 @@ bool mustBeRounded(const llvm::Instruction &product) {
 }
 
 /// From sm_100 on, LLVM multiplies and adds pairs of f32. ptxas 13.0 ignores
-/// the
-/// `.rn` by which those instructions forbid fusion. It respects that of a
+/// the `.rn` by which those instructions forbid fusion. It respects that of a
 /// scalar multiplication, which has one unless it allows contraction.
 void keepRounding(llvm::Instruction &product) {
   product.setHasAllowContract(false);
@@ -99,6 +99,11 @@ private:
     return {};
   }
 
+  void addMatrixPatterns(const LLVMTypeConverter &converter,
+                         RewritePatternSet &patterns) const override {
+    nvvm::addMatrixPatterns(converter, patterns);
+  }
+
   void markKernel(llvm::Function &entry,
                   const GridKernel &kernel) const override {
     entry.setCallingConv(llvm::CallingConv::PTX_Kernel);
@@ -110,7 +115,8 @@ private:
 
   StringRef getDeviceScope() const override { return "device"; }
 
-  void prepareKernel(llvm::Function &kernel) const override {
+  void prepareKernel(llvm::Function &kernel,
+                     const llvm::TargetMachine &) const override {
     auto products = llvm::to_vector(llvm::make_pointer_range(
         llvm::make_filter_range(llvm::instructions(kernel), mustBeRounded)));
     for (llvm::Instruction *product : products)

@@ -100,7 +100,7 @@ Value ElementRun::pointerTo(Value distance, size_t lanes) {
   Type pointee = memoryType(view.element);
   if (lanes > 1)
     pointee = VectorType::get(lanes, pointee);
-  if (!kernel.hasBarriers)
+  if (!kernel.hasBarriers || view.storage.isInvariant)
     return bufferPointer(b, place, pointee);
   // A barrier orders only coherent memory, and only a member can be coherent.
   Type holder = spirv::StructType::get(

@@ -4,6 +4,7 @@
 //   from byte 8    the argument block, or its address if it would not fit
 
 #include "codegen/Common/ArgumentLayout.h"
+#include "codegen/GPU/Kernels.h"
 #include "codegen/SPIRV/KernelLowering.h"
 
 using namespace mlir;
@@ -159,12 +160,16 @@ Value readArguments(KernelLowering &kernel) {
         });
     rest = rest.drop_front(fields.size());
     Value parameter = kernel.source.getArgument(fields.front().parameter);
-    if (auto type = dyn_cast<MemRefType>(parameter.getType()))
-      kernel.define(parameter, readView(kernel.b, reader, type, fields));
-    else
+    if (auto type = dyn_cast<MemRefType>(parameter.getType())) {
+      MemRefFields view = readView(kernel.b, reader, type, fields);
+      view.storage.isInvariant =
+          isInvariantBuffer(kernel.source, fields.front().parameter);
+      kernel.define(parameter, view);
+    } else {
       kernel.define(parameter,
                     ScalarList{readScalar(kernel.b, reader, parameter.getType(),
                                           fields.front())});
+    }
   }
   return faultAddress;
 }

@@ -3,6 +3,7 @@
 
 #include "codegen/SPIRV/KernelLowering.h"
 
+#include "lib/Runtime/Artifact/KernelSymbols.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -47,7 +48,6 @@ private:
                                  : spirv::Scope::Device;
   }
   Type wordType() const { return pointerTypeOf(pointer).getPointeeType(); }
-  Value swapWord(Value expected, Value desired);
   Value elementOf(Value word);
   Value withElement(Value word, Value element);
 
@@ -102,9 +102,26 @@ Value AtomicWord::withElement(Value word, Value element) {
   return b.bitOr(others, place(toMemory(b, element, view.element, narrow)));
 }
 
-Value AtomicWord::swapWord(Value expected, Value desired) {
-  return spirv::AtomicCompareExchangeOp::create(
-      b, wordType(), pointer, scope(), kRelaxed, kRelaxed, desired, expected);
+static Value swapWord(SpirvBuilder &b, Value pointer, spirv::Scope scope,
+                      Value expected, Value desired) {
+  return spirv::AtomicCompareExchangeOp::create(b, expected.getType(), pointer,
+                                                scope, kRelaxed, kRelaxed,
+                                                desired, expected);
+}
+
+/// Replaces the word, which was `first` lately, by what `update` makes of it.
+/// Gives the word that it replaced.
+static Value swapUntilDone(SpirvBuilder &b, Value pointer, spirv::Scope scope,
+                           Value first, function_ref<Value(Value)> update) {
+  // The state is the word as last seen, and whether the swap has yet to
+  // succeed.
+  auto attempt = [&](const ScalarList &state) {
+    Value found = swapWord(b, pointer, scope, state[0], update(state[0]));
+    return ScalarList{found, b.test<spirv::INotEqualOp>(found, state[0])};
+  };
+  return b.loop(
+      {first, b.integer(b.getI1Type(), 1)},
+      [](const ScalarList &state) { return state[1]; }, attempt)[0];
 }
 
 Value AtomicWord::update(function_ref<Value(Value)> compute) {
@@ -119,22 +136,14 @@ Value AtomicWord::update(function_ref<Value(Value)> compute) {
     spirv::StoreOp::create(b, pointer, updated(first));
     return elementOf(first);
   }
-  // The state is the word as last seen, and whether the swap has yet to
-  // succeed.
-  auto attempt = [&](const ScalarList &state) {
-    Value found = swapWord(state[0], updated(state[0]));
-    return ScalarList{found, b.test<spirv::INotEqualOp>(found, state[0])};
-  };
-  ScalarList last = b.loop(
-      {first, b.integer(b.getI1Type(), 1)},
-      [](const ScalarList &state) { return state[1]; }, attempt);
-  return elementOf(last[0]);
+  return elementOf(swapUntilDone(b, pointer, scope(), first, updated));
 }
 
 Value AtomicWord::compareAndSwap(Value expected, Value desired) {
   if (isShared()) {
     Value expectedBits = b.bitsOf(expected);
-    return elementOf(swapWord(expectedBits, b.bitsOf(desired)));
+    return elementOf(
+        swapWord(b, pointer, scope(), expectedBits, b.bitsOf(desired)));
   }
   return update([&](Value old) {
     Value oldBits = b.bitsOf(old);
@@ -170,9 +179,52 @@ static Value applyInstruction(AtomicWord &cell, arith::AtomicRMWKind kind,
   }
 }
 
+/// Its parameters are a pointer, a scope, the semantics and the addend.
+static void defineFloatAddition(spirv::FuncOp function) {
+  function.setArgAttr(0, spirv::DecorationAttr::name,
+                      spirv::DecorationAttr::get(function.getContext(),
+                                                 spirv::Decoration::Aliased));
+  SpirvBuilder b(function.getLoc(), function.getContext());
+  b.setInsertionPointToEnd(&function.front());
+  Value addend = function.getArgument(3);
+  Type real = addend.getType(), word = b.getIntegerType(widthOf(addend));
+  Value pointer = bufferPointer(
+      b,
+      b.emit<spirv::ConvertPtrToUOp>(b.getI64Type(), function.getArgument(0)),
+      word);
+  Value first = loadAligned(b, pointer, widthOf(addend) / 8);
+  Value old =
+      swapUntilDone(b, pointer, spirv::Scope::Device, first, [&](Value bits) {
+        return b.bitsOf(
+            b.exactly<spirv::FAddOp>(b.bitcast(bits, real), addend));
+      });
+  spirv::ReturnValueOp::create(b, b.bitcast(old, real));
+}
+
+/// A call, which the runtime replaces if the device has the instruction.
+static Value addFloat(KernelLowering &kernel, const MemRefFields &view,
+                      ValueRange subscript, Value addend) {
+  SpirvBuilder &b = kernel.b;
+  Value address = locate(b, view, kernel.bundle(subscript).scalars);
+  Value operands[] = {bufferPointer(b, address, view.element),
+                      b.int32(static_cast<int32_t>(spirv::Scope::Device)),
+                      b.int32(static_cast<int32_t>(kRelaxed)), addend};
+  spirv::FuncOp function = kernel.module.getHelper(
+      view.element.isF32() ? kAtomicAddF32 : kAtomicAddF64,
+      b.getFunctionType(ValueRange(operands).getTypes(), view.element),
+      defineFloatAddition);
+  return spirv::FunctionCallOp::create(b, view.element,
+                                       SymbolRefAttr::get(function), operands)
+      .getReturnValue();
+}
+
 static Value lowerUpdate(KernelLowering &kernel, AtomicWord &cell,
                          memref::AtomicRMWOp op) {
   Value operand = kernel.scalar(op.getValue());
+  if (MemRefFields view = kernel.view(op.getMemref());
+      op.getKind() == arith::AtomicRMWKind::addf && !view.storage.variable &&
+      (view.element.isF32() || view.element.isF64()))
+    return addFloat(kernel, view, op.getIndices(), operand);
   if (cell.isSharedInteger())
     if (Value old = applyInstruction(cell, op.getKind(), operand))
       return old;

@@ -68,7 +68,7 @@ LogicalResult KernelLowering::lower() {
   allocateLocals(*this);
   lowerBlock(source.front());
   b.setLoc(source.getLoc());
-  if (containsOp<spirv::LoopOp>(function))
+  if (containsOp<spirv::LoopOp, spirv::FunctionCallOp>(function))
     checkLoopBudget(*this, faultAddress);
   spirv::ReturnOp::create(b);
   return failure(hasFailed || failed(checkNesting(function)));

@@ -19,6 +19,8 @@ struct Backing {
   mlir::Value variable;
   /// Every offset into it, in bytes, fits a signed 32-bit integer.
   bool isSmall = false;
+  /// Nothing writes it while the kernel runs.
+  bool isInvariant = false;
 };
 
 /// A memref. Its numbers have 64 bits, and all but `base` count elements.

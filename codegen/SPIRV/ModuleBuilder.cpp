@@ -76,6 +76,18 @@ spirv::FuncOp ModuleBuilder::functionFor(gpu::GPUFuncOp kernel) {
   return symbols.lookup<spirv::FuncOp>(kernel.getName());
 }
 
+spirv::FuncOp
+ModuleBuilder::getHelper(StringRef name, FunctionType type,
+                         function_ref<void(spirv::FuncOp)> define) {
+  if (auto known = symbols.lookup<spirv::FuncOp>(name))
+    return known;
+  auto function = spirv::FuncOp::create(builder, name, type);
+  function.addEntryBlock();
+  symbols.insert(function);
+  define(function);
+  return function;
+}
+
 spirv::GlobalVariableOp
 ModuleBuilder::addVariable(StringRef name, Type type,
                            spirv::StorageClass storage) {

@@ -18,6 +18,11 @@ public:
                 llvm::ArrayRef<mlir::gpu::GPUFuncOp> kernels);
 
   mlir::spirv::FuncOp functionFor(mlir::gpu::GPUFuncOp kernel);
+  /// The function `name`. If it is new, `define` fills its entry block.
+  mlir::spirv::FuncOp
+  getHelper(llvm::StringRef name, mlir::FunctionType type,
+            llvm::function_ref<void(mlir::spirv::FuncOp)> define);
+
   /// `name` is a hint.
   mlir::spirv::GlobalVariableOp addVariable(llvm::StringRef name,
                                             mlir::Type type,

@@ -46,7 +46,8 @@ bool isSupportedInKernel(Operation *op) {
   using namespace gpu;
   return isa<ReturnOp, ThreadIdOp, BlockIdOp, BlockDimOp, GridDimOp, GlobalIdOp,
              BarrierOp, LaneIdOp, SubgroupIdOp, SubgroupSizeOp, NumSubgroupsOp,
-             ShuffleOp, SubgroupBarrierOp, SubgroupItemsOp>(op);
+             ShuffleOp, SubgroupBarrierOp, SubgroupItemsOp, ContractOp,
+             LoadFragmentsOp, AsyncCopyOp, AsyncWaitOp>(op);
 }
 
 bool isSupportedVectorOp(Operation *op) {

@@ -255,6 +255,28 @@ protected:
 INSTANTIATE_TEST_SUITE_P(, Hip, testing::Values(builtIn("hip")),
                          testing::PrintToStringParamName());
 
+TEST_P(Hip, AtomicsStayRightOnWrappedFineGrainedMemory) {
+  std::shared_ptr<vendor::VendorLibrary> api = createLibrary();
+  must(api->start());
+  vendor::VendorContext embedder{*api, must(api->retainContext(0))};
+  void *pinned = nullptr;
+  must(embedder.call(api->allocateHost, &pinned, sizeof(double), 0));
+  double &sum = *static_cast<double *>(pinned) = 0;
+  Kernel kernel = load({"memory", "add_and_mark"});
+  Buffer marks = make(Ints{0}), own = must(device.upload(std::vector{0.0}));
+  must(queue.launch(kernel, Grid::ndrange({20}), {own, marks}));
+  EXPECT_EQ(must(own.read<double>()), std::vector{20.0});
+  {
+    Buffer wrapped = must(device.wrap(reinterpret_cast<uint64_t>(pinned),
+                                      Layout::rowMajor(ElementType::F64, {1})));
+    must(queue.launch(kernel, Grid::ndrange({20}), {wrapped, marks}));
+    must(queue.sync());
+  }
+  EXPECT_EQ(sum, 20);
+  EXPECT_EQ(readInts(marks), Ints{(1 << 20) - 1});
+  must(embedder.call(api->freeHost, pinned));
+}
+
 TEST_P(Hip, TheLastErrorIsTheEmbeddersAlone) {
   if (!isSimulated())
     GTEST_SKIP() << "only gpu-sim can make a call fail";

@@ -138,6 +138,9 @@ public:
       const SimMemory::SimAllocation *found = launch.memory.find(address, size);
       if (found && (found->device == launch.device ||
                     found->device == SimMemory::kHost)) {
+        if ((flags & hooks::OnlyCoarse) && found->device == SimMemory::kHost)
+          fault(IllegalAddress, "uses an atomic that needs coarse-grained "
+                                "memory on the host's memory");
         count({current->number, site, address, size, width, false, writes});
         counts.globalAtomics += isAtomic && writes ? 1 : 0;
         return found->at(address);

@@ -42,6 +42,8 @@ enum AccessFlag : uint32_t {
   /// The pointer's address space allows only this.
   OnlyGlobal = 4,
   OnlyShared = 8,
+  /// An atomic of AMD's that does not work on the host's memory.
+  OnlyCoarse = 16,
 };
 
 uint32_t readRegister(uint32_t which);

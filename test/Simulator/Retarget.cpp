@@ -68,7 +68,11 @@ public:
       check(*store, 1, store->getValueOperand()->getType(),
             hooks::Writes | (store->isAtomic() ? uint32_t{hooks::Atomic} : 0));
     else if (auto *update = dyn_cast<AtomicRMWInst>(&instruction))
-      check(*update, 0, update->getType(), hooks::Writes | hooks::Atomic);
+      check(*update, 0, update->getType(),
+            hooks::Writes | hooks::Atomic |
+                (update->hasMetadata("amdgpu.no.fine.grained.memory")
+                     ? uint32_t{hooks::OnlyCoarse}
+                     : 0));
     else if (auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction))
       check(*swap, 0, swap->getNewValOperand()->getType(),
             hooks::Writes | hooks::Atomic);
@@ -280,6 +284,17 @@ private:
         op.getType(), b.CreatePtrAdd(registers, number(startOfSums)), Align(4));
   }
 
+  /// A host without f16 arithmetic would round twice, through f32.
+  void fuseInDouble(CallInst &op) {
+    Type *wide = op.getType()->getWithNewType(b.getDoubleTy());
+    SmallVector<Value *> operands;
+    for (Value *operand : op.args())
+      operands.push_back(b.CreateFPExt(operand, wide));
+    op.replaceAllUsesWith(b.CreateFPTrunc(
+        b.CreateIntrinsic(wide, Intrinsic::fma, operands), op.getType()));
+    op.eraseFromParent();
+  }
+
   Status replace(CallInst &op) {
     // An empty statement only hides its operand from the code generator.
     if (auto *assembly = dyn_cast<InlineAsm>(op.getCalledOperand());
@@ -287,6 +302,11 @@ private:
         assembly->getConstraintString() == "=v,0") {
       op.replaceAllUsesWith(op.getArgOperand(0));
       op.eraseFromParent();
+      return {};
+    }
+    if (op.getIntrinsicID() == Intrinsic::fma &&
+        op.getType()->getScalarType()->isHalfTy()) {
+      fuseInDouble(op);
       return {};
     }
     Function *callee = op.getCalledFunction();

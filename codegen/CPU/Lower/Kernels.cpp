@@ -20,7 +20,8 @@ LogicalResult refuseSubgroups(gpu::GPUFuncOp kernel) {
   WalkResult result = kernel.walk([](Operation *op) -> WalkResult {
     if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::SubgroupSizeOp,
             gpu::NumSubgroupsOp, gpu::ShuffleOp, SubgroupBarrierOp,
-            SubgroupItemsOp>(op))
+            SubgroupItemsOp, ContractOp, LoadFragmentsOp, AsyncCopyOp,
+            AsyncWaitOp>(op))
       return op->emitOpError()
              << "needs the feature 'subgroups', which a CPU does not have";
     return success();

@@ -12,7 +12,8 @@ using namespace mlir;
 using namespace multiramp;
 
 bool multiramp::isCollective(Operation *op) {
-  return isa<gpu::BarrierOp, SubgroupBarrierOp, gpu::ShuffleOp>(op);
+  return isa<gpu::BarrierOp, SubgroupBarrierOp, gpu::ShuffleOp, ContractOp,
+             LoadFragmentsOp>(op);
 }
 
 int64_t multiramp::countCollectiveLanes(Operation *op) {

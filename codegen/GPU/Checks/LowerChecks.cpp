@@ -217,6 +217,9 @@ private:
         endChecks();
         alive = isCollective(op) ? lowerCollective(op, alive)
                                  : lowerControl(op, alive);
+      } else if (isa<AsyncWaitOp>(op)) {
+        // Others read what a work-item began to copy before it failed.
+        endGuard();
       } else if (givesBuffer(op)) {
         if (llvm::any_of(op->getOperands(), isGuarded))
           endGuard();

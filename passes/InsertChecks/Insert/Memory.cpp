@@ -10,6 +10,7 @@
 #include "lib/Analysis/TouchedElements.h"
 #include "lib/IR/Elements.h"
 #include "lib/Transforms/ControlFlow.h"
+#include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 #include "passes/InsertChecks/Insert/Checker.h"
 
@@ -48,6 +49,38 @@ public:
         requireSubscript(touched.memref, dim, subscript);
     if (spreads || layouts.mayOverhang(touched.memref))
       requireInBuffer(touched.memref, distanceOf(touched));
+  }
+
+  void check(AsyncCopyOp copy) {
+    auto count = static_cast<int64_t>(copy.getCount());
+    checkRun(copy.getSource(), copy.getIndices(), count);
+    checkRun(copy.getTarget(), copy.getIndex(), count);
+  }
+
+  /// A work-item that fails must still take part, so it reads the first row.
+  void check(LoadFragmentsOp load) {
+    using enum arith::CmpIPredicate;
+    Value row = load.getIndex();
+    int64_t length = 16 / elementByteSize(load.getType());
+    int64_t rows = load.getMemref().getType().getNumElements() / length;
+    Value excess = apply<arith::AndIOp>(row, index(length - 1));
+    Value isAligned = compare(eq, excess, index(0));
+    Value holds = apply<arith::AndIOp>(isAligned,
+                                       compare(ult, row, index(rows * length)));
+    require(holds,
+            "has a row at index {}, which is out of bounds or not "
+            "aligned to 16 bytes",
+            row);
+    load.getIndexMutable().assign(
+        createOrFold<arith::SelectOp>(holds, row, index(0)));
+  }
+
+  /// `count` elements along the last dimension.
+  void checkRun(Value memref, ValueRange first, int64_t count) {
+    TouchedElements touched = {cast<TypedValue<MemRefType>>(memref), first};
+    check(touched);
+    touched.subscripts.back() = add(first.back(), index(count - 1));
+    check(touched);
   }
 
   void check(memref::SubViewOp view) {
@@ -337,7 +370,8 @@ void checks::checkMemory(Operation *function, Obligations &obligations,
       checker.check(*touched);
     TypeSwitch<Operation *>(op)
         .Case<memref::SubViewOp, memref::CastOp, memref::ExpandShapeOp,
-              memref::CollapseShapeOp, memref::CopyOp, memref::DimOp>(
+              memref::CollapseShapeOp, memref::CopyOp, memref::DimOp,
+              AsyncCopyOp, LoadFragmentsOp>(
             [&](auto typed) { checker.check(typed); })
         .Case<memref::AllocOp, memref::AllocaOp>([&](auto buffer) {
           checker.requireSizes(buffer.getDynamicSizes());

@@ -276,9 +276,9 @@ private:
   bool tryVersion(CheckOp check, Operation *nest) {
     auto [entry, isNew] = meetsOthers.try_emplace(nest);
     if (isNew)
-      entry->second =
-          containsOp<gpu::BarrierOp, SubgroupBarrierOp, gpu::ShuffleOp,
-                     gpu::SubgroupReduceOp, gpu::AllReduceOp>(nest);
+      entry->second = containsOp<gpu::BarrierOp, SubgroupBarrierOp,
+                                 gpu::ShuffleOp, ContractOp, LoadFragmentsOp,
+                                 gpu::SubgroupReduceOp, gpu::AllReduceOp>(nest);
     if (entry->second)
       return false;
     Sufficient test = findTest(check, Obligation::Subscript,

@@ -89,4 +89,17 @@ gpu.module @kernels {
     memref.store %seen, %bids[%i] : memref<?x$T>
     gpu.return
   }
+
+  // Some of AMD's chips have these two atomics only for coarse-grained memory.
+  gpu.func @add_and_mark(%sum: memref<1xf64>, %marks: memref<1xi32>) kernel {
+    %c0 = arith.constant 0 : index
+    %one = arith.constant 1.0 : f64
+    %first = arith.constant 1 : i32
+    %i = gpu.global_id x
+    %position = arith.index_cast %i : index to i32
+    %mark = arith.shli %first, %position : i32
+    %0 = memref.atomic_rmw addf %one, %sum[%c0] : (f64, memref<1xf64>) -> f64
+    %1 = memref.atomic_rmw ori %mark, %marks[%c0] : (i32, memref<1xi32>) -> i32
+    gpu.return
+  }
 }

@@ -1,13 +1,14 @@
 // RUN: ir-compile %s --target=sm_90 --emit=llvm | FileCheck %s
 
-// The host has tested the rows, so x is aligned; x + 2 is only half so, and
-// x + 1 not at all. Rows of 6 floats are not tested.
+// The host has tested the rows, and the grains start so that the store to x + 2
+// is aligned. Then x is only half so, and x + 1 not at all.
+// Rows of 6 floats are not tested.
 
 // CHECK-LABEL: taps_launch(
 // CHECK: udiv i32
-// CHECK-DAG: load <4 x float>, {{.*}} align 16
+// CHECK-DAG: load <4 x float>, {{.*}} align 8
 // CHECK-DAG: load <4 x float>, {{.*}} align 4
-// CHECK-DAG: store <4 x float> {{.*}} align 8
+// CHECK-DAG: store <4 x float> {{.*}} align 16
 // CHECK-DAG: store <4 x float> {{.*}} align 4
 // CHECK-LABEL: taps_unaligned(
 // CHECK-NOT: {{(load|store) .* align (8|16)}}

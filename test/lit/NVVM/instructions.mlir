@@ -1,7 +1,7 @@
 // RUN: ir-compile %kernels/saxpy.mlir --target=sm_90 | FileCheck %s --check-prefix=SAXPY
 // SAXPY: .entry mr_saxpy_launch
 // SAXPY: .maxntid 256, 1, 1
-// SAXPY: ld.global.v4.b32
+// SAXPY: ld.global.nc.v4.b32
 // SAXPY: st.global.v4.b32
 
 // RUN: ir-compile %kernels/parallel_sum.mlir --target=sm_90 | FileCheck %s --check-prefix=SUM
