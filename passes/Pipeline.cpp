@@ -61,7 +61,11 @@ static void addScheduler(OpPassManager &passes, const Machine &machine,
     addStep({.step = "blocks"});
   addStep({.asWritten = asWritten,
            .requestLanes = options.requestLanes && !options.checked,
-           .explain = !asWritten});
+           .explain = !asWritten && !machine.isGPU});
+  if (!asWritten && machine.isGPU)
+    passes.addPass(createSchedulePass(
+        machine,
+        {.target = options.target, .step = "groups", .explain = true}));
 }
 
 Result<void> multiramp::buildPipeline(OpPassManager &passes,

@@ -21,10 +21,12 @@ multiramp_library(MultiRampAnalysis MLIR
   Producer.cpp
   Recurrence.cpp
   Reduction.cpp
+  Reuse.cpp
   RuntimeTest.cpp
   Scan.cpp
   Search.cpp
   Selection.cpp
+  Sharing.cpp
   Speculation.cpp
   Stage.cpp
   Stencil.cpp

@@ -5,6 +5,7 @@ multiramp_library(MultiRampTransforms MLIR
   Index.cpp
   Loops.cpp
   Mapping.cpp
+  MatrixUnits.cpp
   Normalize/Body.cpp
   Normalize/Branches.cpp
   Normalize/CarriedValues.cpp

@@ -4,6 +4,21 @@ multiramp_pass(PlanLaunches
   Common/Launch.cpp
   Common/MergeCopies.cpp
   Common/Outline.cpp
+  Distribute/Distribute.cpp
+  Distribute/Group.cpp
+  Distribute/LocalArray.cpp
+  Distribute/MatrixMultiplier.cpp
+  Distribute/ProductTiles.cpp
+  Distribute/RegisterExchange.cpp
+  Distribute/ScalarMultiplier.cpp
+  Distribute/SharedLoop.cpp
+  Distribute/Slices.cpp
+  Distribute/Staging.cpp
+  Distribute/Team.cpp
+  Distribute/TeamBody.cpp
+  Distribute/TeamLaunch.cpp
+  Distribute/Tile.cpp
+  Distribute/TransposedTiles.cpp
   GPU/Alignments.cpp
   GPU/GPUPlanner.cpp
   GPU/GridLaunch.cpp

@@ -2,6 +2,9 @@ multiramp_pass(Schedule
   Blocks/Blocks.cpp
   Blocks/Copies.cpp
   Explain.cpp
+  Groups/Groups.cpp
+  Groups/Teams.cpp
+  Groups/Tiles.cpp
   Lanes/Axes.cpp
   Lanes/ChooseLanes.cpp
   Lanes/Fit.cpp

@@ -30,7 +30,17 @@ static std::string describeLoop(scf::ForOp loop) {
     os << ", " << *trips << " times";
   if (schedule.launch)
     os << ", in parallel";
-  if (int64_t lanes = schedule.lanes * schedule.interleave; lanes > 1)
+  // A launch's own lanes are only a fallback where its group cooperates.
+  bool isDistributed = schedule.launch && contains(loop, [](Operation *op) {
+                         Schedule inner = Schedule::of(op);
+                         return inner.shared || inner.tile != 0;
+                       });
+  if (schedule.tile != 0)
+    os << ", " << schedule.tile << " in a group's tile";
+  else if (schedule.shared)
+    os << ", shared by a team, " << schedule.grain << " at a time";
+  else if (int64_t lanes = schedule.lanes * schedule.interleave;
+           lanes > 1 && !isDistributed)
     os << ", " << lanes << " lanes";
   if (schedule.unrolled)
     os << ", unrolled";

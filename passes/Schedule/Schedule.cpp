@@ -40,7 +40,7 @@ constexpr Restructuring restructurings[] = {
     {"inlining", chooseInlining},   {"merging", chooseMerging},
     {"tiles", chooseTiles},         {"borders", chooseBorders},
     {"channels", chooseFlattening}, {"copies", chooseCopies},
-    {"blocks", chooseBlocks}};
+    {"blocks", chooseBlocks},       {"groups", chooseGroups}};
 
 class Scheduler : public multiramp::impl::SchedulePassBase<Scheduler> {
 public:
@@ -71,6 +71,8 @@ public:
       root->emitError() << "the scheduler has no step '" << name << "'";
       signalPassFailure();
     }
+    if (explain)
+      root->walk(explainSchedules);
   }
 
 private:
@@ -87,8 +89,8 @@ private:
       });
     if (part != "launches")
       chooseLanes(root, machine);
-    if (explain)
-      root->walk(explainSchedules);
+    if (part.empty() && !asWritten && machine.isGPU)
+      root->walk(chooseHeldUpdates);
   }
 
   Machine machine;

@@ -63,6 +63,13 @@ void chooseLanes(mlir::Operation *root, const Machine &machine);
 /// The same for the one nest at `root`.
 void shapeTile(mlir::scf::ForOp root, const Machine &machine);
 
+/// Keeps the elements that a GPU's launches update in registers.
+void chooseHeldUpdates(mlir::func::FuncOp function);
+
+/// Chooses what the work-items of a GPU's groups do together. It runs once the
+/// launches are in place.
+void chooseGroups(mlir::func::FuncOp function, const Machine &machine);
+
 /// Gives each nest a remark that shows its schedule.
 void explainSchedules(mlir::func::FuncOp function);
 

@@ -4,6 +4,7 @@ multiramp_pass(TransformLoops
   Blocks/Privatize.cpp
   Order/Distribute.cpp
   Order/Flatten.cpp
+  Order/Hold.cpp
   Order/Peel.cpp
   Order/Place.cpp
   Stages/Forward.cpp

@@ -20,6 +20,7 @@ void specializeTrips(mlir::scf::ForOp root);
 
 void distribute(mlir::scf::ForOp root);
 void flattenChannels(mlir::scf::ForOp points);
+void holdUpdates(mlir::scf::ForOp root);
 void peelBorders(mlir::scf::ForOp loop);
 /// Interchanges the placed loops under `root`, and proves their launches.
 void placeLoops(mlir::Operation *root);

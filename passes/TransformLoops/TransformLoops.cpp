@@ -72,6 +72,8 @@ private:
     apply(&Schedule::specialized,
           [](scf::ForOp loop, const Schedule &) { specializeTrips(loop); });
     placeLoops(getOperation());
+    apply(&Schedule::holds,
+          [](scf::ForOp loop, const Schedule &) { holdUpdates(loop); });
   }
 
   void cleanUp() {

@@ -17,6 +17,7 @@ multiramp_library(MultiRampFuzz MLIR
   Generate/Reductions.cpp
   Generate/Schedules.cpp
   Generate/Subscripts.cpp
+  Generate/Tiles.cpp
   Generate/Writer.cpp
   Reproducer.cpp
   Shrink.cpp
@@ -46,5 +47,12 @@ add_test(NAME FuzzVulkan COMMAND ir-fuzz --device=vulkan --more-calls=3 --count=
 multiramp_validate_vulkan(FuzzVulkan)
 add_test(NAME FuzzCUDA COMMAND ${gpu_sim} --device=cuda --more-calls=3 --count=10)
 add_test(NAME FuzzHIP COMMAND ${gpu_sim} --device=hip --more-calls=3 --seed=10 --count=10)
+
+set(tiles --tiles --schedules-percent=50)
+add_test(NAME FuzzTiles COMMAND ir-fuzz ${tiles} --count=6)
+add_test(NAME FuzzTilesVulkan COMMAND ir-fuzz --device=vulkan ${tiles} --count=6)
+multiramp_validate_vulkan(FuzzTilesVulkan)
+add_test(NAME FuzzTilesCUDA COMMAND ${gpu_sim} --device=cuda ${tiles} --seed=10 --count=8)
+add_test(NAME FuzzTilesHIP COMMAND ${gpu_sim} --device=hip ${tiles} --seed=20 --count=6)
 
 add_subdirectory(Parsers)

@@ -16,6 +16,7 @@ namespace {
 struct Flags {
   bool pairs = false;
   bool programs = false;
+  bool tiles = false;
   uint64_t firstSeed = 0;
   uint64_t count = 1000;
   std::string deviceName;
@@ -50,6 +51,8 @@ static void parseFlags(int argc, char **argv) {
       "not general nests");
   add(flags.programs, "programs",
       "Generate several plain nests with temporaries, for the scheduler");
+  add(flags.tiles, "tiles",
+      "Generate contractions and transpositions, for the tiles of a GPU");
   add(flags.firstSeed, "seed", "The seed of the first case");
   add(flags.count, "count", "The number of cases, one for each seed");
   add(flags.deviceName, "device",
@@ -89,20 +92,28 @@ static Case generate(Random &random, const std::optional<Device> &device,
   if (device)
     exact = device->getInfo().backend == "vulkan" ? ExactFloats::Basic
                                                   : ExactFloats::Rounded;
+  int groupsPercent = !device                              ? 10
+                      : device->getInfo().backend == "cpu" ? 0
+                                                           : 60;
   Case test;
-  if (flags.programs) {
+  if (flags.tiles) {
+    test = generateTiles(random);
+    test.passes = chooseGPUPipeline(random);
+    if (random.percent(flags.schedulesPercent))
+      drawSchedules(test, random, 100, 90);
+  } else if (flags.programs) {
     test = generateProgram(random, exact);
     test.tuning = random.percent(90) ? chooseTinyMachine(random) : "";
     test.passes = choosePipeline(random, test.tuning);
     if (random.percent(flags.schedulesPercent))
-      drawSchedules(test, random);
+      drawSchedules(test, random, groupsPercent, 20);
   } else {
     test = flags.pairs ? generatePair(random) : generateNest(random, exact);
     test.tuning = random.percent(30) ? chooseTinyMachine(random) : "";
     test.passes = needsChecks ? choosePipeline(random, test.tuning)
                               : choosePasses(random);
     if (random.percent(flags.schedulesPercent))
-      drawSchedules(test, random);
+      drawSchedules(test, random, groupsPercent, 20);
     else if (random.percent(flags.requestLanesPercent))
       leaveLanesToCompiler(test, random);
   }
@@ -110,6 +121,8 @@ static Case generate(Random &random, const std::optional<Device> &device,
 }
 
 static const char *nameKindOfCase() {
+  if (flags.tiles)
+    return "tile";
   if (flags.programs)
     return "program";
   return flags.pairs ? "pair" : "nest";

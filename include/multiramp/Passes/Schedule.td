@@ -11,7 +11,8 @@ def SchedulePass : Pass<"mr-schedule"> {
     each register tile. The steps before those restructure the loops, so
     `--mr-transform-loops` follows each: `overlap`, `distribution`, `order`,
     `fills`, `inlining`, `merging`, `tiles`, `copies` and `blocks`. `launches`
-    and `lanes` are two parts of the last step alone.
+    and `lanes` are two parts of the last step alone. On a GPU, `groups` comes
+    after it, and chooses teams and tiles for the launches that are in place.
   }];
   let options = [
     Option<"target", "target", "std::string", "\"\"",

@@ -41,6 +41,19 @@ bool Launch::hasInnerLoops() const {
                       containsOp<LoopLikeOpInterface>);
 }
 
+void Launch::checkPointCount() const {
+  Index room = int64_t{1} << 62;
+  for (const Index &extent : extents)
+    room = room / max(extent, 1);
+  Value fits = compare(b, arith::CmpIPredicate::ne, room, 0);
+  for (const Index &extent : extents)
+    fits = b.createOrFold<arith::OrIOp>(
+        fits, compare(b, arith::CmpIPredicate::eq, extent, 0));
+  if (getRank() > 1 && getConstantIntValue(fits).value_or(0) == 0)
+    CheckOp::create(b, fits, "a launch has more than 2^62 points",
+                    ValueRange());
+}
+
 bool Launch::isWholeGrains(unsigned dimension, int64_t grain) const {
   const Index &extent = extents[dimension];
   return grain == 1 ||

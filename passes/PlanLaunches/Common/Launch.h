@@ -41,6 +41,9 @@ public:
   ValueList emitBox(llvm::ArrayRef<BoxSide> sides, mlir::ValueRange accumulator,
                     bool keepsLanes = true) const;
 
+  /// Refuses the call unless one index can number all points without wrapping.
+  void checkPointCount() const;
+
   /// Roughly the scalar operations of one point. It uses no loop bound that is
   /// in `unknown`.
   Index estimateCost(const llvm::DenseSet<mlir::Value> &unknown = {}) const;

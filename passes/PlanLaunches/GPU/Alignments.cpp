@@ -1,8 +1,7 @@
 #include "passes/PlanLaunches/GPU/Alignments.h"
 
 #include "lib/IR/Elements.h"
-#include "lib/IR/Requests.h"
-#include "lib/IR/Schedule.h"
+#include "multiramp/IR/LaunchOps.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -20,9 +19,10 @@ static bool mayBeAligned(MemRefType type, int64_t elements) {
          });
 }
 
-Alignments plan::findWantedAlignments(const Launch &launch,
-                                      const Machine &machine) {
-  Nest nest(launch.getOutermost());
+Alignments
+plan::findWantedAlignments(scf::ForOp root, const Machine &machine,
+                           function_ref<int64_t(scf::ForOp)> lanesOf) {
+  Nest nest(root);
   Alignments alignments;
   for (const MemoryAccess &access : nest.getAccesses()) {
     Value memref = AccessOperands::of(access.op)->memref->get();
@@ -30,20 +30,17 @@ Alignments plan::findWantedAlignments(const Launch &launch,
     if (isDefinedInside(memref, nest.getRoot()))
       continue;
     for (const NestLoop *loop : nest.loopsAround(access.op)) {
-      Schedule schedule = Schedule::of(loop->op);
-      int64_t lanes = schedule.launch      ? schedule.grain
-                      : schedule.lanes > 0 ? schedule.lanes
-                                           : getRequest(loop->op).front();
-      int64_t elements = lanes & -lanes;
-      if (elements == 1 || !mayBeAligned(type, elements))
+      int64_t lanes = lanesOf(loop->op);
+      int64_t elements = std::min(
+          lanes & -lanes, machine.lanesInRegister(8 * elementByteSize(type)));
+      if (elements <= 1 || !mayBeAligned(type, elements))
         continue;
       Stride stride = nest.strideOf(access, loop->op);
       if (!stride.isNear() || stride.estimate < 1)
         continue;
-      int64_t wanted =
-          std::min(elements * elementByteSize(type), machine.vectorBits / 8);
+
       int64_t &bytes = alignments[memref];
-      bytes = std::max(bytes, wanted);
+      bytes = std::max(bytes, elements * elementByteSize(type));
     }
   }
   return alignments;
@@ -64,4 +61,20 @@ int64_t plan::findSkew(const Launch &launch) {
         return llvm::mod(*offset, launch.grains.back());
   }
   return 0;
+}
+
+bool plan::isLongBody(Operation *root) {
+  constexpr int64_t maxOpsInTwoKernels = 160;
+  int64_t ops = 0;
+  root->walk([&](Operation *) { ++ops; });
+  return ops > maxOpsInTwoKernels;
+}
+
+Value plan::testAlignments(ImplicitLocOpBuilder &b,
+                           const Alignments &alignments) {
+  Value isAligned = arith::ConstantOp::create(b, b.getBoolAttr(true));
+  for (auto [buffer, bytes] : alignments)
+    isAligned = b.createOrFold<arith::AndIOp>(
+        IsAlignedOp::create(b, buffer, bytes), isAligned);
+  return isAligned;
 }

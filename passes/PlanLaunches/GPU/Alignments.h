@@ -12,7 +12,18 @@ namespace multiramp::plan {
 using Alignments = llvm::MapVector<mlir::Value, int64_t>;
 
 /// What would make each dense access of a work-item a single wide one.
-Alignments findWantedAlignments(const Launch &launch, const Machine &machine);
+/// `lanesOf` gives the iterations that a work-item takes of each loop at once.
+Alignments
+findWantedAlignments(mlir::scf::ForOp root, const Machine &machine,
+                     llvm::function_ref<int64_t(mlir::scf::ForOp)> lanesOf);
+
+/// Whether the body of `root` is too long for a second kernel, which unaligned
+/// buffers would need. That doubles a compile time which is already high.
+bool isLongBody(mlir::Operation *root);
+
+/// The host's test of all of `alignments`.
+mlir::Value testAlignments(mlir::ImplicitLocOpBuilder &b,
+                           const Alignments &alignments);
 
 /// How many points before the first one the grains of the densest dimension
 /// should begin for a store to be aligned: 1 for `a[i + 1]`.

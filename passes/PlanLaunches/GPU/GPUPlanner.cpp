@@ -5,6 +5,7 @@
 #include "lib/IR/Schedule.h"
 #include "lib/IR/Walks.h"
 #include "lib/Transforms/Loops.h"
+#include "passes/PlanLaunches/Distribute/Distribute.h"
 #include "passes/PlanLaunches/GPU/GridLaunch.h"
 #include "passes/PlanLaunches/GPU/HostDeviceSplit.h"
 #include "passes/PlanLaunches/GPU/Scratch.h"
@@ -17,7 +18,7 @@ using namespace multiramp;
 using namespace multiramp::plan;
 
 namespace {
-/// Device ops that follow each other, and so run as one work-item.
+/// Device ops that follow each other, and so run as one work-item or group.
 using SerialOps = llvm::SetVector<Operation *>;
 
 /// Moves device code into kernels, block by block.
@@ -63,7 +64,7 @@ private:
           llvm::none_of(inputsOf(op), isFromSequence))
         continue;
       b.setInsertionPoint(op);
-      runAsOneItem(std::exchange(sequence, {}));
+      runSerially(std::exchange(sequence, {}));
       b.setLoc(op->getLoc());
       if (role == Role::Launch)
         splitLaunch(cast<scf::ForOp>(op));
@@ -123,23 +124,12 @@ private:
     return results;
   }
 
-  void runAsOneItem(const SerialOps &sequence) {
-    if (!needsKernel(sequence))
-      return;
-    b.setLoc(sequence.front()->getLoc());
+  void emitOneItem(const SerialOps &sequence, ValueRange results,
+                   ValueRange cells) {
     if (wantsRemarks(sequence.front()))
       emitTaggedRemark(b.getLoc(), RemarkTag::Launch)
           << "runs as one work-item: it is in no loop whose iterations are "
              "known to be independent";
-    ValueList results = resultsOf(sequence);
-    for (Value result : results)
-      if (!result.getType().isIntOrIndexOrFloat()) {
-        emitError(result.getLoc()) << "a value of type " << result.getType()
-                                   << " cannot pass from one kernel to another";
-        hasFailed = true;
-        return;
-      }
-    ValueList cells = allocateCells(b, ValueRange(results).getTypes());
     kernels.launch(b, {.role = "serial"}, [&](gpu::GPUFuncOp) {
       IRMapping mapping;
       for (Operation *op : sequence) {
@@ -149,13 +139,33 @@ private:
       for (auto [result, cell] : llvm::zip_equal(results, cells))
         storeEach(b, mapping.lookup(result), cell, {});
     });
+  }
+
+  void runSerially(const SerialOps &sequence) {
+    if (!needsKernel(sequence))
+      return;
+    b.setLoc(sequence.front()->getLoc());
+    ValueList results = resultsOf(sequence);
+    for (Value result : results)
+      if (!result.getType().isIntOrIndexOrFloat()) {
+        emitError(result.getLoc()) << "a value of type " << result.getType()
+                                   << " cannot pass from one kernel to another";
+        hasFailed = true;
+        return;
+      }
+    ValueList cells = allocateCells(b, ValueRange(results).getTypes());
+    if (!emitLoneTeam(b, sequence.getArrayRef(), results, cells, kernels))
+      emitOneItem(sequence, results, cells);
     for (auto [result, cell] : llvm::zip_equal(results, cells))
       replaceByCell(result, cell);
     llvm::append_range(replaced, sequence);
   }
 
   void splitLaunch(scf::ForOp loop) {
-    ValueList cells = emitGridLaunch(findLaunchAt(loop), kernels);
+    Band loops = findLaunchAt(loop);
+    ValueList cells;
+    if (!emitDistributedLaunch(loops, kernels))
+      cells = emitGridLaunch(loops, kernels);
     for (auto [result, cell] : llvm::zip_equal(loop.getResults(), cells))
       replaceByCell(result, cell);
     replaced.push_back(loop);
@@ -238,5 +248,6 @@ LogicalResult plan::planForGPU(func::FuncOp function, SymbolTable &symbols,
     promise.erase();
   });
   dropUnfitLaunches(function);
+  prepareDistribution(function, machine);
   return Splitter(function, symbols, machine).run();
 }

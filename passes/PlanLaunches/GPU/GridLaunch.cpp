@@ -17,6 +17,13 @@ using namespace multiramp;
 using namespace multiramp::plan;
 using arith::CmpIPredicate;
 
+static int64_t countLanesInItem(scf::ForOp loop) {
+  Schedule schedule = Schedule::of(loop);
+  return schedule.launch      ? schedule.grain
+         : schedule.lanes > 0 ? schedule.lanes
+                              : getRequest(loop).front();
+}
+
 namespace {
 /// One kernel for a launch.
 struct KernelVariant {
@@ -43,8 +50,9 @@ public:
 
   ValueList emit() {
     KernelVariant variant = {launch.grains};
-    if (!isLong())
-      variant.alignments = findWantedAlignments(launch, kernels.machine);
+    if (!isLongBody(loop))
+      variant.alignments =
+          findWantedAlignments(loop, kernels.machine, countLanesInItem);
     // Each point of a grain has its own private arrays, whose masked accesses
     // take a branch for each lane.
     else if (containsOp<memref::AllocaOp>(loop) && combiner.isExact())
@@ -53,7 +61,7 @@ public:
       variant.skew = findSkew(launch);
     if (wantsRemarks(loop))
       explain(variant);
-    checkPointCount();
+    launch.checkPointCount();
     if (reduces())
       prepareReduction(variant);
     if (variant.alignments.empty())
@@ -67,15 +75,6 @@ public:
 
 private:
   bool reduces() const { return !combiner.getTypes().empty(); }
-
-  /// Wide accesses take a second kernel for unaligned buffers. For a long body
-  /// that doubles a compile time which is already high.
-  bool isLong() const {
-    constexpr int64_t maxOpsInTwoKernels = 160;
-    int64_t ops = 0;
-    loop->walk([&](Operation *) { ++ops; });
-    return ops > maxOpsInTwoKernels;
-  }
 
   void explain(const KernelVariant &variant) {
     if (!wantsRemarks(b.getBlock()->getParentOp()))
@@ -93,26 +92,7 @@ private:
           << "vectorized: each lane is a work-item";
   }
 
-  /// The points are numbered by one index, which must not wrap.
-  void checkPointCount() {
-    Index room = int64_t{1} << 62;
-    for (const Index &extent : launch.extents)
-      room = room / max(extent, 1);
-    Value fits = compare(b, CmpIPredicate::ne, room, 0);
-    for (const Index &extent : launch.extents)
-      fits = b.createOrFold<arith::OrIOp>(
-          fits, compare(b, CmpIPredicate::eq, extent, 0));
-    if (launch.getRank() > 1 && !matchPattern(fits, m_One()))
-      CheckOp::create(b, fits, "a launch has more than 2^62 points",
-                      ValueRange());
-  }
-
   void dispatchByAlignment(const KernelVariant &variant) {
-    Value isAligned = arith::ConstantOp::create(b, b.getBoolAttr(true));
-    for (auto [buffer, bytes] : variant.alignments)
-      isAligned = b.createOrFold<arith::AndIOp>(
-          IsAlignedOp::create(b, buffer, bytes), isAligned);
-
     // Without wide accesses, one point for each work-item coalesces best. The
     // grain is kept if it serves reuse, or if it affects rounding, since a
     // result must not depend on alignment.
@@ -130,7 +110,7 @@ private:
       dispatch(narrow, "unaligned")->setAttr(variantAttrName, b.getUnitAttr());
       return ValueList();
     };
-    emitIf(b, isAligned, {}, wide, unaligned);
+    emitIf(b, testAlignments(b, variant.alignments), {}, wide, unaligned);
   }
 
   /// The densest dimension is first.

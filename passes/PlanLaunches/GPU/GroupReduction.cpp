@@ -5,15 +5,14 @@ using namespace multiramp;
 using namespace multiramp::plan;
 using arith::CmpIPredicate;
 
-/// `value` in the work-item whose lane differs by `mask`.
-static Value exchange(ImplicitLocOpBuilder &b, Value value, int64_t mask,
-                      int64_t width) {
+Value plan::shuffleXor(ImplicitLocOpBuilder &b, Value value, int64_t mask,
+                       int64_t width) {
   if (!value.getType().isIndex())
     return gpu::ShuffleOp::create(b, value, mask, width, gpu::ShuffleMode::XOR)
         .getShuffleResult();
   Value bits = arith::IndexCastOp::create(b, b.getI64Type(), value);
   return arith::IndexCastOp::create(b, value.getType(),
-                                    exchange(b, bits, mask, width));
+                                    shuffleXor(b, bits, mask, width));
 }
 
 /// Leaves each warp's total in its first lane.
@@ -22,7 +21,7 @@ static ValueList reduceWarp(ImplicitLocOpBuilder &b, const Combiner &combiner,
                             const Index &count, int64_t width) {
   for (int64_t distance = width / 2; distance > 0; distance /= 2) {
     ValueList others = llvm::map_to_vector(
-        values, [&](Value v) { return exchange(b, v, distance, width); });
+        values, [&](Value v) { return shuffleXor(b, v, distance, width); });
     if (combiner.hasIdentity()) {
       values = combiner.combine(b, values, others);
       continue;

@@ -8,6 +8,10 @@
 
 namespace multiramp::plan {
 
+/// `value` in the work-item whose lane differs by `mask`.
+mlir::Value shuffleXor(mlir::ImplicitLocOpBuilder &b, mlir::Value value,
+                       int64_t mask, int64_t width);
+
 /// Combines `values` over the first `count` work-items of the group, in an
 /// order that depends on `count` alone. Every item must get here. Item 0 then
 /// runs `finish` on the total, which means nothing if `count` is 0.

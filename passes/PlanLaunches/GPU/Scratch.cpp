@@ -11,8 +11,6 @@ using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::plan;
 
-static constexpr int64_t usualScratchBytes = int64_t{64} << 20;
-
 void plan::prepareAllocations(Operation *op) {
   op->walk([](memref::DeallocOp dealloc) { dealloc.erase(); });
   op->walk([](memref::AllocOp alloc) {
@@ -28,7 +26,7 @@ Scratch::Scratch(ImplicitLocOpBuilder &b, const Band &loops) : b(b) {
   innermost->walk([&](memref::AllocaOp allocation) {
     if (isSmallAllocation(allocation))
       return;
-    sliceBytes = sliceBytes + bytesOf(allocation);
+    sliceBytes = sliceBytes + countSliceBytes(b, allocation);
     for (Operation *inner = allocation; inner != innermost;
          inner = inner->getParentOp())
       if (wantsLanes(inner))
@@ -42,7 +40,7 @@ Scratch::Scratch(ImplicitLocOpBuilder &b, const Band &loops) : b(b) {
   });
 }
 
-Index Scratch::bytesOf(Operation *allocation) const {
+Index plan::countSliceBytes(ImplicitLocOpBuilder &b, Operation *allocation) {
   constexpr int64_t alignment = 16;
   MemRefType type = cast<MemRefType>(allocation->getResult(0).getType());
   Index bytes = elementByteSize(type);
@@ -52,6 +50,17 @@ Index Scratch::bytesOf(Operation *allocation) const {
   for (Value size : allocation->getOperands())
     bytes = bytes * max(Index(b, size), 0);
   return max(ceilDiv(bytes, alignment), 1) * alignment;
+}
+
+Value plan::createSlice(ImplicitLocOpBuilder &b, Value buffer,
+                        const Index &offset, Operation *allocation) {
+  auto type = cast<MemRefType>(allocation->getResult(0).getType());
+  Value slice = memref::ViewOp::create(
+      b, MemRefType::get(type.getShape(), type.getElementType()), buffer,
+      offset.getValue(b), allocation->getOperands());
+  return type.getMemorySpace()
+             ? memref::MemorySpaceCastOp::create(b, type, slice)
+             : slice;
 }
 
 Index Scratch::limitGroups(const Index &groups, int64_t groupSize) const {
@@ -79,14 +88,8 @@ void Scratch::assignSlices(Operation *kernel, const Index &item) const {
   b.setInsertionPointAfterValue(item.getValue(b));
   Index offset = item * sliceBytes;
   for (memref::AllocaOp allocation : allocations) {
-    MemRefType type = allocation.getType();
-    Value slice = memref::ViewOp::create(
-        b, MemRefType::get(type.getShape(), type.getElementType()), buffer,
-        offset.getValue(b), allocation.getOperands());
-    if (type.getMemorySpace())
-      slice = memref::MemorySpaceCastOp::create(b, type, slice);
-    allocation.replaceAllUsesWith(slice);
-    offset = offset + bytesOf(allocation);
+    allocation.replaceAllUsesWith(createSlice(b, buffer, offset, allocation));
+    offset = offset + countSliceBytes(b, allocation);
   }
   for (memref::AllocaOp allocation : allocations)
     allocation.erase();

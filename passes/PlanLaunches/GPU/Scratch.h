@@ -11,6 +11,17 @@ namespace multiramp::plan {
 /// Turns the allocations in `op` into `memref.alloca`.
 void prepareAllocations(mlir::Operation *op);
 
+/// A grid is kept small enough that its slices take about this much.
+inline constexpr int64_t usualScratchBytes = int64_t{64} << 20;
+
+/// What one execution of `allocation` takes of a buffer of bytes.
+Index countSliceBytes(mlir::ImplicitLocOpBuilder &b,
+                      mlir::Operation *allocation);
+
+/// The bytes of `buffer` from `offset` on, with the type of `allocation`.
+mlir::Value createSlice(mlir::ImplicitLocOpBuilder &b, mlir::Value buffer,
+                        const Index &offset, mlir::Operation *allocation);
+
 /// The allocations of one launch that are too large to be private.
 class Scratch {
 public:
@@ -27,8 +38,6 @@ public:
   void free() const;
 
 private:
-  Index bytesOf(mlir::Operation *allocation) const;
-
   mlir::ImplicitLocOpBuilder &b;
   Index sliceBytes = 0;
   mlir::Value buffer;

@@ -3,6 +3,7 @@
 #include "passes/Schedule/Steps.h"
 
 #include "lib/Analysis/Cost.h"
+#include "lib/Analysis/Sharing.h"
 #include "lib/Analysis/Stage.h"
 #include "lib/IR/Schedule.h"
 #include "lib/IR/Walks.h"
@@ -69,6 +70,25 @@ void schedule::chooseFills(func::FuncOp function, const Machine &) {
       });
 }
 
+/// Whether `stage` has only plain loops along a dense row inside its first
+/// `depth` loops, which a team of work-items can share.
+static bool isRowWork(const Stage &stage, size_t depth) {
+  constexpr int64_t leastRows = 16;
+  Nest nest(stage.getRoot());
+  Interval rows = Interval::exactly(1);
+  for (const NestLoop &loop : nest.getLoops().take_front(depth))
+    rows = rows * loop.trips.intersect({0, INT64_MAX});
+  return rows.max >= leastRows &&
+         llvm::all_of(nest.getLoops().drop_front(depth), [&](NestLoop &loop) {
+           return loop.op->getParentOp() == stage.band[depth - 1] &&
+                  llvm::any_of(nest.getAccesses(),
+                               [&](const MemoryAccess &access) {
+                                 return nest.strideOf(access, loop.op).isNear();
+                               }) &&
+                  Sharing::prove(nest, loop.op);
+         });
+}
+
 void schedule::chooseMerging(func::FuncOp function, const Machine &machine) {
   chooseMerges(
       function, [&](ArrayRef<Stage> merged, const Stage &next) -> size_t {
@@ -97,8 +117,18 @@ void schedule::chooseMerging(func::FuncOp function, const Machine &machine) {
                           access.address.subscripts.size() > depth;
                  });
         };
+        // On a GPU, a team runs all the loops of one row.
+        auto reducesRows = [&](const Stage &stage) {
+          return stage.band.size() == depth && stage.hasLoopsInside(depth);
+        };
+        auto suitsTeam = [&](const Stage &stage) {
+          return isRowWork(stage, depth);
+        };
         if (isBandCut &&
-            (storesInside(next) || llvm::any_of(merged, storesInside)))
+            (storesInside(next) || llvm::any_of(merged, storesInside)) &&
+            !(machine.isGPU && shares && suitsTeam(next) &&
+              llvm::all_of(merged, suitsTeam) &&
+              (reducesRows(next) || llvm::any_of(merged, reducesRows))))
           return 0;
         // On a GPU, every merge saves a dispatch.
         return (shares || machine.isGPU) && (reducing <= 1 || machine.isGPU) &&

@@ -24,6 +24,9 @@ enum class ExactFloats {
 /// loops all have requests.
 Case generatePair(Random &random);
 
+/// A contraction or a transposition that suits the tiles of a GPU.
+Case generateTiles(Random &random);
+
 /// Any loop nest.
 Case generateNest(Random &random, ExactFloats exact);
 
@@ -40,6 +43,8 @@ void plantMistakeInArguments(Case &test, Random &random);
 /// small loops get threads.
 std::string chooseTinyMachine(Random &random);
 
+std::vector<Pass> chooseGPUPipeline(Random &random);
+
 /// The pipeline of some target. `tuning` applies if that is a CPU.
 std::vector<Pass> choosePipeline(Random &random, const std::string &tuning);
 
@@ -50,8 +55,10 @@ std::vector<Pass> choosePasses(Random &random);
 /// Drops most of the requests of `test`, and has the compiler choose the lanes.
 void leaveLanesToCompiler(Case &test, Random &random);
 
-/// Gives the loops of `test` random schedules.
-void drawSchedules(Case &test, Random &random);
+/// Gives the loops of `test` random schedules. With the given chances, these
+/// say only what the groups of a GPU do, and those take tiles.
+void drawSchedules(Case &test, Random &random, int groupsPercent,
+                   int tilesPercent);
 
 } // namespace multiramp::fuzz
 

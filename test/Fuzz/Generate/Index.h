@@ -45,6 +45,8 @@ public:
   /// The same expression, where a guard has narrowed its values.
   Index within(int64_t newLow, int64_t newHigh) const;
 
+  /// Of a variable.
+  const std::string &getName() const { return name; }
   int64_t span() const { return high - low + 1; }
   bool isConstant() const { return kind == Kind::Constant; }
   bool isAffine() const;

@@ -22,9 +22,13 @@ static std::vector<Pass> listPipeline(const std::string &target) {
   return passes;
 }
 
+std::vector<Pass> chooseGPUPipeline(Random &random) {
+  return listPipeline(random.oneOf({"vulkan", "sm_90"}));
+}
+
 std::vector<Pass> choosePipeline(Random &random, const std::string &tuning) {
   if (random.percent(25))
-    return listPipeline(random.oneOf({"vulkan", "sm_90"}));
+    return chooseGPUPipeline(random);
   return listPipeline(
       random.oneOf({"x86-64-v2", "x86-64-v3", "x86-64-v3", "znver4",
                     "icelake-server", "neoverse-n1"}) +

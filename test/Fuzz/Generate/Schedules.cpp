@@ -20,6 +20,9 @@ struct OpenRegion {
   bool isPlaced = false, isLaunch = false;
   /// Most transformations leave a loop alone that has lanes or a place.
   bool isRestructured = false;
+  /// Only what a GPU's groups do is drawn, and the scheduler finds the
+  /// launches.
+  bool isDistributed = false, isTiled = false;
 };
 
 std::string drawSchedule(Random &random, OpenRegion &region) {
@@ -40,6 +43,19 @@ std::string drawSchedule(Random &random, OpenRegion &region) {
     return value;
   };
 
+  if (region.isDistributed) {
+    flag(70, "shared");
+    flag(30, "alternates");
+    flag(70, "matrix_unit");
+    number(70, "grain", {1, 2, 3, 4, 8});
+    number(80, "team", {1, 2, 4, 8, 32, 64, 256});
+    number(40, "slice", {1, 2, 3, 8});
+    if (region.isTiled) {
+      number(95, "tile", {2, 8, 16, 16, 32, 32, 64});
+      number(20, "least_side", {2, 4});
+    }
+    return "{" + llvm::join(fields, ", ") + "}";
+  }
   if (region.isRestructured) {
     for (const char *name : {"distinct", "distributed", "inlined", "blocked",
                              "specialized", "peeled", "flattened"})
@@ -92,9 +108,12 @@ std::string drawAttribute(Random &random, llvm::StringRef line,
 
 } // namespace
 
-void drawSchedules(Case &test, Random &random) {
+void drawSchedules(Case &test, Random &random, int groupsPercent,
+                   int tilesPercent) {
   std::vector<OpenRegion> open(1);
   open.front().isRestructured = random.percent(35);
+  open.front().isDistributed = random.percent(groupsPercent);
+  open.front().isTiled = random.percent(tilesPercent);
   std::string program;
   for (llvm::StringRef line : llvm::split(test.program, '\n')) {
     std::string schedule;

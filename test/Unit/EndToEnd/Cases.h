@@ -5,8 +5,8 @@
 //            (floats whose sum depends on the order) and below:K:SHAPE.
 //   // TOLERANCE: a relative bound for floats; without it they must be equal.
 //   // LAUNCH: the launches on a GPU, in order and separated by commas. Each is
-//            "grid", "reducing grid" or "one work-item"; "none" means that the
-//            host does all the work.
+//            "grid", "reducing grid", "one group" or "one work-item"; "none"
+//            means that the host does all the work.
 
 #ifndef MULTIRAMP_TEST_UNIT_ENDTOEND_CASES_H
 #define MULTIRAMP_TEST_UNIT_ENDTOEND_CASES_H

@@ -56,6 +56,8 @@ std::string describeLaunches(std::span<const Remark> remarks) {
       launches.emplace_back("grid");
     else if (remark.message.starts_with("runs as one work-item:"))
       launches.emplace_back("one work-item");
+    else if (remark.message.starts_with("runs as one group"))
+      launches.emplace_back("one group");
   }
   return launches.empty() ? "none" : fmt::to_string(fmt::join(launches, ", "));
 }

@@ -1,5 +1,6 @@
 multiramp_unit_test(RampTests MLIR
   AliasingTest.cpp
+  DistributionTest.cpp
   IndexAnalysisTest.cpp
   LaneIndexTest.cpp
   MultiRampTest.cpp
