@@ -19,8 +19,9 @@ using namespace mlir;
 namespace multiramp::fuzz {
 namespace {
 
-/// Far more than any generated program needs.
-constexpr uint64_t kIterationLimit = 2'000'000;
+/// Far more than any generated program needs, even where each work-item of a
+/// group repeats its loops.
+constexpr uint64_t kIterationLimit = 50'000'000;
 
 /// The interpreter's errors that no compiled code has to report.
 constexpr const char *kSignsOfUndefinedBehaviour[] = {

@@ -18,4 +18,4 @@ func.func @long_rows(
   }
   return
 }
-// LAUNCH: grid, one work-item
+// LAUNCH: grid

@@ -27,4 +27,4 @@ func.func @ordered_rows(
   }
   return
 }
-// LAUNCH: grid, one work-item
+// LAUNCH: grid

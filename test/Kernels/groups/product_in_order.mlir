@@ -24,4 +24,4 @@ func.func @product_in_order(
   }
   return
 }
-// LAUNCH: grid, one work-item
+// LAUNCH: grid

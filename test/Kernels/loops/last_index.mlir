@@ -16,4 +16,4 @@ func.func @last_index(%x: memref<?xf32> {llvm.noalias}) -> index {
   } {mr.vectorize = 64}
   return %last : index
 }
-// LAUNCH: one work-item
+// LAUNCH: one group

@@ -14,4 +14,4 @@ func.func @running_float_sum(%x: memref<?xf32> {llvm.noalias},
   } {mr.vectorize = 16}
   return
 }
-// LAUNCH: one work-item
+// LAUNCH: grid, grid

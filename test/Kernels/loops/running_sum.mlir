@@ -15,4 +15,4 @@ func.func @running_sum(%x: memref<?xi32> {llvm.noalias},
   } {mr.vectorize = 16}
   return %total : i32
 }
-// LAUNCH: one work-item
+// LAUNCH: grid, grid, one work-item

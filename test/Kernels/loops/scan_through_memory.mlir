@@ -16,4 +16,4 @@ func.func @scan_through_memory(%a: memref<?xi32> {llvm.noalias},
   } {mr.vectorize = 16}
   return
 }
-// LAUNCH: one work-item
+// LAUNCH: grid, grid, one work-item

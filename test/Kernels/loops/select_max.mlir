@@ -14,4 +14,4 @@ func.func @select_max(%x: memref<?xf32> {llvm.noalias}) -> f32 {
   } {mr.vectorize = 64}
   return %largest : f32
 }
-// LAUNCH: one work-item
+// LAUNCH: grid, one group

@@ -19,4 +19,4 @@ func.func @search_by_branch(%x: memref<?xi32>) -> (i32, index) {
   } {mr.vectorize = 8}
   return %r#0, %r#1 : i32, index
 }
-// LAUNCH: one work-item
+// LAUNCH: grid, one group
