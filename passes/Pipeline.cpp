@@ -86,13 +86,16 @@ Result<void> multiramp::buildPipeline(OpPassManager &passes,
   if (options.floatMode > FloatMode::Fast)
     return Error{"unknown float mode"};
 
+  if (hasTarget || options.checked)
+    passes.addPass(createImportPass(
+        {.core = options.isCore,
+         .asWritten = options.asWritten || options.checked,
+         .reassociate = options.floatMode >= FloatMode::Reassociate}));
   if (FloatMode mode = options.floatMode; mode != FloatMode::Exact)
     passes.addPass(std::make_unique<CallbackPass>([mode](ModuleOp module) {
       addFloatFlags(module, mode);
       return success();
     }));
-  if (hasTarget || options.checked)
-    passes.addPass(createImportPass());
   if (options.checked)
     passes.addPass(createFindRacesPass());
 

@@ -2,6 +2,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   CodeGenerator.cpp
   CPUCompiler.cpp
   Features.cpp
+  Globals.cpp
   Header.cpp
   Lower/Allocations.cpp
   Lower/Kernels.cpp
@@ -9,6 +10,7 @@ multiramp_library(MultiRampCodegenCPU MLIR
   Lower/Lower.cpp
   Lower/Places.cpp
   Lower/Streams.cpp
+  Parts.cpp
   Permute.cpp
   Rewrite/Compression.cpp
   Rewrite/Destinations.cpp

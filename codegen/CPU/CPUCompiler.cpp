@@ -1,8 +1,10 @@
 #include "codegen/CPU/CPUCompiler.h"
 
 #include "codegen/CPU/Features.h"
+#include "codegen/CPU/Globals.h"
 #include "codegen/CPU/Header.h"
 #include "codegen/CPU/Lower/Lower.h"
+#include "codegen/CPU/Parts.h"
 #include "codegen/CPU/Rewrite/Rewrite.h"
 #include "codegen/CPU/Wrap/Wrap.h"
 #include "codegen/Common/LowerToLLVM.h"
@@ -114,6 +116,7 @@ Result<std::string> generateCode(llvm::Module &module, CodeGenerator &generator,
 struct GeneratedCode {
   LoweredProgram lowered;
   std::string code;
+  std::vector<DetachedGlobal> weights;
 };
 
 FailureOr<GeneratedCode> compile(PreparedProgram &program, const Target &target,
@@ -133,6 +136,8 @@ FailureOr<GeneratedCode> compile(PreparedProgram &program, const Target &target,
   if (failed(lowered))
     return failure();
 
+  program.settings.report("lowering");
+  std::vector<DetachedGlobal> weights = detachWeights(*program.module);
   llvm::LLVMContext context;
   context.setDiscardValueNames(form != OutputForm::LLVM);
   std::unique_ptr<llvm::Module> module = lowerToLLVMIR(
@@ -140,11 +145,27 @@ FailureOr<GeneratedCode> compile(PreparedProgram &program, const Target &target,
   if (!module)
     return failure();
   wrapForRuntime(*module, *lowered, target);
-  Result<std::string> code = generateCode(*module, *generator, *lowered, target,
-                                          form, program.flushDenormals);
+  declareWeights(*module, weights);
+  if (form != OutputForm::Artifact)
+    embedWeights(*module, std::exchange(weights, {}));
+  auto generate = [&](llvm::Module &part, CodeGenerator &with,
+                      const LoweredProgram &functions) {
+    return generateCode(part, with, functions, target, form,
+                        program.flushDenormals);
+  };
+  // Every other form is one file.
+  PartTasks parts = form == OutputForm::Artifact
+                        ? chooseParts(*module, *lowered)
+                        : PartTasks();
+  program.settings.report("generating code", 0, parts.size());
+  Result<std::string> code =
+      parts.empty() ? generate(*module, *generator, *lowered)
+                    : compileParts(*module, parts, *lowered, target,
+                                   program.settings, generate);
   if (!code)
     return emitError(loc) << code.error().message;
-  return GeneratedCode{std::move(*lowered), std::move(*code)};
+  return GeneratedCode{std::move(*lowered), std::move(*code),
+                       std::move(weights)};
 }
 
 FailureOr<std::string> emitHeader(PreparedProgram &program) {
@@ -174,6 +195,8 @@ FailureOr<Artifact> multiramp::compileForCPU(PreparedProgram &program,
   artifact.code = std::move(output->code);
   if (output->lowered.entry)
     artifact.profiledNests = output->lowered.entry->profiledNests;
+  for (DetachedGlobal &global : output->weights)
+    artifact.globals.push_back(std::move(global.contents));
   for (const KernelFunction &kernel : output->lowered.kernels)
     artifact.kernels.push_back(kernel.description);
   artifact.entry = program.isKernel ? artifact.kernels.front().name

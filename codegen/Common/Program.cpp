@@ -6,6 +6,7 @@
 #include "lib/Frontend/Signature.h"
 #include "lib/Frontend/Validate.h"
 #include "multiramp/IR/Dialect.h"
+#include "multiramp/Passes/Import.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -26,18 +27,26 @@ std::unique_ptr<MLIRContext> multiramp::createContext() {
   registerDialects(registry);
   auto context =
       std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+  context->allowUnregisteredDialects();
   context->printOpOnDiagnostic(false);
   return context;
 }
 
 FailureOr<PreparedProgram>
 multiramp::loadProgram(MLIRContext &context, const Source &source,
-                       const CompileOptions &options) {
+                       const CompileOptions &options,
+                       const CompileSettings &settings) {
+  settings.report("parsing");
   OwningOpRef<ModuleOp> module = parseSource(context, source);
   if (!module)
     return failure();
+  settings.report("importing");
   FailureOr<FunctionOpInterface> entry = chooseEntry(*module, options.entry);
   if (failed(entry) || failed(keepOnlyEntry(*module, *entry)) ||
+      failed(convertToCore(
+          *module,
+          {.asWritten = options.asWritten || options.checked,
+           .reassociate = options.floatMode >= FloatMode::Reassociate})) ||
       failed(validateModule(*module)))
     return failure();
   FailureOr<Signature> signature = deriveSignature(*entry, source);
@@ -55,5 +64,6 @@ multiramp::loadProgram(MLIRContext &context, const Source &source,
                          options.unchecked,
                          options.floatMode,
                          options.profile,
-                         options.noMatrixUnits};
+                         options.noMatrixUnits,
+                         settings};
 }

@@ -3,6 +3,7 @@
 #ifndef MULTIRAMP_CODEGEN_COMMON_PROGRAM_H
 #define MULTIRAMP_CODEGEN_COMMON_PROGRAM_H
 
+#include "multiramp/JIT.h"
 #include "multiramp/Signature.h"
 #include "multiramp/Source.h"
 
@@ -13,6 +14,17 @@
 #include <memory>
 
 namespace multiramp {
+
+/// What `JITOptions` say of a compilation. No output depends on it.
+struct CompileSettings {
+  unsigned threads = 0;
+  std::function<void(const CompileProgress &)> onProgress = {};
+
+  void report(std::string_view step, size_t done = 0, size_t total = 0) const {
+    if (onProgress)
+      onProgress({step, done, total});
+  }
+};
 
 struct PreparedProgram {
   /// The entry and what it refers to, and nothing else. The entry is the only
@@ -31,6 +43,7 @@ struct PreparedProgram {
   FloatMode floatMode = FloatMode::Exact;
   bool profile = false;
   bool noMatrixUnits = false;
+  CompileSettings settings = {};
 
   /// Looks the entry up, since passes may replace the op.
   mlir::FunctionOpInterface getEntry() const;
@@ -39,11 +52,13 @@ struct PreparedProgram {
 /// A context for one compilation on the calling thread.
 std::unique_ptr<mlir::MLIRContext> createContext();
 
-/// Parses and verifies `source`, chooses the entry (see `CompileOptions`), and
-/// refuses ops and types that no target supports. Errors are diagnostics.
-mlir::FailureOr<PreparedProgram> loadProgram(mlir::MLIRContext &context,
-                                             const Source &source,
-                                             const CompileOptions &options);
+/// Parses and verifies `source`, chooses the entry (see `CompileOptions`),
+/// converts it to the core language, and refuses ops and types that no target
+/// supports. Errors are diagnostics. `source` must outlive the result.
+mlir::FailureOr<PreparedProgram>
+loadProgram(mlir::MLIRContext &context, const Source &source,
+            const CompileOptions &options,
+            const CompileSettings &settings = {});
 
 } // namespace multiramp
 

@@ -3,8 +3,29 @@
 #include "multiramp/Passes/Pipeline.h"
 
 #include "mlir/IR/Verifier.h"
+#include "mlir/Pass/PassInstrumentation.h"
 
 using namespace mlir;
+using multiramp::CompileSettings;
+
+namespace {
+/// Counts the passes that run on the whole module.
+class PassCounter : public PassInstrumentation {
+public:
+  PassCounter(const CompileSettings &settings, size_t total)
+      : settings(settings), total(total) {}
+
+  void runAfterPass(Pass *, Operation *op) override {
+    if (!op->getParentOp())
+      settings.report("scheduling and vectorizing", ++done, total);
+  }
+
+private:
+  const CompileSettings &settings;
+  size_t total;
+  size_t done = 0;
+};
+} // namespace
 
 LogicalResult
 multiramp::runPasses(ModuleOp module,
@@ -30,9 +51,13 @@ multiramp::runPipeline(PreparedProgram &program, const Target &target,
                              .unchecked = program.unchecked,
                              .floatMode = program.floatMode,
                              .noMatrixUnits = program.noMatrixUnits,
+                             .isCore = true,
                              .afterPlanning = std::move(afterPlanning)});
   if (!built)
     return program.module->emitError() << built.error().message;
+  if (program.settings.onProgress)
+    passes.addInstrumentation(
+        std::make_unique<PassCounter>(program.settings, passes.size()));
   return success(succeeded(passes.run(*program.module)) &&
                  succeeded(verify(*program.module)));
 }

@@ -29,8 +29,8 @@ static FailureOr<Artifact> compile(PreparedProgram &program,
       if (program.profile)
         nests = ProfiledNests::find(entry.front());
       artifact.profiledNests = nests.locations;
-      FailureOr<host::Bytecode> hostProgram =
-          emitHostProgram(entry, collectKernels(module), nests);
+      FailureOr<host::Bytecode> hostProgram = emitHostProgram(
+          entry, collectKernels(module), nests, artifact.globals);
       if (failed(hostProgram))
         return failure();
       artifact.hostProgram = hostProgram->encode();
@@ -51,6 +51,7 @@ static FailureOr<Artifact> compile(PreparedProgram &program,
         finishKernel(kernel, followers.contains(kernel), messages));
   }
   artifact.checkMessages = std::move(messages.texts);
+  program.settings.report("generating code");
   FailureOr<std::string> code = backend.emit(kernels, artifact.kernels, form);
   if (failed(code))
     return failure();

@@ -61,7 +61,8 @@ public:
   HostEmitter(ArrayRef<gpu::GPUFuncOp> kernels, const ProfiledNests &nests)
       : kernels(kernels), nests(nests), values(builder) {}
 
-  FailureOr<host::Bytecode> run(func::FuncOp function) {
+  FailureOr<host::Bytecode> run(func::FuncOp function,
+                                std::vector<SharedBytes> &globals) {
     for (BlockArgument argument : function.getArguments())
       values.bindParameter(argument);
     findArrayResults(function.front().getTerminator());
@@ -69,6 +70,7 @@ public:
     if (hasFailed)
       return failure();
     emitReturn(function.front().getTerminator());
+    globals = std::move(values.globalContents);
     return builder.finish();
   }
 
@@ -327,10 +329,9 @@ private:
 };
 } // namespace
 
-FailureOr<host::Bytecode>
-multiramp::emitHostProgram(func::FuncOp function,
-                           ArrayRef<gpu::GPUFuncOp> kernels,
-                           const ProfiledNests &nests) {
+FailureOr<host::Bytecode> multiramp::emitHostProgram(
+    func::FuncOp function, ArrayRef<gpu::GPUFuncOp> kernels,
+    const ProfiledNests &nests, std::vector<SharedBytes> &globals) {
   expandViews(function);
-  return HostEmitter(kernels, nests).run(function);
+  return HostEmitter(kernels, nests).run(function, globals);
 }

@@ -11,11 +11,11 @@ namespace multiramp {
 
 /// Translates the host code that plan-launches leaves in `function`. A dispatch
 /// names its kernel by its position in `kernels`. The views in `function` are
-/// expanded in place.
+/// expanded in place. `globals` gets the contents of those that it uses.
 mlir::FailureOr<host::Bytecode>
 emitHostProgram(mlir::func::FuncOp function,
                 llvm::ArrayRef<mlir::gpu::GPUFuncOp> kernels,
-                const ProfiledNests &nests);
+                const ProfiledNests &nests, std::vector<SharedBytes> &globals);
 
 } // namespace multiramp
 

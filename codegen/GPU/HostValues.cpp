@@ -2,6 +2,7 @@
 
 #include "codegen/GPU/HostArithmetic.h"
 #include "lib/IR/Elements.h"
+#include "lib/IR/Weights.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -166,17 +167,9 @@ HostBuffer HostValues::makeGlobal(memref::GetGlobalOp op) {
   if (auto known = globals.find(global); known != globals.end())
     return known->second;
 
-  MemRefType type = op.getType();
-  int64_t bytes = elementByteSize(type);
-  std::string contents;
-  if (auto elements =
-          dyn_cast_if_present<DenseElementsAttr>(global.getInitialValueAttr()))
-    for (Attribute element : elements.getValues<Attribute>())
-      for (int64_t byte = 0; byte < bytes; ++byte)
-        contents.push_back(static_cast<char>(bitsOf(element) >> (8 * byte)));
-  contents.resize(type.getNumElements() * bytes);
-  return globals[global] =
-             makeDense(builder.global(std::move(contents)), sizesOf(type, {}));
+  PointerRegister base = builder.global(globalContents.size());
+  globalContents.push_back(takeContents(global));
+  return globals[global] = makeDense(base, sizesOf(op.getType(), {}));
 }
 
 HostBuffer HostValues::makeSelected(arith::SelectOp op) {

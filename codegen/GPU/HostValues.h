@@ -23,6 +23,9 @@ class HostValues {
 public:
   explicit HostValues(host::BytecodeWriter &builder) : builder(builder) {}
 
+  /// For `Artifact::globals`.
+  std::vector<SharedBytes> globalContents;
+
   host::ScalarRegister scalar(mlir::OpFoldResult value);
   Scalars scalars(llvm::ArrayRef<mlir::OpFoldResult> values);
   HostBuffer buffer(mlir::Value value) const { return buffers.at(value); }

@@ -35,7 +35,7 @@ struct JIT::State {
     ContextPool::Lease lease(contexts, source.bytes.size());
     DiagnosticCollector diagnostics(lease.getContext());
     mlir::FailureOr<PreparedProgram> program =
-        loadProgram(lease.getContext(), source, options);
+        loadProgram(lease.getContext(), source, options, settings);
     if (mlir::failed(program))
       return diagnostics.getError();
     mlir::FailureOr<T> output =
@@ -65,6 +65,7 @@ struct JIT::State {
     return std::move(artifact);
   }
 
+  CompileSettings settings;
   ContextPool contexts;
   std::optional<Cache> cache;
   Result<SymbolListeners> listeners = SymbolListeners();
@@ -100,6 +101,7 @@ JIT::JIT() : JIT(JITOptions()) {}
 
 JIT::JIT(const JITOptions &options) : state(std::make_shared<State>()) {
   state->listeners = SymbolListeners::choose(options);
+  state->settings = {options.compileThreads, options.onProgress};
   if (options.cache)
     state->cache.emplace(options);
 }

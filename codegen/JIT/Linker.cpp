@@ -1,6 +1,7 @@
 #include "codegen/JIT/Linker.h"
 
 #include "codegen/CPU/Features.h"
+#include "codegen/CPU/Globals.h"
 #include "lib/Support/Errors.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -8,6 +9,7 @@
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
 #include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 #include "llvm/IR/RuntimeLibcalls.h"
+#include "llvm/Object/Archive.h"
 #include "llvm/Object/ObjectFile.h"
 
 #include <dlfcn.h>
@@ -63,10 +65,16 @@ public:
 
   orc::ObjectLinkingLayer &getLayer() { return layer; }
 
-  Error add(StringRef object) {
+  Error add(const multiramp::Artifact &artifact, ArrayRef<StringRef> objects) {
     library.addGenerator(
         std::make_unique<LibraryFunctions>(session.getTargetTriple()));
-    return layer.add(library, MemoryBuffer::getMemBufferCopy(object));
+    if (Error error = defineGlobals(artifact))
+      return error;
+    for (StringRef object : objects)
+      if (Error error =
+              layer.add(library, MemoryBuffer::getMemBufferCopy(object)))
+        return error;
+    return Error::success();
   }
 
   multiramp::Result<void *> lookup(const std::string &symbol) const override {
@@ -81,15 +89,49 @@ public:
   }
 
 private:
+  Error defineGlobals(const multiramp::Artifact &artifact) {
+    globals = artifact.globals;
+    if (globals.empty())
+      return Error::success();
+    orc::SymbolMap symbols;
+    for (auto [number, contents] : enumerate(globals))
+      symbols[session.intern(multiramp::cpu::getGlobalSymbol(number))] = {
+          orc::ExecutorAddr::fromPtr(contents.view().data()),
+          JITSymbolFlags::Exported};
+    return library.define(orc::absoluteSymbols(std::move(symbols)));
+  }
+
+  std::vector<multiramp::SharedBytes> globals;
   std::string reported;
   mutable orc::ExecutionSession session;
   orc::ObjectLinkingLayer layer;
   orc::JITDylib &library;
 };
 
-multiramp::Result<void> checkProcessor(const multiramp::Artifact &artifact) {
+/// The code is one object file, or an archive of several.
+Expected<SmallVector<StringRef>> listObjects(StringRef code) {
+  if (!code.starts_with(object::ArchiveMagic))
+    return SmallVector<StringRef>{code};
+  auto archive = object::Archive::create(MemoryBufferRef(code, "code"));
+  if (!archive)
+    return archive.takeError();
+  SmallVector<StringRef> objects;
+  Error damage = Error::success();
+  for (const object::Archive::Child &member : (*archive)->children(damage)) {
+    Expected<StringRef> contents = member.getBuffer();
+    if (!contents)
+      return joinErrors(contents.takeError(), std::move(damage));
+    objects.push_back(*contents);
+  }
+  if (damage)
+    return damage;
+  return objects;
+}
+
+multiramp::Result<void> checkProcessor(const multiramp::Artifact &artifact,
+                                       StringRef code) {
   auto object = object::ObjectFile::createObjectFile(
-      MemoryBufferRef(artifact.code, artifact.entry));
+      MemoryBufferRef(code, artifact.entry));
   if (!object)
     return multiramp::makeError("the artifact's code is no object file: {}",
                                 toString(object.takeError()));
@@ -111,7 +153,12 @@ multiramp::Result<void> checkProcessor(const multiramp::Artifact &artifact) {
 
 multiramp::Result<std::shared_ptr<const multiramp::LinkedCode>>
 multiramp::linkArtifact(const Artifact &artifact, SymbolListeners listeners) {
-  MULTIRAMP_TRY(checkProcessor(artifact));
+  auto objects = listObjects(artifact.code);
+  if (!objects)
+    return makeError("the artifact's code is a damaged archive: {}",
+                     llvm::toString(objects.takeError()));
+  MULTIRAMP_TRY(
+      checkProcessor(artifact, objects->empty() ? "" : objects->front()));
   auto process = orc::SelfExecutorProcessControl::Create(
       nullptr, std::make_unique<orc::InPlaceTaskDispatcher>());
   if (!process)
@@ -121,7 +168,7 @@ multiramp::linkArtifact(const Artifact &artifact, SymbolListeners listeners) {
   if (llvm::Error error = listeners.attachTo(linked->getLayer(), linked))
     return makeError("cannot register the symbols of '{}': {}", artifact.entry,
                      llvm::toString(std::move(error)));
-  if (llvm::Error error = linked->add(artifact.code))
+  if (llvm::Error error = linked->add(artifact, *objects))
     return makeError("cannot link '{}': {}", artifact.entry,
                      llvm::toString(std::move(error)));
   return std::shared_ptr<const LinkedCode>(std::move(linked));

@@ -30,6 +30,7 @@ struct ScanStatus {
 
   StringRef file;
   uint64_t version = 0;
+  uint64_t alignment = 1;
   std::optional<std::string> fault = {};
 };
 
@@ -90,6 +91,7 @@ public:
     if (kind & isAligned) {
       uint64_t alignment = takeNumber();
       status->require(isPowerOf2_64(alignment));
+      status->alignment = std::max(status->alignment, alignment);
       takeBytes((status->file.begin() - rest.begin()) & (alignment - 1));
     }
     return {kind & ~isAligned, takeBytes(length)};
@@ -244,10 +246,10 @@ private:
     }
     if (entry.depth > maxBracketDepth)
       status.refuse(describeTooDeep());
-    if (entry.expandedBytes > maxSourceBytes)
+    if (entry.expandedBytes > maxExpandedBytes + status.file.size())
       status.refuse(
           "an attribute or a type stands for more than the limit of " +
-          utostr(maxSourceBytes) + " bytes");
+          utostr(maxExpandedBytes) + " bytes");
     entry.isMeasured = true;
   }
 
@@ -349,4 +351,15 @@ std::optional<std::string> multiramp::scanBytecode(StringRef bytes) {
   ByteCursor ops = open(Section::kIR);
   OpScan(status).scanBlock(ops, 0);
   return status.fault;
+}
+
+uint64_t multiramp::findBytecodeAlignment(StringRef bytes) {
+  ScanStatus status = {bytes};
+  ByteCursor file(status, bytes);
+  file.takeBytes(4); // The magic number.
+  file.takeNumber(); // The version.
+  file.takeText();   // The producer.
+  while (file.hasMore())
+    file.takeSection();
+  return status.alignment;
 }

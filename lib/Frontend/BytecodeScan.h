@@ -15,6 +15,9 @@ namespace multiramp {
 /// damaged to measure. They begin with the magic number of bytecode.
 std::optional<std::string> scanBytecode(llvm::StringRef bytes);
 
+/// The reader needs `bytes` at a multiple of this address.
+uint64_t findBytecodeAlignment(llvm::StringRef bytes);
+
 } // namespace multiramp
 
 #endif // MULTIRAMP_LIB_FRONTEND_BYTECODESCAN_H

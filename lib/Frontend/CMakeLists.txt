@@ -3,6 +3,7 @@ multiramp_library(MultiRampFrontend MLIR
   Constants.cpp
   Diagnostics.cpp
   Entry.cpp
+  Foreign.cpp
   ModuleScan.cpp
   NestingScan.cpp
   Parse.cpp

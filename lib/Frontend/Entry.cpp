@@ -72,9 +72,6 @@ private:
     if (active.size() >= maxCallDepth)
       return user->emitOpError()
              << "is nested deeper than the limit of " << maxCallDepth;
-    if (cast<SymbolOpInterface>(symbol).isDeclaration())
-      return user->emitOpError() << "refers to " << use.getSymbolRef()
-                                 << ", which is declared but not defined";
     return visit(symbol);
   }
 
@@ -89,7 +86,8 @@ void eraseUnreached(Block &block, const Reachability &reachable) {
       eraseUnreached(*kernels.getBody(), reachable);
       if (kernels.getBody()->empty())
         kernels.erase();
-    } else if (isa<SymbolOpInterface>(op) && !reachable.contains(&op)) {
+    } else if (op.hasAttr(SymbolTable::getSymbolAttrName()) && op.use_empty() &&
+               !reachable.contains(&op)) {
       op.erase();
     }
   }

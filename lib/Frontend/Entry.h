@@ -12,7 +12,7 @@ mlir::FailureOr<mlir::FunctionOpInterface> chooseEntry(mlir::ModuleOp module,
                                                        llvm::StringRef name);
 
 /// Erases what `entry` does not reach, and makes the other functions private.
-/// Refuses recursion, and a call to a function that has no body.
+/// Refuses recursion.
 mlir::LogicalResult keepOnlyEntry(mlir::ModuleOp module,
                                   mlir::FunctionOpInterface entry);
 

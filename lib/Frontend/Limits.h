@@ -9,7 +9,10 @@
 
 namespace multiramp {
 
-inline constexpr size_t maxSourceBytes = size_t{256} << 20;
+/// Text takes two bytes for each byte of a weight.
+inline constexpr size_t maxSourceBytes = size_t{8} << 30;
+/// What an alias or a shared attribute may stand for, beyond the source's size.
+inline constexpr size_t maxExpandedBytes = size_t{256} << 20;
 inline constexpr size_t maxOpsInSource = 1'000'000;
 inline constexpr size_t maxBracketDepth = 256;
 inline constexpr size_t maxAffineOperators = 1024;
@@ -22,8 +25,11 @@ inline constexpr int64_t maxLanesInTransfer = 1024;
 /// Each becomes a level of nesting, as each case of a switch may.
 inline constexpr size_t maxLoopsInNest = 256;
 inline constexpr size_t maxSwitchCases = 1024;
+/// Each branch may become a level of nesting too.
+inline constexpr size_t maxBlocksInRegion = 4096;
 inline constexpr uint64_t maxAlignment = 4096;
-/// Of all globals together.
+/// Of all constant globals together, and of all the others.
+inline constexpr uint64_t maxConstantBytes = uint64_t{4} << 30;
 inline constexpr uint64_t maxGlobalBytes = uint64_t{128} << 20;
 
 } // namespace multiramp

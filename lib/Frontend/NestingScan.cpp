@@ -21,7 +21,10 @@ size_t lengthWhile(StringRef text, Predicate continues) {
 }
 
 size_t stringLength(StringRef text) {
-  size_t end = 1;
+  // Weights are long strings without escapes, which `find` crosses quickly.
+  StringRef plain = text.take_front(text.find('"', 1));
+  plain = plain.take_front(plain.find('\n'));
+  size_t end = std::min(plain.find('\\'), plain.size());
   while (end < text.size() && text[end] != '"' && text[end] != '\n')
     end += text[end] == '\\' ? 2 : 1;
   return end + 1;
@@ -80,6 +83,8 @@ bool isOpName(StringRef token, StringRef rest) {
 
 class NestingScanner {
 public:
+  explicit NestingScanner(size_t sourceBytes) : sourceBytes(sourceBytes) {}
+
   void take(StringRef token, StringRef rest) {
     alias.bytes += token.size();
     switch (token.size() == 1 ? token.front() : '\0') {
@@ -118,9 +123,9 @@ public:
              utostr(maxNumberLength) + " characters";
     if (ops > maxOpsInSource)
       return describeTooManyOps();
-    if (!aliasName.empty() && alias.bytes > maxSourceBytes)
+    if (!aliasName.empty() && alias.bytes > maxExpandedBytes + sourceBytes)
       return "an alias stands for more than the limit of " +
-             utostr(maxSourceBytes) + " bytes of text";
+             utostr(maxExpandedBytes) + " bytes of text";
     return std::nullopt;
   }
 
@@ -166,6 +171,7 @@ private:
     alias = {};
   }
 
+  size_t sourceBytes;
   SmallVector<OpenBracket> enclosing;
   size_t deepest = 0;
   size_t operators = 0;
@@ -195,7 +201,7 @@ std::string multiramp::describeTooManyOps() {
 }
 
 std::optional<NestingFault> multiramp::scanNesting(StringRef text) {
-  NestingScanner scanner;
+  NestingScanner scanner(text.size());
   for (size_t offset = 0; offset < text.size();) {
     if (isSpace(text[offset])) {
       ++offset;

@@ -2,9 +2,11 @@
 
 #include "lib/Frontend/BytecodeScan.h"
 #include "lib/Frontend/Diagnostics.h"
+#include "lib/Frontend/Foreign.h"
 #include "lib/Frontend/NestingScan.h"
 #include "multiramp/Artifact.h"
 
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
@@ -67,6 +69,37 @@ OwningOpRef<ModuleOp> unwrap(OwningOpRef<ModuleOp> module) {
   return module;
 }
 
+/// A model is too large to copy, unless its bytecode is misaligned.
+std::unique_ptr<llvm::MemoryBuffer> makeBuffer(const Source &source) {
+  StringRef bytes = withoutByteOrderMark(source.bytes);
+  llvm::Align alignment(
+      isBytecode(bytes) ? llvm::bit_floor(std::clamp<uint64_t>(
+                              findBytecodeAlignment(bytes), 1, maxAlignment))
+                        : 1);
+  if (llvm::isAddrAligned(alignment, bytes.data()))
+    return llvm::MemoryBuffer::getMemBuffer(bytes, source.name);
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      bytes.size(), source.name, alignment);
+  if (!copy)
+    return llvm::MemoryBuffer::getMemBuffer(bytes, source.name);
+  llvm::copy(bytes, copy->getBufferStart());
+  return copy;
+}
+
+/// The parser cannot read past an op of a dialect that it lacks, and advises
+/// registering that.
+LogicalResult explainUnknownOp(Diagnostic &diagnostic) {
+  std::string message = diagnostic.str();
+  StringRef name = StringRef(message).split("not found for custom op '").second;
+  if (name.empty())
+    return failure();
+  InFlightDiagnostic refusal =
+      refuseOp(diagnostic.getLocation(), name.split('\'').first);
+  diagnostic = std::move(*refusal.getUnderlyingDiagnostic());
+  refusal.abandon();
+  return failure();
+}
+
 bool isNameCharacter(char c) {
   return llvm::isAlnum(c) || StringRef("$._-").contains(c);
 }
@@ -101,13 +134,16 @@ OwningOpRef<ModuleOp> multiramp::parseSource(MLIRContext &context,
               fault->message);
     return nullptr;
   }
-  StringRef bytes = withoutByteOrderMark(source.bytes);
-  // A copy is aligned, as the bytecode reader needs.
-  llvm::SourceMgr files;
-  files.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBufferCopy(bytes, source.name), llvm::SMLoc());
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(files, &context);
-  return module ? unwrap(std::move(module)) : nullptr;
+  // With a shared owner, the bytecode reader leaves resources where they lie.
+  auto files = std::make_shared<llvm::SourceMgr>();
+  files->AddNewSourceBuffer(makeBuffer(source), llvm::SMLoc());
+  ScopedDiagnosticHandler advice(&context, explainUnknownOp);
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
+      files, ParserConfig(&context, /*verifyAfterParse=*/false));
+  if (!module)
+    return nullptr;
+  dropForeignAttributes(*module);
+  return succeeded(verify(*module)) ? unwrap(std::move(module)) : nullptr;
 }
 
 std::string multiramp::findArgumentName(BlockArgument argument,

@@ -12,7 +12,8 @@ namespace multiramp {
 /// overflow its stack or take long on them.
 Result<llvm::StringRef> screenSource(const Source &source);
 
-/// The verified module in `source`, or null after an error diagnostic.
+/// The verified module in `source`, or null after an error diagnostic. Its
+/// resources may refer to the bytes of `source`.
 mlir::OwningOpRef<mlir::ModuleOp> parseSource(mlir::MLIRContext &context,
                                               const Source &source);
 

@@ -14,8 +14,6 @@ using namespace multiramp;
 
 namespace {
 
-constexpr llvm::StringLiteral signAttrName = "mr.sign";
-
 /// Follows a buffer through views, control flow and calls.
 class AccessFinder {
 public:

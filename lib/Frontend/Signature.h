@@ -8,6 +8,9 @@
 
 namespace multiramp {
 
+/// On a parameter or a result: "signed" or "unsigned".
+inline constexpr llvm::StringLiteral signAttrName = "mr.sign";
+
 /// Nothing for a type that cannot be an element.
 std::optional<ElementType> toElementType(mlir::Type type);
 

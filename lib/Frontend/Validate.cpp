@@ -1,9 +1,11 @@
 #include "lib/Frontend/Validate.h"
 
+#include "lib/Frontend/Foreign.h"
 #include "lib/Frontend/Limits.h"
 #include "lib/Frontend/Signature.h"
 #include "lib/IR/Elements.h"
 #include "lib/IR/Requests.h"
+#include "lib/IR/Weights.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -33,13 +35,6 @@ Fault unless(bool holds, const Twine &fault) {
 Fault atMost(uint64_t count, uint64_t limit, StringRef what) {
   return unless(count <= limit,
                 "it has more than the limit of " + Twine(limit) + " " + what);
-}
-
-uint64_t countElements(ShapedType type) {
-  uint64_t count = 1;
-  for (uint64_t size : type.getShape())
-    count = llvm::SaturatingMultiply(count, size);
-  return count;
 }
 
 bool isSupportedInKernel(Operation *op) {
@@ -129,9 +124,11 @@ Fault findFault(memref::GlobalOp global) {
     return fault;
   if (!global.getType().getLayout().isIdentity())
     return "it must have the identity layout";
-  if (!isa_and_present<UnitAttr, DenseIntOrFPElementsAttr>(
-          global.getInitialValueAttr()))
-    return "its value must be dense<...> or 'uninitialized'";
+  Attribute value = global.getInitialValueAttr();
+  if (!isa_and_present<UnitAttr, DenseIntOrFPElementsAttr>(value) &&
+      !findRawBytes(value))
+    return "its value must be dense<...>, 'uninitialized', or a dense_resource "
+           "whose bytes are in the file";
   return findAlignmentFault(global.getAlignment());
 }
 
@@ -202,16 +199,16 @@ public:
 private:
   LogicalResult validate(Operation *op, size_t loops) {
     if (!isSupportedOp(op))
-      return op->emitOpError() << "is not supported";
+      return refuseOp(op);
+    if (auto call = dyn_cast<func::CallOp>(op); call && isUndefined(call))
+      return op->emitOpError() << "refers to " << call.getCalleeAttr()
+                               << ", which is declared but not defined";
     if (isa<ModuleOp, gpu::GPUModuleOp>(op->getParentOp()) &&
         !isa<SymbolOpInterface>(op))
       return op->emitOpError() << "must be inside a function";
     if (failed(validateTypes(op, op->getResults())))
       return failure();
     for (Region &region : op->getRegions()) {
-      if (!region.empty() && !region.hasOneBlock())
-        return op->emitOpError()
-               << "has several blocks; control flow must use scf or affine";
       if (!region.empty() && failed(validateTypes(op, region.getArguments())))
         return failure();
     }
@@ -226,6 +223,12 @@ private:
     return success();
   }
 
+  bool isUndefined(func::CallOp call) {
+    return symbols
+        .lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr())
+        .isExternal();
+  }
+
   static LogicalResult validateTypes(Operation *owner, ValueRange values) {
     for (Value value : values)
       if (Fault fault = findTypeFault(value.getType()); !fault.empty())
@@ -238,11 +241,15 @@ private:
   /// Adds `op` to the totals that have a limit.
   Fault count(Operation *op, size_t &loops) {
     if (auto global = dyn_cast<memref::GlobalOp>(op)) {
-      MemRefType type = global.getType();
-      globalBytes = llvm::SaturatingMultiplyAdd<uint64_t>(
-          countElements(type), elementByteSize(type), globalBytes);
-      return atMost(globalBytes, maxGlobalBytes,
-                    "bytes, with the other globals");
+      // Weights stay out of the code, unless their alignment is unusual.
+      bool isWeight = global.getConstant() &&
+                      global.getAlignment() <= SharedBytes::kAlignment;
+      uint64_t &total = isWeight ? constantBytes : globalBytes;
+      total = llvm::SaturatingAdd(total, countBytes(global.getType()));
+      return isWeight ? atMost(total, maxConstantBytes,
+                               "bytes, with the other constants")
+                      : atMost(total, maxGlobalBytes,
+                               "bytes, with the other globals");
     }
     if (op->getNumRegions() == 0)
       return "";
@@ -251,6 +258,8 @@ private:
                   "induction variables, with the loops around it");
   }
 
+  SymbolTableCollection symbols;
+  uint64_t constantBytes = 0;
   uint64_t globalBytes = 0;
 };
 

@@ -8,14 +8,7 @@
 #include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
 using namespace multiramp;
@@ -56,18 +49,4 @@ LogicalResult MRDialect::verifyOperationAttribute(Operation *op,
   return op->emitError() << "unknown attribute " << attribute.getName()
                          << "; a request for lanes is written '"
                          << requestAttrName << "'";
-}
-
-void multiramp::registerDialects(DialectRegistry &registry) {
-  registry.insert<MRDialect, affine::AffineDialect, arith::ArithDialect,
-                  cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect,
-                  math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-                  ub::UBDialect, vector::VectorDialect>();
-  // A request is only verified if the dialect that it belongs to is loaded.
-  registry.addExtension(+[](MLIRContext *context, func::FuncDialect *) {
-    context->loadDialect<MRDialect>();
-  });
-  registry.addExtension(+[](MLIRContext *context, gpu::GPUDialect *) {
-    context->loadDialect<MRDialect>();
-  });
 }

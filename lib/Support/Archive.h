@@ -27,6 +27,9 @@ struct Fields;
 
 class ArchiveWriter {
 public:
+  /// Writes after `start`.
+  explicit ArchiveWriter(std::string start = {}) : bytes(std::move(start)) {}
+
   template <typename... Ts>
   void operator()(const Ts &...values) {
     (write(values), ...);
@@ -42,7 +45,8 @@ private:
     else
       Fields<T>::visit(*this, value);
   }
-  void write(const std::string &text) {
+  void write(const std::string &text) { write(std::string_view(text)); }
+  void write(std::string_view text) {
     write<uint64_t>(text.size());
     bytes += text;
   }
@@ -110,6 +114,7 @@ private:
     hasFailed |= byte > 1;
     value = byte == 1;
   }
+  void read(std::string_view &text) { text = take(next<uint64_t>()); }
   void read(std::string &text) { text = take(next<uint64_t>()); }
   template <typename T>
   void read(std::vector<T> &values) {

@@ -25,7 +25,19 @@ static Error fileError(std::string_view verb, const std::string &path,
 
 Result<std::string> readToEnd(int file, const std::string &name,
                               uint64_t maxBytes) {
+  struct stat status;
+  bool isRegular = ::fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+  uint64_t expected = isRegular ? status.st_size : 0;
+  if (!isRegular)
+    maxBytes = std::min(maxBytes, kMaxStreamBytes);
+  auto refuse = [&] {
+    return makeError("'{}' is longer than the limit of {} bytes", name,
+                     maxBytes);
+  };
+  if (expected > maxBytes)
+    return refuse();
   std::string contents;
+  contents.reserve(expected);
   char chunk[1 << 14];
   while (ssize_t count = ::read(file, chunk, sizeof chunk)) {
     if (count < 0 && errno == EINTR)
@@ -33,8 +45,7 @@ Result<std::string> readToEnd(int file, const std::string &name,
     if (count < 0)
       return fileError("read", name, errno);
     if (contents.size() + count > maxBytes)
-      return makeError("'{}' is longer than the limit of {} bytes", name,
-                       maxBytes);
+      return refuse();
     contents.append(chunk, count);
   }
   return contents;
@@ -44,9 +55,6 @@ Result<std::string> readFile(const std::string &path, uint64_t maxBytes) {
   int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return fileError("read", path, errno);
-  if (struct stat status;
-      ::fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
-    maxBytes = std::min(maxBytes, kMaxStreamBytes);
   Result<std::string> contents = readToEnd(file, path, maxBytes);
   ::close(file);
   return contents;

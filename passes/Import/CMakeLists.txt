@@ -1,6 +1,19 @@
 multiramp_pass(Import
+  Convert/Branches.cpp
+  Convert/Complex.cpp
+  Convert/Convert.cpp
+  Convert/CountedLoops.cpp
+  Convert/Scalars.cpp
+  Convert/Signs.cpp
   Import.cpp
   Numbers.cpp
   Steps.cpp
+  Tensors/Bufferize.cpp
+  Tensors/ChannelsLast.cpp
+  Tensors/FoldWeights.cpp
+  Tensors/Fuse.cpp
+  Tensors/Generalize.cpp
+  Tensors/Loops.cpp
+  Tensors/Tensors.cpp
   ValueRanges.cpp
-  LINK MultiRampTransforms)
+  LINK MultiRampFrontend MultiRampTransforms)

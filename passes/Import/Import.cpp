@@ -1,10 +1,12 @@
 #include "multiramp/Passes/Import.h"
 
+#include "lib/Frontend/Foreign.h"
 #include "lib/IR/CheckMessages.h"
 #include "lib/Transforms/Structure/OwnResults.h"
 #include "lib/Transforms/Structure/Structure.h"
 #include "multiramp/IR/Dialect.h"
 #include "multiramp/IR/LaunchOps.h"
+#include "passes/Import/Convert/Convert.h"
 #include "passes/Import/Numbers.h"
 #include "passes/Import/Steps.h"
 
@@ -32,8 +34,24 @@ static void lowerAssertion(cf::AssertOp assertion) {
 
 namespace {
 struct Import : multiramp::impl::ImportPassBase<Import> {
+  using ImportPassBase::ImportPassBase;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<MRDialect, arith::ArithDialect, memref::MemRefDialect,
+                    scf::SCFDialect>();
+    // Loading these takes as long as compiling a small kernel.
+    if (!core)
+      importing::addConversionDialects(registry);
+  }
+
   void runOnOperation() override {
     Operation *root = getOperation();
+    if (auto module = dyn_cast<ModuleOp>(root); module && !core) {
+      dropForeignAttributes(module);
+      if (failed(convertToCore(
+              module, {.asWritten = asWritten, .reassociate = reassociate})))
+        return signalPassFailure();
+    }
     if (failed(normalizeStructure(root, /*checksDivisors=*/true)) ||
         failed(ownResults(root)))
       return signalPassFailure();

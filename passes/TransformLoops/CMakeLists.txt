@@ -1,6 +1,7 @@
 multiramp_pass(TransformLoops
   Blocks/Block.cpp
   Blocks/Pack.cpp
+  Blocks/Prepack.cpp
   Blocks/Privatize.cpp
   Order/Distribute.cpp
   Order/Flatten.cpp

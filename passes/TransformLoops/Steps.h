@@ -43,6 +43,12 @@ void blockNest(mlir::scf::ForOp root);
 /// are at or inside `at`, and none of the loops around it there is empty.
 void packLoad(mlir::memref::LoadOp load, mlir::scf::ForOp at, const Band &loops,
               mlir::scf::ForOp columns, int64_t width);
+/// Like `packLoad`, but once, into a new global. `loops` are all those of the
+/// nest `root` that the subscripts vary with. False, and nothing is changed,
+/// unless `load` reads a known box of a constant.
+bool packConstant(mlir::memref::LoadOp load, mlir::scf::ForOp root,
+                  const Band &loops, mlir::scf::ForOp columns, int64_t width);
+
 void privatize(mlir::scf::ForOp root, const Schedule &schedule);
 
 } // namespace multiramp::transform

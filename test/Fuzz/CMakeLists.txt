@@ -1,4 +1,5 @@
 multiramp_library(MultiRampFuzz MLIR
+  Branches.cpp
   Case.cpp
   Check.cpp
   Device.cpp
@@ -39,6 +40,8 @@ add_test(NAME FuzzScheduledNests
   COMMAND ir-fuzz --seed=1000 --count=300 --schedules-percent=100)
 add_test(NAME FuzzPrograms COMMAND ir-fuzz --programs --count=60)
 add_test(NAME FuzzProgramsCPU COMMAND ir-fuzz --programs --device=cpu --seed=60 --count=40)
+add_test(NAME FuzzBranches COMMAND ir-fuzz --branches --seed=2000 --count=150)
+add_test(NAME FuzzBranchesCPU COMMAND ir-fuzz --branches --programs --device=cpu --count=10)
 add_test(NAME FuzzMistakes COMMAND ir-fuzz --mistakes-percent=100 --count=200)
 set(mistakes --mistakes-percent=100 --more-calls=6)
 add_test(NAME FuzzMistakesCPU COMMAND ir-fuzz --device=cpu ${mistakes} --seed=200 --count=30)

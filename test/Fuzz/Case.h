@@ -77,6 +77,8 @@ struct Case {
   std::string tuning;
   /// The change that may have put a mistake into the case, if there was one.
   std::string planted;
+  /// The compiler gets the program as blocks and branches of `cf`.
+  bool asBranches = false;
 
   /// Whether the passes are a target's, and so insert checks and test parallel
   /// loops.

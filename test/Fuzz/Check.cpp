@@ -7,6 +7,7 @@
 #include "lib/Interpreter/Interpreter.h"
 #include "multiramp/IR/Dialect.h"
 #include "multiramp/IR/Ops.h"
+#include "test/Fuzz/Branches.h"
 #include "test/Fuzz/Trace.h"
 
 #include "mlir/Parser/Parser.h"
@@ -142,9 +143,20 @@ private:
   }
 
   void checkSubject() {
-    if (options.device)
-      return checkDevice(*options.device);
-    OwningOpRef<ModuleOp> module = source->clone();
+    // As blocks, a step below 1 or a divisor of a map would be no mistake.
+    OwningOpRef<ModuleOp> module =
+        test.asBranches && !mistake ? lowerToBranches(*source) : nullptr;
+    bool hasBranches = static_cast<bool>(module);
+    if (hasBranches)
+      ++verdict.tally["cases given as branches"];
+    if (options.device) {
+      Case given = test;
+      if (hasBranches)
+        given.program = print(*module);
+      return checkDevice(given, *options.device);
+    }
+    if (!hasBranches)
+      module = source->clone();
     for (auto [position, pass] : llvm::enumerate(test.passes)) {
       stage = text(pass.name, " (pass ", position + 1, ")");
       if (!apply(pass, *module))
@@ -158,7 +170,7 @@ private:
         return;
     }
     // A schedule may part the dimensions of a request, or deny it lanes.
-    if (test.hasSchedules() || !test.planted.empty() || mistake)
+    if (test.hasSchedules() || !test.planted.empty() || mistake || hasBranches)
       return;
     stage = "remarks";
     source->walk([&](Operation *op) {
@@ -167,9 +179,9 @@ private:
     });
   }
 
-  void checkDevice(const Device &device) {
+  void checkDevice(const Case &given, const Device &device) {
     stage = device.getInfo().backend;
-    Result<DeviceRun> run = runOnDevice(test, device);
+    Result<DeviceRun> run = runOnDevice(given, device);
     if (!run) {
       fail(stage, "error", run.error().message);
       return;

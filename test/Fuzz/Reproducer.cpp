@@ -58,6 +58,8 @@ Result<std::string> writeReproducer(const Case &test, const Failure &failure,
   std::string path = folder + "/nest.mlir";
   std::string file = text(test.program, "// ", failure.stage, ": ",
                           failure.kind, "\n", describeLayouts(test));
+  if (test.asBranches)
+    file += "// Given as after mlir-opt --lower-affine --convert-scf-to-cf\n";
   if (!test.planted.empty())
     file += text("// Planted: ", test.planted, "\n");
   if (device == "cpu" && !test.tuning.empty())

@@ -17,6 +17,7 @@ struct Flags {
   bool pairs = false;
   bool programs = false;
   bool tiles = false;
+  bool branches = false;
   uint64_t firstSeed = 0;
   uint64_t count = 1000;
   std::string deviceName;
@@ -53,6 +54,8 @@ static void parseFlags(int argc, char **argv) {
       "Generate several plain nests with temporaries, for the scheduler");
   add(flags.tiles, "tiles",
       "Generate contractions and transpositions, for the tiles of a GPU");
+  add(flags.branches, "branches",
+      "Give the compiler each program as blocks and branches of cf");
   add(flags.firstSeed, "seed", "The seed of the first case");
   add(flags.count, "count", "The number of cases, one for each seed");
   add(flags.deviceName, "device",
@@ -110,13 +113,15 @@ static Case generate(Random &random, const std::optional<Device> &device,
   } else {
     test = flags.pairs ? generatePair(random) : generateNest(random, exact);
     test.tuning = random.percent(30) ? chooseTinyMachine(random) : "";
-    test.passes = needsChecks ? choosePipeline(random, test.tuning)
-                              : choosePasses(random);
+    test.passes = needsChecks || flags.branches
+                      ? choosePipeline(random, test.tuning)
+                      : choosePasses(random);
     if (random.percent(flags.schedulesPercent))
       drawSchedules(test, random, groupsPercent, 20);
     else if (random.percent(flags.requestLanesPercent))
       leaveLanesToCompiler(test, random);
   }
+  test.asBranches = flags.branches;
   return test;
 }
 

@@ -1,2 +1,3 @@
 multiramp_library(MultiRampCommandLine CommandLine.cpp CompileFlags.cpp
+  ProgressLine.cpp
   LINK MultiRampSupport)

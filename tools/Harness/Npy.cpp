@@ -178,7 +178,16 @@ Result<Array> tools::parseNpy(std::string_view file, ElementType type,
                               Sign sign) {
   StringRef data = file;
   MULTIRAMP_LET(header, takeHeader(data));
-  MULTIRAMP_TRY(checkElements(header.descriptor, type, sign));
+  // A program takes complex numbers as a last dimension of their two parts.
+  bool isComplex = (type == ElementType::F32 && header.descriptor == "<c8") ||
+                   (type == ElementType::F64 && header.descriptor == "<c16");
+  if (isComplex && header.isColumnMajor)
+    return makeError("its complex numbers are in Fortran order; save "
+                     "np.ascontiguousarray of it");
+  if (isComplex)
+    header.sizes.push_back(2);
+  else
+    MULTIRAMP_TRY(checkElements(header.descriptor, type, sign));
   if (data.size() < countBytes(type, header.sizes))
     return makeError("it is truncated: {} bytes are too few for shape {}",
                      data.size(), fmt::join(header.sizes, "x"));

@@ -86,6 +86,8 @@ bool mayRoundDifferently(Operation *op, bool isVulkan) {
 } // namespace
 
 struct Reference::State {
+  /// The program's resources may lie in it.
+  Source source;
   std::unique_ptr<MLIRContext> context = createContext();
   PreparedProgram program;
 };
@@ -97,8 +99,10 @@ Result<Reference> Reference::load(const Source &source,
   reference.state = std::make_shared<State>();
   MLIRContext &context = *reference.state->context;
   DiagnosticCollector diagnostics(context);
-  FailureOr<PreparedProgram> program =
-      loadProgram(context, source, {.entry = entry});
+  reference.state->source = source;
+  // As written, so that a check also tests what importing optimizes.
+  FailureOr<PreparedProgram> program = loadProgram(
+      context, reference.state->source, {.entry = entry, .asWritten = true});
   if (failed(program))
     return diagnostics.getError();
   // The interpreter ignores the flags, but they decide the tolerance.

@@ -4,6 +4,7 @@
 #include "lib/Support/Files.h"
 #include "multiramp/JIT.h"
 #include "tools/Common/CompileFlags.h"
+#include "tools/Common/ProgressLine.h"
 
 using namespace multiramp;
 using namespace multiramp::tools;
@@ -45,9 +46,11 @@ Result<void> compile(const CommandLine &line) {
   MULTIRAMP_LET(source, line.readSource());
   std::string path = line.get("-o", "-");
   MULTIRAMP_TRY(checkNotInput(path, line.files.front()));
+  ProgressLine progress;
+  JIT jit({.cache = false, .onProgress = progress.getCallback()});
   MULTIRAMP_LET(output,
-                JIT({.cache = false})
-                    .emit(source, line.get("--target", "host"), form, options));
+                jit.emit(source, line.get("--target", "host"), form, options));
+  progress.clear();
   if (path != "-")
     return writeFile(path, output);
   print(output);

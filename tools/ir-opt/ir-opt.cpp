@@ -20,6 +20,7 @@ static Result<bool> run(int argc, char **argv, DialectRegistry &registry) {
   auto [inputPath, outputPath] = registerAndParseCLIOptions(
       argc, argv, "MultiRamp's pass driver\n", registry);
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  config.allowUnregisteredDialects(true);
   if (config.shouldShowDialects() || config.shouldListPasses())
     return succeeded(MlirOptMain(argc, argv, inputPath, outputPath, registry));
 

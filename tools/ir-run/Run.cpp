@@ -5,6 +5,7 @@
 #include "lib/Support/Errors.h"
 #include "multiramp/JIT.h"
 #include "tools/Common/CommandLine.h"
+#include "tools/Common/ProgressLine.h"
 #include "tools/Harness/DeviceCall.h"
 #include "tools/Harness/Reference.h"
 #include "tools/ir-run/Faults.h"
@@ -137,8 +138,10 @@ Result<Outcome> runOnDevice(const RunOptions &options) {
   Outcome outcome;
   MULTIRAMP_LET(device, openDevice(options));
   Clock::time_point start = Clock::now();
-  JIT jit({.cache = options.cache});
+  ProgressLine progress;
+  JIT jit({.cache = options.cache, .onProgress = progress.getCallback()});
   MULTIRAMP_LET(kernel, obtainKernel(options, jit, device));
+  progress.clear();
   outcome.compileTime = Clock::now() - start;
   outcome.cache = jit.getCacheStatistics();
   MULTIRAMP_TRY(reportRemarks(options, kernel.getArtifact().remarks));

@@ -124,7 +124,8 @@ void cpu::setFloatModeOnEntry(llvm::Module &module,
     switchAndRestore(*module.getFunction(lowered.entry->symbol),
                      flushesDenormals);
   for (const BodyFunction &body : lowered.bodies)
-    if (llvm::Function *task = module.getFunction(body.getTaskName()))
+    if (llvm::Function *task = module.getFunction(body.getTaskName());
+        task && !task->isDeclaration())
       switchAndRestore(*task, flushesDenormals);
   // Only the runtime calls a hand-scheduled kernel, in the default mode, and it
   // restores the mode after the last group. A work-item must not, since others

@@ -108,7 +108,8 @@ public:
 
   void hideAllButExports(const Target &target) {
     for (GlobalVariable &global : module.globals())
-      global.setLinkage(GlobalValue::PrivateLinkage);
+      if (!global.isDeclaration())
+        global.setLinkage(GlobalValue::PrivateLinkage);
     for (llvm::Function &function : module) {
       if (function.isDeclaration())
         continue;

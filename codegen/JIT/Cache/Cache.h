@@ -15,7 +15,9 @@ class Cache {
 public:
   explicit Cache(const JITOptions &options)
       : memory(options.maxMemoryCacheBytes),
-        disk(options.cacheFolder, options.maxDiskCacheBytes) {}
+        disk(options.cacheFolder, options.maxDiskCacheBytes),
+        maxBytes(
+            std::max(options.maxMemoryCacheBytes, options.maxDiskCacheBytes)) {}
 
   std::optional<Artifact> find(const std::string &key);
   void add(const std::string &key, const Artifact &artifact);
@@ -26,6 +28,7 @@ public:
 private:
   MemoryStore memory;
   DiskStore disk;
+  uint64_t maxBytes;
   std::atomic<uint64_t> memoryHits = 0;
   std::atomic<uint64_t> diskHits = 0;
   std::atomic<uint64_t> misses = 0;

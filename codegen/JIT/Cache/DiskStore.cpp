@@ -68,7 +68,8 @@ std::optional<std::string> DiskStore::read(const std::string &key) const {
       folder->read(key + extension, maxBlocks * blockBytes);
   if (!bytes || !bytes->starts_with(key))
     return std::nullopt;
-  return bytes->substr(key.size());
+  bytes->erase(0, key.size());
+  return bytes;
 }
 
 void DiskStore::write(const std::string &key, const std::string &bytes) const {

@@ -18,7 +18,7 @@ std::string multiramp::makeCacheKey(const Source &source, const Target &target,
                noMatrixUnits] = options;
 
   ArchiveWriter fields;
-  fields(identifyCompiler(), bytes, fileName);
+  fields(identifyCompiler(), fileName);
   fields(kind, name, triple.str(), cpu, features, llvm::to_string(machine));
   fields(entry, checked, requestLanes, flushDenormals, asWritten, unchecked,
          floatMode, profile, noMatrixUnits);
@@ -26,7 +26,10 @@ std::string multiramp::makeCacheKey(const Source &source, const Target &target,
     fields(parameter.index(), number.value.index());
     std::visit(fields, parameter, number.value);
   }
-  return llvm::toHex(llvm::BLAKE3::hash<cacheKeyDigits / 2>(
-                         llvm::arrayRefFromStringRef(fields.take())),
-                     /*LowerCase=*/true);
+  llvm::BLAKE3 hasher;
+  // The source is too large to copy into the fields.
+  hasher.update(std::to_string(bytes.size()) + ":");
+  hasher.update(bytes);
+  hasher.update(fields.take());
+  return llvm::toHex(hasher.final<cacheKeyDigits / 2>(), /*LowerCase=*/true);
 }

@@ -4,6 +4,9 @@
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+
+#include <cstring>
 
 using namespace mlir;
 
@@ -21,6 +24,16 @@ std::optional<std::vector<int64_t>> bitsOf(Attribute attribute) {
   } else if (auto reals = dyn_cast<DenseFPElementsAttr>(attribute)) {
     for (const APFloat &element : reals)
       bits.push_back(element.bitcastToAPInt().getSExtValue());
+  } else if (auto resource = dyn_cast<DenseResourceElementsAttr>(attribute)) {
+    NumberType element = elementOf(resource.getElementType());
+    ArrayRef<char> bytes = resource.getData();
+    if (std::ssize(bytes) != element.bytes() * resource.getNumElements())
+      return std::nullopt;
+    for (size_t at = 0; at < bytes.size(); at += element.bytes()) {
+      int64_t stored = 0;
+      std::memcpy(&stored, &bytes[at], element.bytes());
+      bits.push_back(element.wrap(stored));
+    }
   } else {
     return std::nullopt;
   }

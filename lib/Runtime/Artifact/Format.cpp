@@ -6,6 +6,7 @@
 #include "lib/Support/Files.h"
 #include "multiramp/Artifact.h"
 
+#include <algorithm>
 #include <zlib.h>
 
 namespace multiramp {
@@ -31,6 +32,18 @@ struct Fields<FeatureSet> {
         return archive.fail();
       set.add(feature);
     }
+  }
+};
+
+template <>
+struct Fields<SharedBytes> {
+  static void visit(ArchiveWriter &archive, const SharedBytes &bytes) {
+    archive(bytes.view());
+  }
+  static void visit(ArchiveReader &archive, SharedBytes &bytes) {
+    std::string_view stored;
+    archive(stored);
+    bytes = SharedBytes::copyOf(stored);
   }
 };
 
@@ -83,7 +96,7 @@ static void visitArtifact(auto &archive, auto &a, uint32_t version) {
   archive(a.checkMessages);
   if (version < 4)
     return;
-  archive(a.signature.resultSizes, a.profiledNests);
+  archive(a.signature.resultSizes, a.profiledNests, a.globals);
 }
 
 static uint32_t checksum(std::string_view bytes) {
@@ -92,11 +105,19 @@ static uint32_t checksum(std::string_view bytes) {
 }
 
 std::string Artifact::serialize() const {
-  ArchiveWriter header, fields;
+  // A model is too large to copy more than once.
+  std::string bytes(kHeaderBytes, '\0');
+  size_t expected = code.size() + hostProgram.size();
+  for (const SharedBytes &contents : globals)
+    expected += contents.view().size();
+  bytes.reserve(expected + expected / 8);
+  ArchiveWriter header, fields(std::move(bytes));
   visitArtifact(fields, *this, kFormatVersion);
-  std::string body = fields.take();
-  header(kFormatVersion, checksum(body));
-  return std::string(kMagic) + header.take() + body;
+  bytes = fields.take();
+  header(kFormatVersion,
+         checksum(std::string_view(bytes).substr(kHeaderBytes)));
+  std::ranges::copy(std::string(kMagic) + header.take(), bytes.begin());
+  return bytes;
 }
 
 bool Artifact::hasMagic(std::string_view bytes) {

@@ -138,7 +138,11 @@ static Result<void> checkSuits(const GridKernel &kernel,
 
 static Result<void> loadHostProgram(LoadedKernel &kernel) {
   MULTIRAMP_LET(program, host::Bytecode::decode(kernel.artifact));
-  for (const std::string &contents : program.globals) {
+  std::vector<std::string_view> globals;
+  for (const SharedBytes &contents : kernel.artifact.globals)
+    globals.push_back(contents.view());
+  globals.insert(globals.end(), program.globals.begin(), program.globals.end());
+  for (std::string_view contents : globals) {
     MULTIRAMP_LET(storage, kernel.device->allocate(contents.size()));
     MULTIRAMP_TRY(
         kernel.device->write(*storage, 0, std::as_bytes(std::span(contents))));

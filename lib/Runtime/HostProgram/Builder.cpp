@@ -147,9 +147,8 @@ BytecodeWriter::allocateResult(unsigned number,
   return emitPointer(Opcode::AllocateResult, {}, number);
 }
 
-PointerRegister BytecodeWriter::global(std::string contents) {
-  program.globals.push_back(std::move(contents));
-  return emitPointer(Opcode::Global, {}, program.globals.size() - 1);
+PointerRegister BytecodeWriter::global(unsigned number) {
+  return emitPointer(Opcode::Global, {}, number);
 }
 
 PointerRegister BytecodeWriter::pointerVariable() {

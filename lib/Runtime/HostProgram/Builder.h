@@ -86,8 +86,8 @@ public:
   /// The memory of a result that is an array, which is new and uninitialized.
   PointerRegister allocateResult(unsigned number,
                                  const std::vector<ScalarRegister> &sizes);
-  /// A buffer that gets `contents` when the kernel is loaded.
-  PointerRegister global(std::string contents);
+  /// A buffer that gets `Artifact::globals[number]` when the kernel is loaded.
+  PointerRegister global(unsigned number);
   PointerRegister pointerVariable();
   void assign(PointerRegister target, PointerRegister value);
   /// Uninitialized memory from the queue's workspace, aligned to 16 at least.

@@ -151,7 +151,7 @@ struct Verifier {
     case Opcode::EnterNest:
       return n < artifact.profiledNests.size();
     case Opcode::Global:
-      return n < program.globals.size();
+      return n < artifact.globals.size() + program.globals.size();
     case Opcode::Dispatch:
       return n < program.dispatches.size();
     default:

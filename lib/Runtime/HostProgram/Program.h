@@ -172,7 +172,8 @@ struct Bytecode {
   std::vector<HostInstruction> instructions;
   std::vector<DispatchSite> dispatches;
   std::vector<CheckSite> checks;
-  /// The first contents of buffers that live as long as the loaded kernel.
+  /// Up to format 3, the contents of the globals were here. They count as if
+  /// they followed `Artifact::globals`.
   std::vector<std::string> globals;
 
   /// The bytes of `Artifact::hostProgram`.

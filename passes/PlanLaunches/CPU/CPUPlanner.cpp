@@ -3,6 +3,7 @@
 #include "lib/IR/Remarks.h"
 #include "lib/IR/Schedule.h"
 #include "lib/IR/Walks.h"
+#include "lib/IR/Weights.h"
 #include "lib/Transforms/Mapping.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "passes/PlanLaunches/Common/Launch.h"
@@ -11,6 +12,15 @@
 using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::plan;
+
+/// Views are recomputed inside a task, so that alias analysis sees which of
+/// them share a buffer. Weights are passed, so that equal layers of a model
+/// share their code.
+static bool isRecomputed(Operation *op) {
+  auto global = dyn_cast<memref::GetGlobalOp>(op);
+  return global ? countBytes(global.getType()) < leastWeightBytes
+                : isa<ViewLikeOpInterface>(op);
+}
 
 namespace {
 class CPULaunch {
@@ -117,10 +127,7 @@ private:
 
   void emitLaunch(ValueRange partials) {
     func::FuncOp body = createBody(partials);
-    // Views are recomputed inside the task, so that alias analysis sees which
-    // of them share a buffer.
-    ValueList captures = captureValues(
-        body, llvm::IsaPred<ViewLikeOpInterface, memref::GetGlobalOp>);
+    ValueList captures = captureValues(body, isRecomputed);
     Value tasks = mapping.getTasks().getValue(b);
     multiramp::LaunchOp::create(b, body.getName(), tasks, work.getValue(b),
                                 captures);

@@ -132,6 +132,8 @@ public:
   void apply() {
     if (!packed.empty() && !versionOnGain())
       return markSmall(root);
+    packConstants(packed, columns, wanted.panel);
+    packConstants(rowPacked, rows, rowPanel);
     for (const MemoryAccess *load : packed)
       report(root, describe(*load) + " is packed, in panels of " +
                        Twine(wanted.panel));
@@ -205,6 +207,24 @@ private:
     Schedule{.serial = true}.attachTo(block);
     if (suspension.store)
       suspendThrough(suspension.store, shape.reductions.front(), block, sum);
+  }
+
+  /// Leaves in `loads` those that each call has to pack.
+  void packConstants(SmallVector<const MemoryAccess *> &loads, scf::ForOp along,
+                     int64_t width) {
+    Band all = shape.points;
+    llvm::append_range(all, shape.reductions);
+    llvm::erase_if(loads, [&](const MemoryAccess *load) {
+      Band loops(llvm::make_filter_range(
+          all, [&](scf::ForOp loop) { return dependsOnCounter(*load, loop); }));
+      std::string name = describe(*load);
+      if (!packConstant(cast<memref::LoadOp>(load->op), root, loops, along,
+                        width))
+        return false;
+      report(root,
+             name + " is packed while compiling, in panels of " + Twine(width));
+      return true;
+    });
   }
 
   void pack(ArrayRef<const MemoryAccess *> loads, scf::ForOp at,

@@ -213,8 +213,6 @@ TEST(Limits, BytecodeThatIsCutShort) {
 TEST(LimitsDeathTest, Size) {
   expectRefusal({"func.func @f() {" + repeat(1000000, "%{0} = ub.poison:i1\n")},
                 "more than the limit of 1000000 ops");
-  expectRefusal({std::string((256 << 20) + 1, ' ')},
-                "longer than the limit of 268435456 bytes");
   expectRefusal(
       makeProgram("%m = ub.poison : memref<" + repeat(65, "1x") + "i8>"),
       "limit of 64 dimensions");

@@ -47,7 +47,7 @@ TEST(Unsupported, OpsAndTypes) {
        "limit of 4096 bytes of alignment"},
       {"%r = arith.extsi %one : i32 to i128", "the type 'i128'"},
       {"%r = ub.poison : f8E4M3FN", "the type 'f8E4M3FN'"},
-      {"%r = ub.poison : complex<f32>", "the type 'complex<f32>'"},
+      {"%r = ub.poison : complex<f128>", "the type 'f128'"},
       {"%r = ub.poison : vector<[4]xf32>", "must have a fixed length"},
       {"%r = ub.poison : memref<*xf32>", "a memref of known rank"},
       {"%r = ub.poison : vector<4294967296x4294967296xf32>",
@@ -64,6 +64,11 @@ TEST(Unsupported, Globals) {
       {"memref<2xf32>", " = dense_resource<no>", "its value must be dense"},
       {"memref<2xf32, strided<[5]>>", " = dense<1.0>", "the identity layout"},
       {"memref<2000000000xf32>", " = dense<1.0>", "limit of 134217728 bytes"}};
+  expectRefusal(
+      makeProgram(
+          "%g = memref.get_global @g : memref<2000000000xf32>",
+          "memref.global constant @g : memref<2000000000xf32> = dense<1.0>"),
+      4, "limit of 4294967296 bytes");
   for (auto [type, value, reason] : cases)
     expectRefusal(
         makeProgram(std::string("%g = memref.get_global @g : ") + type,

@@ -4,6 +4,7 @@ multiramp_unit_test(JITTest MLIR
   CopiesTest.cpp
   ForkTest.cpp
   LifetimeTest.cpp
+  ModelTest.cpp
   ModuleSourceTest.cpp
   ReuseTest.cpp
   StoreTest.cpp

@@ -18,7 +18,7 @@ Artifact makeArtifact() {
   host::ScalarRegister n = b.size(0, 1), one = b.index(1);
   b.check(n, "{} is empty", {n});
   b.dispatch(0, {n, one, one}, {one, one, one},
-             {host::bufferField(b.global("table"), Access::Read),
+             {host::bufferField(b.global(0), Access::Read),
               host::scalarField(b.scalarParameter(1), ElementType::F16),
               host::bufferField(b.result(0), Access::Write)});
   return {.backend = "vulkan",
@@ -45,7 +45,8 @@ Artifact makeArtifact() {
                        host::WorkEstimate{{{host::WorkNode::Kind::GroupCount}}}
                            .encode()}},
           .hostProgram = b.finish().encode(),
-          .remarks = {{RemarkKind::Serialized, {"a.mlir", 3, 4}, "why"}}};
+          .remarks = {{RemarkKind::Serialized, {"a.mlir", 3, 4}, "why"}},
+          .globals = {SharedBytes::copyOf("table")}};
 }
 
 void repairChecksum(std::string &bytes) {

@@ -36,9 +36,11 @@ protected:
     artifact.kind = EntryKind::Function;
     artifact.signature.results = std::move(results);
     artifact.hostProgram = b.finish().encode();
+    artifact.globals = globals;
     return must(device.load(artifact, linkTo(addKernel)));
   }
 
+  std::vector<SharedBytes> globals;
   BytecodeWriter b;
   PointerRegister in = b.bufferParameter(0), out = b.bufferParameter(1);
   ScalarRegister count = b.scalarParameter(2), n = b.size(1, 0),
@@ -119,7 +121,8 @@ TEST_F(HostProgram, WaitsOnlyForAValueThatItLoads) {
 }
 
 TEST_F(HostProgram, BranchesAndReadsGlobals) {
-  PointerRegister table = b.global(std::string("\7\0\0\0\11\0\0\0", 8));
+  globals = {SharedBytes::copyOf({"\7\0\0\0\11\0\0\0", 8})};
+  PointerRegister table = b.global(0);
   PointerRegister first = b.result(0);
   b.beginIf(count);
   b.copy(table, first, b.index(4));
