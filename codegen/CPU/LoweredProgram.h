@@ -90,6 +90,13 @@ struct DotFunction {
   bool rhsUnsigned = false;
 };
 
+/// `(values...)`, each an i64 or an f64.
+struct PrintFunction {
+  std::string name;
+  /// For `printf`.
+  std::string format;
+};
+
 struct LoweredProgram {
   /// Absent if the program's entry is a kernel.
   std::optional<EntryFunction> entry;
@@ -101,6 +108,7 @@ struct LoweredProgram {
   /// The functions `(condition, memref)` that mark an array. If the condition
   /// holds, the caller's stores to it should bypass the caches.
   std::vector<std::string> streams;
+  std::vector<PrintFunction> prints;
   std::vector<std::string> messages;
 };
 

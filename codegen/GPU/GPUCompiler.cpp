@@ -12,6 +12,15 @@ static FailureOr<Artifact> compile(PreparedProgram &program,
                                    const Target &target,
                                    const GPUBackend &backend,
                                    GPUCodeForm form) {
+  auto refusePrint = [&](gpu::PrintfOp print) -> WalkResult {
+    return emitError(print.getLoc())
+           << "the program prints, which it can do only on the CPU "
+              "and in the interpreter, not for '"
+           << target.name << "'";
+  };
+  if (program.module->walk(refusePrint).wasInterrupted())
+    return failure();
+
   Artifact artifact;
   artifact.backend = target.getBackend();
   artifact.target = target.name;

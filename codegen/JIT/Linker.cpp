@@ -19,7 +19,8 @@ using namespace llvm;
 namespace {
 
 /// Offers an object the functions of the process that generated code may call:
-/// those that LLVM lowers operations to, and the C library's allocator.
+/// those that LLVM lowers operations to, and the C library's allocator and
+/// `dprintf`.
 class LibraryFunctions : public orc::DefinitionGenerator {
 public:
   explicit LibraryFunctions(const Triple &triple) : libcalls(triple) {}
@@ -40,7 +41,7 @@ public:
 private:
   void *find(StringRef name) const {
     if (libcalls.getSupportedLibcallImpl(name) == RTLIB::Unsupported &&
-        name != "aligned_alloc" && name != "free")
+        name != "aligned_alloc" && name != "free" && name != "dprintf")
       return nullptr;
     // Unlike ORC's search of the process, this also sees what this library
     // depends on if it was loaded with RTLD_LOCAL.

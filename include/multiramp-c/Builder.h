@@ -23,14 +23,15 @@ typedef struct MrValue {
   uint64_t id;
 } MrValue;
 
-/* A parameter, a scratch array, local memory, or a variable. A variable has
- * rank 0. */
+/* A parameter, a scratch array, a table, local memory, a view or a variable. A
+ * variable has rank 0. */
 typedef struct MrArray {
   uint64_t id;
 } MrArray;
 
 /* The values of a loop's counter: `begin`, `begin + step` and so on, while they
- * are below `end`. */
+ * are below `end`. If the step is a negative constant, they count down while
+ * they are above `end`. */
 typedef struct MrRange {
   /* The default is 0. */
   MrValue begin;
@@ -50,6 +51,10 @@ MrError *mrBuilderCreate(const char *name, MrFloatMode mode,
 MrError *mrBuilderCreateHandScheduled(const char *name, MrFloatMode mode,
                                       const MrSize3 *groupSize,
                                       MrBuilder **builder);
+/* Starts a function that other builders call. Its array parameters take arrays
+ * and views of any layout. */
+MrError *mrBuilderCreateFunction(const char *name, MrFloatMode mode,
+                                 MrBuilder **builder);
 /* Creates the program's source, or returns the first error. Nothing can be
  * added afterwards. */
 MrError *mrBuilderFinish(MrBuilder *builder, MrSource **source);
@@ -75,6 +80,22 @@ MrValue mrBuilderScalarParameter(MrBuilder *builder, MrType type,
                                  const char *name);
 /* Adds a result. Call this outside all loops and branches. */
 void mrBuilderResult(MrBuilder *builder, MrValue value);
+/* Adds a result that is an array, which the caller then owns. It holds what
+ * `array` holds when the function ends. */
+void mrBuilderArrayResult(MrBuilder *builder, MrArray array);
+
+/* An argument or a result of a call. The member that does not apply is zero. */
+typedef struct MrCallOperand {
+  MrValue value;
+  MrArray array;
+} MrCallOperand;
+
+/* Calls a builder from mrBuilderCreateFunction, to which nothing can be added
+ * afterwards, and fills in its `results`. An array among them lives as long as
+ * a scratch array would. `function` may be destroyed after the call. */
+void mrBuilderCall(MrBuilder *builder, MrBuilder *function,
+                   const MrCallOperand *arguments, size_t argumentCount,
+                   MrCallOperand *results, size_t resultCount);
 
 /* Values. */
 
@@ -92,6 +113,9 @@ MrValue mrBuilderBinary(MrBuilder *builder, MrOp op, MrValue x, MrValue y);
 /* Converts as C does, except that a float saturates at the limits of an integer
  * type, and NaN gives 0. */
 MrValue mrBuilderCast(MrBuilder *builder, MrType type, MrValue x);
+/* Like mrBuilderCast, but an integer that `type` cannot hold gives the nearest
+ * one that it can. */
+MrValue mrBuilderSaturatingCast(MrBuilder *builder, MrType type, MrValue x);
 /* Reinterprets the bits of `x` as another type of the same size. */
 MrValue mrBuilderBitcast(MrBuilder *builder, MrType type, MrValue x);
 /* Returns -1 if `value` is empty, or came from a call that failed. */
@@ -107,6 +131,9 @@ MrArray mrBuilderScratch(MrBuilder *builder, MrType type, const MrValue *sizes,
 /* Creates a mutable scalar with the type of `initial`. It has the same lifetime
  * as a scratch array. */
 MrArray mrBuilderVariable(MrBuilder *builder, MrValue initial);
+/* Creates a read-only, row-major array from a copy of `size` bytes. */
+MrArray mrBuilderTable(MrBuilder *builder, MrType type, const int64_t *sizes,
+                       size_t rank, const void *elements, size_t size);
 MrValue mrBuilderDim(MrBuilder *builder, MrArray array, int32_t dimension);
 MrValue mrBuilderLoad(MrBuilder *builder, MrArray array,
                       const MrValue *subscripts, size_t count);
@@ -122,6 +149,26 @@ MrValue mrBuilderAtomic(MrBuilder *builder, MrArray array,
 MrValue mrBuilderCompareAndSwap(MrBuilder *builder, MrArray array,
                                 const MrValue *subscripts, size_t count,
                                 MrValue expected, MrValue desired);
+
+/* Views, which share the memory of `array` and stay within it. */
+
+/* The elements whose subscript in `dimension` is one of `range`. */
+MrArray mrBuilderSlice(MrBuilder *builder, MrArray array, int32_t dimension,
+                       MrRange range);
+/* Fixes the subscript in `dimension`, and so has one dimension fewer. */
+MrArray mrBuilderPick(MrBuilder *builder, MrArray array, int32_t dimension,
+                      MrValue subscript);
+/* The same elements in row-major order, under other sizes. The dimensions that
+ * it merges must be contiguous. */
+MrArray mrBuilderReshape(MrBuilder *builder, MrArray array,
+                         const MrValue *sizes, size_t rank);
+/* Dimension `k` of the view is dimension `order[k]` of `array`. An empty order
+ * reverses the dimensions. */
+MrArray mrBuilderTranspose(MrBuilder *builder, MrArray array,
+                           const int32_t *order, size_t count);
+/* The same bytes as elements of `type`, least significant byte first. The last
+ * size changes by the ratio of the element sizes, and must stay whole. */
+MrArray mrBuilderReinterpret(MrBuilder *builder, MrArray array, MrType type);
 
 /* Control flow. */
 
@@ -143,6 +190,17 @@ void mrBuilderEndIf(MrBuilder *builder);
 void mrBuilderBeginWhile(MrBuilder *builder);
 void mrBuilderBeginDo(MrBuilder *builder, MrValue condition);
 void mrBuilderEndWhile(MrBuilder *builder);
+/* Leaves the innermost loop, which must not be parallel. */
+void mrBuilderBreak(MrBuilder *builder);
+/* Skips the rest of this iteration of the innermost loop. */
+void mrBuilderContinue(MrBuilder *builder);
+
+/* Writes a line to the standard error stream, for debugging on the CPU. Each
+ * `{}` in `format` stands for the next of `values`, and `{{` and `}}` for a
+ * brace. */
+void mrBuilderPrint(MrBuilder *builder, const char *format,
+                    const MrValue *values, size_t count);
+
 /* Fails the call with `message` unless `condition` holds. If the arguments
  * decide the condition, the call is refused before it writes anything. */
 void mrBuilderAssert(MrBuilder *builder, MrValue condition,
@@ -158,6 +216,13 @@ void mrBuilderReduce(MrBuilder *builder, MrArray variable, MrOp op,
 void mrBuilderBeginCombiner(MrBuilder *builder, MrArray variable, MrValue value,
                             MrValue operands[2]);
 void mrBuilderEndCombiner(MrBuilder *builder, MrValue combined);
+/* The same for `count` variables at once, as in an arg-max. This fills in twice
+ * as many `operands`: all left ones, and then all right ones. */
+void mrBuilderBeginJointCombiner(MrBuilder *builder, const MrArray *variables,
+                                 const MrValue *values, size_t count,
+                                 MrValue *operands);
+void mrBuilderEndJointCombiner(MrBuilder *builder, const MrValue *combined,
+                               size_t count);
 
 /* Hand-scheduled kernels. */
 

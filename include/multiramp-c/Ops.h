@@ -94,7 +94,12 @@ enum {
   MR_OP_IS_NAN = 66,
   MR_OP_IS_INF = 67,
   MR_OP_IS_FINITE = 68,
-  MR_OP_IS_NORMAL = 69
+  MR_OP_IS_NORMAL = 69,
+  /* These three give the nearest integer that the type holds, and never wrap.
+   */
+  MR_OP_SATURATING_ADD = 70,
+  MR_OP_SATURATING_SUB = 71,
+  MR_OP_SATURATING_MUL = 72
 };
 
 /* Returns a name such as "add", "floorDiv" or "exp", or "" for a value past the

@@ -58,6 +58,10 @@ static Result<ValueId> compose(Recorder &recorder, Op op,
     MULTIRAMP_LET(raised, emitOp(recorder, Op::Max, {x[0], x[1]}));
     return emitOp(recorder, Op::Min, {raised, x[2]});
   }
+  case Op::SaturatingAdd:
+  case Op::SaturatingSub:
+  case Op::SaturatingMul:
+    return emitSaturating(recorder, op, x[0], x[1]);
   default: // Assign, and Abs of an unsigned number.
     return x.back();
   }
@@ -88,6 +92,57 @@ Result<ValueId> recording::emitOp(Recorder &recorder, Op op,
     operation.positionInPair = 1;
   return recorder.emitPure(givesBool(op) ? ScalarType::Bool : type,
                            std::move(operation));
+}
+
+Term Term::like(uint64_t bits) const {
+  return {*recorder, recorder->constant(recorder->typeOf(id), bits)};
+}
+
+Term Term::to(ScalarType type) const {
+  return {*recorder, emitCast(*recorder, type, id)};
+}
+
+static std::optional<uint64_t> foldIndices(Op op, int64_t lhs, int64_t rhs) {
+  switch (op) {
+  case Op::Add:
+    return static_cast<uint64_t>(lhs) + rhs;
+  case Op::Sub:
+    return static_cast<uint64_t>(lhs) - rhs;
+  case Op::Mul:
+    return static_cast<uint64_t>(lhs) * rhs;
+  case Op::Max:
+    return std::max(lhs, rhs);
+  case Op::FloorDiv:
+  case Op::CeilDiv:
+    if (lhs < 0 || rhs < 1)
+      return std::nullopt;
+    return lhs / rhs + (op == Op::CeilDiv && lhs % rhs != 0);
+  default:
+    return std::nullopt;
+  }
+}
+
+Term Term::apply(Op op, Term rhs) const {
+  std::optional<int64_t> left = recorder->getInteger(id),
+                         right = recorder->getInteger(rhs);
+  if (left && right && recorder->typeOf(id) == ScalarType::Index)
+    if (std::optional<uint64_t> folded = foldIndices(op, *left, *right))
+      return like(*folded);
+  if (right == 0
+          ? isOneOf(op, {Op::Add, Op::Sub, Op::Shl, Op::Shr})
+          : right == 1 && isOneOf(op, {Op::Mul, Op::FloorDiv, Op::CeilDiv}))
+    return *this;
+  return {*recorder, *emitOp(*recorder, op, {id, rhs})};
+}
+
+Term Term::select(Term ifTrue, Term ifFalse) const {
+  return {*recorder, *emitOp(*recorder, Op::Select, {id, ifTrue, ifFalse})};
+}
+
+Term Term::isBelow(Term limit) const {
+  return {*recorder,
+          recorder->emitPure(ScalarType::Bool,
+                             {"arith.cmpi ult, $, $ : index", {id, limit}})};
 }
 
 /// The type of the operands that are no literals; if all are, the widest.

@@ -32,7 +32,7 @@ static int64_t countStaticBytes(ScalarType type,
   return bytes;
 }
 
-static Result<void> checkRank(int64_t rank) {
+Result<void> recording::checkRank(int64_t rank) {
   if (rank < 0 || rank > maxRank)
     return makeError("a rank must be from 0 to {}, not {}", maxRank, rank);
   return {};
@@ -55,7 +55,48 @@ Result<ArrayId> recording::declareArray(Recorder &recorder, ArrayInfo array,
     return makeError("the size of {} overflows", array.description);
   array.memrefType =
       fmt::format("memref<{}{}{}>", shape, spell(array.type), layout);
+  array.isRowMajor = layout.find("strided") == std::string_view::npos;
   return recorder.addArray(std::move(array));
+}
+
+static std::string spellAnyLayout(size_t rank) {
+  return fmt::format(", strided<[{}], offset: ?>",
+                     fmt::join(std::vector(rank, '?'), ", "));
+}
+
+std::string recording::spellDynamicType(const ArrayInfo &array, size_t rank,
+                                        bool isRowMajor) {
+  return fmt::format("memref<{}{}{}{}>",
+                     fmt::join(std::vector<std::string_view>(rank, "?x"), ""),
+                     spell(array.type), isRowMajor ? "" : spellAnyLayout(rank),
+                     array.kind == ArrayKind::Local ? localMemorySpace : "");
+}
+
+void recording::readDynamicSizes(Recorder &recorder, ArrayId array,
+                                 std::span<const int64_t> sizes) {
+  ArrayInfo &info = recorder.program.arrays[array];
+  for (size_t dimension = 0; dimension < sizes.size(); ++dimension) {
+    if (sizes[dimension] != kDynamic)
+      continue;
+    Operation size = {
+        .text = fmt::format("memref.dim {}, $ : {}", spellArray(array),
+                            info.memrefType),
+        .operands = {recorder.constant(ScalarType::Index, dimension)},
+        .isRemovable = true};
+    info.sizes[dimension] =
+        info.kind == ArrayKind::Scratch
+            ? recorder.emit(ScalarType::Index, std::move(size))
+            : recorder.emitInPrologue(ScalarType::Index, std::move(size));
+  }
+}
+
+std::vector<int64_t> recording::getShape(const Recorder &recorder,
+                                         const ArrayInfo &array) {
+  std::vector<int64_t> shape;
+  shape.reserve(array.sizes.size());
+  for (ValueId size : array.sizes)
+    shape.push_back(recorder.getInteger(size).value_or(kDynamic));
+  return shape;
 }
 
 static Result<std::string> spellLayout(const ArrayOptions &options,
@@ -111,6 +152,8 @@ Array Builder::parameter(ScalarType type, const Extents &extents, Access access,
     if (sizes.empty())
       sizes.assign(extents.rank, kDynamic);
     MULTIRAMP_LET(layout, spellLayout(options, sizes));
+    if (recorder->program.isCallee)
+      layout = spellAnyLayout(sizes.size());
     bool isInput = !isWritten(access);
     MULTIRAMP_LET(
         id, declareArray(
@@ -119,17 +162,9 @@ Array Builder::parameter(ScalarType type, const Extents &extents, Access access,
                  functionScope,
                  describeParameter(recorder->program, isInput, options.name)},
                 sizes, layout));
-    ArrayInfo &array = recorder->program.arrays[id];
-    for (size_t dimension = 0; dimension < sizes.size(); ++dimension)
-      if (sizes[dimension] == kDynamic)
-        array.sizes[dimension] = recorder->emitInPrologue(
-            ScalarType::Index,
-            {.text = fmt::format("memref.dim {}, $ : {}", spellArray(id),
-                                 array.memrefType),
-             .operands = {recorder->constant(ScalarType::Index, dimension)},
-             .isRemovable = true});
+    readDynamicSizes(*recorder, id, sizes);
     MULTIRAMP_TRY(
-        addParameter(*recorder, {true, id, options.name, options.noalias}));
+        addParameter(*recorder, {{true, id}, options.name, options.noalias}));
     return id;
   });
 }
@@ -138,7 +173,7 @@ Value Builder::scalar(ScalarType type, std::string name) {
   return recorder->recordValue([&]() -> Result<ValueId> {
     MULTIRAMP_TRY(checkType(type));
     ValueId id = recorder->addValue(type, functionScope);
-    MULTIRAMP_TRY(addParameter(*recorder, {false, id, std::move(name)}));
+    MULTIRAMP_TRY(addParameter(*recorder, {{false, id}, std::move(name)}));
     return id;
   });
 }
@@ -147,15 +182,12 @@ Array Builder::scratch(ScalarType type, const Values &sizes) {
   return recorder->recordArray([&]() -> Result<ArrayId> {
     std::vector<ValueId> values, dynamicSizes;
     std::vector<int64_t> shape;
-    std::string operands;
     for (const Value &size : sizes) {
       MULTIRAMP_LET(value, recorder->useAsIndex(size, "a size"));
       values.push_back(value);
       shape.push_back(recorder->getInteger(value).value_or(kDynamic));
-      if (shape.back() == kDynamic) {
+      if (shape.back() == kDynamic)
         dynamicSizes.push_back(value);
-        operands += operands.empty() ? "$" : ", $";
-      }
     }
     MULTIRAMP_LET(id, declareArray(*recorder,
                                    {ArrayKind::Scratch, type,
@@ -169,23 +201,73 @@ Array Builder::scratch(ScalarType type, const Values &sizes) {
     if (!isOnStack && recorder->program.isHandScheduled)
       return makeError(
           "a scratch array of a hand-scheduled kernel needs constant sizes");
-    recorder->emit({fmt::format("{} = memref.{}({}) : {}", spellArray(id),
-                                isOnStack ? "alloca" : "alloc", operands,
-                                array.memrefType),
-                    dynamicSizes});
-    if (!isOnStack)
-      recorder->getScope().allocations.push_back(id);
+    recorder->add(
+        Allocation{id, dynamicSizes, isOnStack, recorder->getLocation()});
     return id;
   });
+}
+
+/// As nested lists, since MLIR packs the bits of an `i1` in hexadecimal.
+static std::string spellBools(std::span<const int64_t> sizes,
+                              std::span<const std::byte> elements) {
+  if (sizes.empty())
+    return elements.front() == std::byte{0} ? "false" : "true";
+  std::vector<std::string> rows;
+  size_t length = elements.size() / sizes.front();
+  for (size_t first = 0; first < elements.size(); first += length)
+    rows.push_back(
+        spellBools(sizes.subspan(1), elements.subspan(first, length)));
+  return fmt::format("[{}]", fmt::join(rows, ", "));
+}
+
+static std::string spellContents(ScalarType type,
+                                 std::span<const int64_t> sizes,
+                                 std::span<const std::byte> elements) {
+  if (elements.empty())
+    return "dense<>";
+  if (type == ScalarType::Bool)
+    return "dense<" + spellBools(sizes, elements) + ">";
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  std::string text = "dense<\"0x";
+  for (std::byte byte : elements)
+    text += {digits[static_cast<size_t>(byte) / 16],
+             digits[static_cast<size_t>(byte) % 16]};
+  return text.append("\">");
+}
+
+Array Builder::table(ScalarType type, const std::vector<int64_t> &sizes,
+                     std::span<const std::byte> elements) {
+  return recorder->recordArray([&]() -> Result<ArrayId> {
+    if (std::ranges::count(sizes, kDynamic))
+      return makeError("a table needs static sizes");
+    MULTIRAMP_LET(
+        id, declareArray(*recorder,
+                         {ArrayKind::Table, type, functionScope, "a table"},
+                         sizes));
+    int64_t bytes =
+        std::ranges::count(sizes, 0) ? 0 : countStaticBytes(type, sizes);
+    if (bytes != std::ssize(elements))
+      return makeError(
+          "a table of {} with the sizes [{}] needs {} bytes, not {}",
+          nameOf(type), fmt::join(sizes, ", "), bytes, elements.size());
+    recorder->program.tables.push_back(
+        {id, spellContents(type, sizes, elements)});
+    return id;
+  });
+}
+
+Result<void> recording::checkDimension(const ArrayInfo &array, int dimension) {
+  if (dimension < 0 || dimension >= std::ssize(array.sizes))
+    return makeError("{} has rank {}, and so no dimension {}",
+                     array.description, array.sizes.size(), dimension);
+  return {};
 }
 
 Value Builder::dim(const Array &array, int dimension) {
   return recorder->recordValue([&]() -> Result<ValueId> {
     MULTIRAMP_LET(id, recorder->use(array));
     const ArrayInfo &info = recorder->program.arrays[id];
-    if (dimension < 0 || dimension >= std::ssize(info.sizes))
-      return makeError("{} has rank {}, and so no dimension {}",
-                       info.description, info.sizes.size(), dimension);
+    MULTIRAMP_TRY(checkDimension(info, dimension));
     return info.sizes[dimension];
   });
 }

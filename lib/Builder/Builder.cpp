@@ -13,8 +13,6 @@ Builder::Builder(std::string name, FloatMode mode)
   setFloatMode(mode);
 }
 
-Source Builder::finish() { return recorder->finish(); }
-
 void Builder::setLocation(SourceLocation location) {
   recorder->setLocation(std::move(location));
 }
@@ -32,17 +30,4 @@ void Builder::fail(const std::string &message) { recorder->fail(message); }
 
 const std::optional<Error> &Builder::getError() const {
   return recorder->getError();
-}
-
-void Builder::result(const Value &value) {
-  recorder->record([&]() -> Result<void> {
-    if (recorder->program.isHandScheduled)
-      return makeError(
-          "a hand-scheduled kernel has no results; store to an output");
-    if (recorder->getScopeId() != functionScope)
-      return makeError("a result must stand outside all loops and branches");
-    MULTIRAMP_LET(id, recorder->use(value));
-    recorder->program.results.push_back(id);
-    return {};
-  });
 }

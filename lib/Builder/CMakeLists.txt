@@ -5,13 +5,21 @@ multiramp_library(MultiRampBuilder
   AssignmentCheck.cpp
   Builder.cpp
   Casts.cpp
+  ComputedViews.cpp
   ControlFlow.cpp
   Expressions.cpp
+  Functions.cpp
   HandScheduled.cpp
   Lineage.cpp
+  Messages.cpp
   OpTable.cpp
-  Print.cpp
+  Print/ControlFlow.cpp
+  Print/Parallel.cpp
+  Print/Print.cpp
+  Print/Statements.cpp
   Recorder.cpp
+  Saturation.cpp
   Types.cpp
   Variables.cpp
+  Views.cpp
   LINK MultiRampSupport)

@@ -60,6 +60,20 @@ Value Builder::cast(ScalarType type, const Value &x) {
   });
 }
 
+ValueId recording::emitBitcast(Recorder &recorder, ScalarType type,
+                               ValueId value) {
+  ScalarType from = recorder.typeOf(value);
+  if (from == type || (!holdsFloat(from) && !holdsFloat(type)))
+    return emitCast(recorder, type, value);
+  // The op takes no index.
+  auto sized = [](ScalarType one) {
+    return one == ScalarType::Index ? ScalarType::I64 : one;
+  };
+  value = emitCast(recorder, sized(from), value);
+  return emitCast(recorder, type,
+                  convert(recorder, "bitcast", sized(type), value));
+}
+
 Value Builder::bitcast(ScalarType type, const Value &x) {
   return recorder->recordValue([&]() -> Result<ValueId> {
     MULTIRAMP_TRY(checkType(type));
@@ -68,14 +82,6 @@ Value Builder::bitcast(ScalarType type, const Value &x) {
     if (widthOf(from) != widthOf(type))
       return makeError("a bitcast needs types of one size, not {} and {}",
                        nameOf(from), nameOf(type));
-    if (from == type || (!holdsFloat(from) && !holdsFloat(type)))
-      return emitCast(*recorder, type, value);
-    // The op takes no index.
-    auto sized = [](ScalarType one) {
-      return one == ScalarType::Index ? ScalarType::I64 : one;
-    };
-    value = emitCast(*recorder, sized(from), value);
-    return emitCast(*recorder, type,
-                    convert(*recorder, "bitcast", sized(type), value));
+    return emitBitcast(*recorder, type, value);
   });
 }

@@ -1,5 +1,6 @@
-#include "lib/Builder/Print.h"
-#include "lib/Builder/Recorder.h"
+#include "lib/Builder/ControlFlow.h"
+
+#include "lib/Builder/Arithmetic.h"
 
 using namespace multiramp;
 using namespace multiramp::recording;
@@ -23,32 +24,52 @@ static Result<void> checkLanes(const Lanes &lanes, size_t dimensions) {
   return {};
 }
 
-static Result<void> openLoop(Recorder &recorder, ScopeKind kind,
-                             std::span<const Range> ranges,
-                             const Lanes &lanes) {
+Result<IndexRange> recording::useRange(Recorder &recorder, const Range &range,
+                                       std::string_view owner) {
+  std::string bound = fmt::format("{}'s bound", owner);
+  MULTIRAMP_LET(begin, recorder.useAsIndex(range.begin, bound));
+  MULTIRAMP_LET(end, recorder.useAsIndex(range.end, bound));
+  MULTIRAMP_LET(
+      step, recorder.useAsIndex(range.step, fmt::format("{}'s step", owner)));
+  int64_t known = recorder.getInteger(step).value_or(1);
+  if (known == 0 || known == INT64_MIN)
+    return makeError("{}'s step cannot be {}", owner, known);
+  return IndexRange{begin, end, step, known < 0};
+}
+
+/// Returns the counters. A loop that counts down is recorded as one that counts
+/// up from `end` as often, and its counter mirrors that.
+static Result<std::vector<ValueId>> openLoop(Recorder &recorder, ScopeKind kind,
+                                             std::span<const Range> ranges,
+                                             const Lanes &lanes) {
   if (ranges.empty())
     return makeError("a parallel loop needs at least one range");
   MULTIRAMP_TRY(checkLanes(lanes, ranges.size()));
-  std::vector<ValueId> begins, ends, steps;
+  std::vector<IndexRange> checked;
   for (const Range &range : ranges) {
-    MULTIRAMP_LET(begin, recorder.useAsIndex(range.begin, "a loop's bound"));
-    MULTIRAMP_LET(end, recorder.useAsIndex(range.end, "a loop's bound"));
-    MULTIRAMP_LET(step, recorder.useAsIndex(range.step, "a loop's step"));
-    if (int64_t known = recorder.getInteger(step).value_or(1); known < 1)
-      return makeError("a loop's step must be at least 1, not {}", known);
-    begins.push_back(begin);
-    ends.push_back(end);
-    steps.push_back(step);
+    MULTIRAMP_LET(one, useRange(recorder, range, "a loop"));
+    checked.push_back(one);
   }
+
   MULTIRAMP_LET(loop, openNested(recorder, kind));
-  while (loop->arguments.size() < ranges.size())
-    loop->arguments.push_back(
-        recorder.addValue(ScalarType::Index, recorder.getScopeId()));
-  loop->begins = std::move(begins);
-  loop->ends = std::move(ends);
-  loop->steps = std::move(steps);
   loop->lanes = lanes.counts;
-  return {};
+  std::vector<ValueId> counters;
+  for (auto [begin, end, step, countsDown] : checked) {
+    Term counter(recorder,
+                 recorder.addValue(ScalarType::Index, recorder.getScopeId()));
+    loop->arguments.push_back(counter);
+    if (countsDown) {
+      Term distance = counter.apply(Op::Sub, Term(recorder, end));
+      counter = Term(recorder, begin).apply(Op::Sub, distance);
+      step = counter.like(-*recorder.getInteger(step));
+      std::swap(begin, end);
+    }
+    loop->begins.push_back(begin);
+    loop->ends.push_back(end);
+    loop->steps.push_back(step);
+    counters.push_back(counter);
+  }
+  return counters;
 }
 
 static Result<void> closeScope(Recorder &recorder, ScopeKind kind,
@@ -59,9 +80,13 @@ static Result<void> closeScope(Recorder &recorder, ScopeKind kind,
 }
 
 Value Builder::beginLoop(const Range &range, const Lanes &lanes) {
-  recorder->record(
-      [&] { return openLoop(*recorder, ScopeKind::Loop, {&range, 1}, lanes); });
-  return recorder->getArguments(1).front();
+  return recorder
+      ->recordValues(1,
+                     [&] {
+                       return openLoop(*recorder, ScopeKind::Loop, {&range, 1},
+                                       lanes);
+                     })
+      .front();
 }
 
 void Builder::endLoop() {
@@ -70,9 +95,9 @@ void Builder::endLoop() {
 }
 
 Values Builder::beginParallel(const Ranges &ranges, const Lanes &lanes) {
-  recorder->record(
-      [&] { return openLoop(*recorder, ScopeKind::Parallel, ranges, lanes); });
-  return recorder->getArguments(ranges.size());
+  return recorder->recordValues(ranges.size(), [&] {
+    return openLoop(*recorder, ScopeKind::Parallel, ranges, lanes);
+  });
 }
 
 void Builder::endParallel() {
@@ -94,7 +119,7 @@ void Builder::beginIf(const Value &condition) {
     MULTIRAMP_LET(value,
                   recorder->useAs(condition, ScalarType::Bool, "a condition"));
     MULTIRAMP_LET(then, openNested(*recorder, ScopeKind::Then));
-    then->value = value;
+    then->condition = value;
     return {};
   });
 }
@@ -132,7 +157,7 @@ void Builder::beginDo(const Value &condition) {
                   recorder->useAs(condition, ScalarType::Bool, "a condition"));
     // The condition stays open around the body, which may use its values.
     MULTIRAMP_LET(body, recorder->open(ScopeKind::WhileBody));
-    test.value = value;
+    test.condition = value;
     test.sequel = body;
     return {};
   });
@@ -146,13 +171,61 @@ void Builder::endWhile() {
   });
 }
 
-void Builder::assertThat(const Value &condition, const std::string &message) {
+/// The body of the innermost loop, and then the open branches inside it.
+static Result<std::span<const ScopeId>> findLoopBody(Recorder &recorder,
+                                                     std::string_view call) {
+  std::span<const ScopeId> open = recorder.scopesInside(functionScope);
+  for (size_t count = 1; count <= open.size(); ++count) {
+    ScopeKind kind = recorder.program.scopes[open.last(count).front()].kind;
+    if (kind == ScopeKind::Combiner || kind == ScopeKind::WhileCondition)
+      return makeError("{}() stands in a {}", call,
+                       kind == ScopeKind::Combiner ? "combiner"
+                                                   : "while condition");
+    if (kind != ScopeKind::Then && kind != ScopeKind::Else)
+      return open.last(count);
+  }
+  return makeError("{}() has no open loop", call);
+}
+
+static ArrayId addFlag(Recorder &recorder, std::optional<ArrayId> &flag,
+                       ScopeId loop) {
+  if (!flag)
+    flag = recorder.addArray(
+        {ArrayKind::Variable, ScalarType::Bool, loop, "a variable"});
+  return *flag;
+}
+
+static void addExit(Recorder &recorder, std::span<const ScopeId> scopes) {
+  std::deque<Scope> &all = recorder.program.scopes;
+  ArrayId isRunning =
+      addFlag(recorder, all[scopes.front()].isRunning, scopes.front());
+  for (size_t k = 1; k < scopes.size(); ++k)
+    if (!std::exchange(all[scopes[k]].isRunning, isRunning))
+      ++all[scopes[k - 1]].exitingBranches;
+  recorder.add(Exit());
+}
+
+void Builder::continueLoop() {
   recorder->record([&]() -> Result<void> {
-    if (recorder->isInCombiner())
-      return makeError("a combiner makes an assertion");
-    MULTIRAMP_LET(value,
-                  recorder->useAs(condition, ScalarType::Bool, "a condition"));
-    recorder->emit({"cf.assert $, " + quote(message), {value}});
+    MULTIRAMP_LET(scopes, findLoopBody(*recorder, "continueLoop"));
+    addExit(*recorder, scopes);
+    return {};
+  });
+}
+
+void Builder::breakLoop() {
+  recorder->record([&]() -> Result<void> {
+    MULTIRAMP_LET(scopes, findLoopBody(*recorder, "breakLoop"));
+    Scope &body = recorder->program.scopes[scopes.front()];
+    if (body.kind == ScopeKind::Parallel)
+      return makeError(
+          "breakLoop() cannot leave a parallel loop; use a serial one");
+    ArrayId isUnbroken = addFlag(*recorder, body.isUnbroken, scopes.front());
+    for (ScopeId scope : scopes)
+      recorder->program.scopes[scope].assigned.insert(isUnbroken);
+    recorder->add(
+        Assignment{isUnbroken, recorder->constant(ScalarType::Bool, 0)});
+    addExit(*recorder, scopes);
     return {};
   });
 }

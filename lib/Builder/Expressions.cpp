@@ -90,12 +90,38 @@ Value builder::cast(ScalarType type, const Value &x) {
   return inBuilderOf({&x, 1}, [&](Builder b) { return b.cast(type, x); });
 }
 
+Value builder::saturatingCast(ScalarType type, const Value &x) {
+  return inBuilderOf({&x, 1},
+                     [&](Builder b) { return b.saturatingCast(type, x); });
+}
+
 Value builder::bitcast(ScalarType type, const Value &x) {
   return inBuilderOf({&x, 1}, [&](Builder b) { return b.bitcast(type, x); });
 }
 
 Value Array::dim(int dimension) const {
   return findBuilder(*this).dim(*this, dimension);
+}
+
+Array Array::slice(int dimension, const Range &range) const {
+  return findBuilder(*this, Values{range.begin, range.end, range.step})
+      .slice(*this, dimension, range);
+}
+
+Array Array::pick(int dimension, const Value &subscript) const {
+  return findBuilder(*this, {&subscript, 1}).pick(*this, dimension, subscript);
+}
+
+Array Array::reshape(const Values &sizes) const {
+  return findBuilder(*this, sizes).reshape(*this, sizes);
+}
+
+Array Array::transpose(const std::vector<int> &order) const {
+  return findBuilder(*this).transpose(*this, order);
+}
+
+Array Array::reinterpret(ScalarType elementType) const {
+  return findBuilder(*this).reinterpret(*this, elementType);
 }
 
 Element Array::operator()(const Values &subscripts) const {

@@ -72,7 +72,7 @@ Array Builder::local(ScalarType type, const std::vector<int64_t> &sizes) {
     MULTIRAMP_LET(id, declareArray(*recorder,
                                    {ArrayKind::Local, type, functionScope,
                                     "a local array"},
-                                   sizes, ", #gpu.address_space<workgroup>"));
+                                   sizes, localMemorySpace));
     recorder->program.locals.push_back(id);
     return id;
   });

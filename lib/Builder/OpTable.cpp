@@ -119,6 +119,9 @@ constexpr OpInfo ops[] = {
     {Op::IsInf, "isInf", 1, {"math.isinf"}},
     {Op::IsFinite, "isFinite", 1, {"math.isfinite"}},
     {Op::IsNormal, "isNormal", 1, {"math.isnormal"}},
+    {Op::SaturatingAdd, "saturatingAdd", 2, onIntegers(composed)},
+    {Op::SaturatingSub, "saturatingSub", 2, onIntegers(composed)},
+    {Op::SaturatingMul, "saturatingMul", 2, onIntegers(composed)},
 };
 
 constexpr bool isIndexedByOp() {

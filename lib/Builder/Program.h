@@ -9,7 +9,9 @@
 #include "multiramp/Result.h"
 
 #include <deque>
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -17,6 +19,9 @@
 #include <vector>
 
 namespace multiramp::recording {
+
+class Recorder;
+struct Program;
 
 /// Positions in the tables of a `Program`.
 using ValueId = uint32_t;
@@ -35,7 +40,19 @@ struct ValueInfo {
   bool isUsed = false;
 };
 
-enum class ArrayKind : uint8_t { Input, Output, Scratch, Local, Variable };
+/// A view has the kind of the array that it shows.
+enum class ArrayKind : uint8_t {
+  Input,
+  Output,
+  Scratch,
+  Local,
+  Table,
+  Variable
+};
+
+/// Gives the subscripts in a view's source, from those in the view.
+using SubscriptMap =
+    std::function<std::vector<ValueId>(Recorder &, std::vector<ValueId>)>;
 
 struct ArrayInfo {
   ArrayKind kind;
@@ -45,7 +62,20 @@ struct ArrayInfo {
   std::string description;
   /// Indices.
   std::vector<ValueId> sizes = {};
+  /// Empty for a computed view, which ComputedViews.h describes.
   std::string memrefType = {};
+  /// The memref has the identity layout.
+  bool isRowMajor = false;
+  /// A scratch array that outlives its function, and is not freed there.
+  bool isReturned = false;
+
+  /// Of a view: the array that it was taken from.
+  std::optional<ArrayId> source = {};
+  size_t viewDepth = 0;
+  /// Of a computed view, unless it only changes the type of the elements.
+  SubscriptMap toSource = {};
+
+  bool isComputed() const { return source && memrefType.empty(); }
 };
 
 /// An op without regions. In its text, each `$` stands for the next operand.
@@ -78,10 +108,36 @@ struct Nested {
   ScopeId scope;
 };
 
-using Statement = std::variant<Operation, Read, Assignment, Nested>;
+/// The start of a scratch array, which lasts to the end of its scope.
+struct Allocation {
+  ArrayId array;
+  std::vector<ValueId> dynamicSizes;
+  bool fitsOnStack;
+  LocationId location;
+};
+
+struct ValueOrArray {
+  bool isArray;
+  /// A `ValueId` or an `ArrayId`.
+  uint32_t id;
+};
+
+/// The arrays among its results are scratch arrays of the caller.
+struct FunctionCall {
+  const Program *callee;
+  std::vector<ValueOrArray> arguments, results;
+  LocationId location;
+};
+
+/// A `break` or a `continue`: it skips the rest of the iteration.
+struct Exit {};
+
+using Statement = std::variant<Operation, Read, Assignment, Nested, Allocation,
+                               FunctionCall, Exit>;
 
 /// Each iteration of a parallel loop updates a variable `partial` of its own,
-/// and `combiner` joins those into a variable from outside.
+/// and `combiner` joins those into a variable from outside. Several reductions
+/// may share a combiner.
 struct Reduction {
   ArrayId partial;
   ScopeId combiner;
@@ -107,46 +163,74 @@ struct Scope {
   bool isOpen = true;
   std::vector<Statement> statements = {};
 
-  /// A loop's counters, or a combiner's two operands.
+  /// A loop's counters, or a combiner's left operands and then its right
+  /// ones.
   std::vector<ValueId> arguments = {};
   std::vector<ValueId> begins = {}, ends = {}, steps = {};
   std::vector<int64_t> lanes = {};
-  /// A condition, or what a combiner gives.
-  ValueId value = 0;
+  /// A parallel loop that is printed as serial loops, which has the same
+  /// result.
+  bool runsInOrder = false;
+  ValueId condition = 0;
   /// The `Else` of a `Then`, or the body of a `WhileCondition`.
   std::optional<ScopeId> sequel = {};
 
   /// The variables from outside that it assigns, or as a parallel loop reads.
   std::set<ArrayId> assigned = {}, read = {};
+  /// Its own variables.
+  std::vector<ArrayId> declared = {};
   /// Of a parallel loop, by the variable from outside.
   std::map<ArrayId, Reduction> reductions = {};
-  /// Of a combiner that is no reduction: the variable that takes its value.
-  std::optional<ArrayId> target = {};
+  /// Of a combiner: its variables, and the value that it gives each.
+  std::vector<ArrayId> targets = {};
+  std::vector<ValueId> combined = {};
   /// The values of a `WhileCondition` that its body uses.
   std::set<ValueId> forwarded = {};
-  /// Scratch arrays to free at its end.
-  std::vector<ArrayId> allocations = {};
+
+  /// Of the body of a loop that has an `Exit`, and of each branch on the way
+  /// to one: a variable that is true until the iteration has reached an
+  /// `Exit`.
+  std::optional<ArrayId> isRunning = {};
+  /// Of the body of a loop that has a `break`: a variable from outside the
+  /// loop that is true until then.
+  std::optional<ArrayId> isUnbroken = {};
+  /// Its branches that lead to an `Exit`. What follows each is nested deeper.
+  size_t exitingBranches = 0;
 };
 
-struct ParameterInfo {
-  bool isArray;
-  /// A `ValueId` or an `ArrayId`.
-  uint32_t id;
+struct ParameterInfo : ValueOrArray {
   std::string name;
   bool noalias;
   LocationId location;
 };
 
+struct TableInfo {
+  ArrayId array;
+  /// As in "dense<[true, false]>".
+  std::string contents;
+};
+
 struct Program {
   std::string name;
   bool isHandScheduled = false;
+  /// It is called by other programs, and not compiled by itself.
+  bool isCallee = false;
   std::optional<Size3> groupSize;
 
   std::vector<ParameterInfo> parameters;
   std::vector<ArrayId> locals;
-  std::vector<ValueId> results;
+  std::vector<TableInfo> tables;
+  std::vector<ValueOrArray> results;
   /// Constants and the sizes of parameters, which every scope can use.
   std::vector<Operation> prologue;
+
+  /// The function of each of its calls.
+  std::vector<std::shared_ptr<const Recorder>> callees;
+  /// These three cover its callees too.
+  size_t callDepth = 0;
+  bool assertsOrPrints = false;
+  /// It stores part of an element of a parameter, by rewriting all of it.
+  bool storesParts = false;
 
   // References into these stay valid as they grow.
   std::deque<ValueInfo> values;

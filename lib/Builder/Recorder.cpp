@@ -1,7 +1,7 @@
 #include "lib/Builder/Recorder.h"
 
 #include "lib/Builder/Arithmetic.h"
-#include "lib/Builder/Print.h"
+#include "lib/Builder/Print/Print.h"
 #include "lib/Support/Locations.h"
 #include "lib/Support/Numbers.h"
 
@@ -45,12 +45,24 @@ void Recorder::failAt(const SourceLocation &place, const std::string &message) {
     error = Error{prefixFor(place) + message, place};
 }
 
-Source Recorder::finish() {
+void Recorder::adoptErrorOf(const Recorder &callee) {
+  if (!error)
+    error = callee.error;
+}
+
+void Recorder::seal() {
   isFinished = true;
   if (const Scope &scope = getScope(); scope.kind != ScopeKind::Function)
     failAt(program.locations[scope.location],
            fmt::format("the {} is never closed; it needs {}()",
                        wordsFor(scope.kind).noun, wordsFor(scope.kind).closer));
+}
+
+Source Recorder::finish() {
+  seal();
+  // A function may have been misused after its last call.
+  for (const Recorder *callee : collectCallees(program))
+    adoptErrorOf(*callee);
   return {error ? "" : print(program), program.name, error};
 }
 
@@ -152,6 +164,13 @@ Result<ArrayId> Recorder::use(const Array &array) {
   return id;
 }
 
+const ArrayInfo &Recorder::getOwner(ArrayId array) const {
+  const ArrayInfo *info = &program.arrays[array];
+  while (info->source)
+    info = &program.arrays[*info->source];
+  return *info;
+}
+
 std::optional<int64_t> Recorder::getInteger(ValueId value) const {
   const ValueInfo &info = program.values[value];
   if (!info.constant || holdsFloat(info.type))
@@ -188,6 +207,8 @@ void Recorder::add(Statement statement) {
 }
 
 void Recorder::emit(Operation operation) {
+  for (ValueId operand : operation.operands)
+    program.values[operand].isUsed = true;
   operation.location = getLocation();
   add(std::move(operation));
 }
@@ -230,7 +251,11 @@ bool Recorder::isInCombiner(ScopeId outer) const {
 }
 
 Result<ScopeId> Recorder::open(ScopeKind kind) {
-  if (openScopes.size() > maxDepth)
+  size_t depth = openScopes.size();
+  for (ScopeId scope : openScopes)
+    depth += program.scopes[scope].exitingBranches +
+             program.scopes[scope].isUnbroken.has_value();
+  if (depth > maxDepth)
     return makeError(
         "loops and branches are nested deeper than the limit of {}", maxDepth);
   openScopes.push_back(program.scopes.size());
@@ -262,13 +287,4 @@ void Recorder::close() {
   }
   getScope().isOpen = false;
   openScopes.pop_back();
-}
-
-Values Recorder::getArguments(size_t count) {
-  Values values;
-  for (size_t position = 0; position < count; ++position)
-    values.push_back(Handles::makeValue(
-        *this,
-        error ? std::nullopt : std::optional(getScope().arguments[position])));
-  return values;
 }

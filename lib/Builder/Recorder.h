@@ -10,6 +10,8 @@
 #include "lib/Support/Errors.h"
 #include "multiramp/Builder.h"
 
+#include <fmt/format.h>
+
 #include <span>
 #include <unordered_map>
 
@@ -50,12 +52,15 @@ class Recorder : public std::enable_shared_from_this<Recorder> {
 public:
   Program program;
   FloatMode floatMode = FloatMode::Exact;
+  /// It also counts those that an error has kept out of the program.
+  size_t declaredResults = 0;
 
   /// Runs `step` unless there has been an error, and keeps the one it returns.
   template <typename Step>
   void record(Step step) {
     if (isFinished)
-      fail("the builder is used after finish()");
+      fail(program.isCallee ? "a function is added to after its first call"
+                            : "the builder is used after finish()");
     if (error)
       return;
     if (Result<void> done = step(); !done)
@@ -65,6 +70,20 @@ public:
   Value recordValue(Step step) {
     return Handles::makeValue(*this, recordId(step));
   }
+  /// There are `count` even after an error, so that the caller can carry on.
+  template <typename Step>
+  Values recordValues(size_t count, Step step) {
+    std::vector<std::optional<ValueId>> ids(count);
+    record([&]() -> Result<void> {
+      MULTIRAMP_LET(made, step());
+      ids.assign(made.begin(), made.end());
+      return {};
+    });
+    Values values;
+    for (std::optional<ValueId> id : ids)
+      values.push_back(Handles::makeValue(*this, id));
+    return values;
+  }
   template <typename Step>
   Array recordArray(Step step) {
     return Handles::makeArray(*this, recordId(step));
@@ -72,6 +91,12 @@ public:
 
   void fail(const std::string &message) { failAt(location, message); }
   const std::optional<Error> &getError() const { return error; }
+  /// Takes over the error of `callee`, with its location.
+  void adoptErrorOf(const Recorder &callee);
+
+  /// Nothing can be added afterwards.
+  void seal();
+  bool isSealed() const { return isFinished; }
   Source finish();
 
   void setLocation(SourceLocation newLocation) {
@@ -91,6 +116,8 @@ public:
   Result<ArrayId> use(const Array &array);
 
   ScalarType typeOf(ValueId value) const { return program.values[value].type; }
+  /// The array that `array` is, or is a view of.
+  const ArrayInfo &getOwner(ArrayId array) const;
   /// The value of an integer constant, if its type's sign lets it fit.
   std::optional<int64_t> getInteger(ValueId value) const;
 
@@ -124,9 +151,6 @@ public:
   Result<void> expect(ScopeKind kind, std::string_view call);
   /// Fails if a loop relies on an assignment to a handle from outside it.
   void close();
-  /// Those of the scope that was just opened. There are `count` even after an
-  /// error, so that the caller can carry on.
-  Values getArguments(size_t count);
 
 private:
   template <typename Step>
@@ -158,6 +182,9 @@ private:
   std::map<std::pair<ScalarType, uint64_t>, ValueId> constants;
   std::unordered_map<std::string, ValueId> pureValues;
 };
+
+/// The functions that `program` calls, directly or not, each once.
+std::vector<const Recorder *> collectCallees(const Program &program);
 
 } // namespace multiramp::recording
 

@@ -8,6 +8,8 @@
 
 #include <string>
 
+#include <bit>
+
 namespace multiramp::recording {
 
 constexpr bool holdsFloat(ScalarType type) { return type >= ScalarType::F16; }
@@ -19,6 +21,12 @@ constexpr bool isSignedInteger(ScalarType type) {
          type == ScalarType::Index;
 }
 unsigned widthOf(ScalarType type);
+
+/// `width` is 8, 16, 32 or 64.
+constexpr ScalarType integerOfWidth(unsigned width, bool isSigned) {
+  auto narrowest = static_cast<int>(isSigned ? ScalarType::I8 : ScalarType::U8);
+  return static_cast<ScalarType>(narrowest + std::countr_zero(width / 8));
+}
 /// The type's name in MLIR.
 std::string_view spell(ScalarType type);
 

@@ -71,6 +71,7 @@ Variable Builder::variable(const Value &initial) {
     MULTIRAMP_LET(value, recorder->use(initial));
     ArrayId id =
         addVariable(*recorder, recorder->typeOf(value), recorder->getScopeId());
+    recorder->getScope().declared.push_back(id);
     recorder->add(Assignment{id, value});
     return id;
   }));
@@ -108,21 +109,27 @@ static std::optional<uint64_t> findIdentity(Op op, ScalarType type) {
   }
 }
 
-/// Opens the combiner of a new reduction of `loop` into `variable`.
-static Result<Reduction *> openReduction(Recorder &recorder, ScopeId loop,
-                                         ArrayId variable) {
+/// Opens the combiner of a new reduction of `loop` into each of `variables`.
+static Result<void> openReduction(Recorder &recorder, ScopeId loop,
+                                  const std::vector<ArrayId> &variables) {
   Scope &scope = recorder.program.scopes[loop];
-  if (scope.read.contains(variable))
-    return makeReadOfReducedError();
-  for (ScopeId outer : scopesInsideOwner(recorder, variable))
-    if (outer < loop)
-      recorder.program.scopes[outer].assigned.insert(variable);
-  ScalarType type = recorder.program.arrays[variable].type;
   MULTIRAMP_LET(combiner, recorder.open(ScopeKind::Combiner));
-  recorder.getScope().arguments = {recorder.addValue(type, combiner),
-                                   recorder.addValue(type, combiner)};
-  return &(scope.reductions[variable] = {addVariable(recorder, type, loop),
-                                         combiner});
+  for (ArrayId variable : variables) {
+    if (scope.read.contains(variable))
+      return makeReadOfReducedError();
+    for (ScopeId outer : scopesInsideOwner(recorder, variable))
+      if (outer < loop)
+        recorder.program.scopes[outer].assigned.insert(variable);
+    scope.reductions[variable] = {
+        addVariable(recorder, recorder.program.arrays[variable].type, loop),
+        combiner};
+  }
+  recorder.getScope().targets = variables;
+  for (size_t k = 0; k < 2 * variables.size(); ++k)
+    recorder.getScope().arguments.push_back(recorder.addValue(
+        recorder.program.arrays[variables[k % variables.size()]].type,
+        combiner));
+  return {};
 }
 
 /// The variable into which one iteration of `loop` reduces by `op`.
@@ -144,13 +151,14 @@ static Result<ArrayId> getPartial(Recorder &recorder, ScopeId loop,
     return makeError("a parallel loop cannot reduce by {}, which is not "
                      "associative and commutative",
                      nameOf(op));
-  MULTIRAMP_LET(reduction, openReduction(recorder, loop, variable));
+  MULTIRAMP_TRY(openReduction(recorder, loop, {variable}));
   MULTIRAMP_LET(combined, emitOp(recorder, op, recorder.getScope().arguments));
-  recorder.getScope().value = combined;
+  recorder.getScope().combined = {combined};
   recorder.close();
-  reduction->op = op;
-  reduction->identity = recorder.constant(type, *identity);
-  return reduction->partial;
+  Reduction &reduction = recorder.program.scopes[loop].reductions[variable];
+  reduction.op = op;
+  reduction.identity = recorder.constant(type, *identity);
+  return reduction.partial;
 }
 
 static Result<ArrayId> useVariable(Recorder &recorder, const Array &variable) {
@@ -184,51 +192,119 @@ void Builder::reduce(const Array &variable, Op op, const Value &value) {
   });
 }
 
-/// Opens a combiner that runs in place, on the variable as it is.
-static Result<void> openSerialCombiner(Recorder &recorder, ArrayId variable,
-                                       ValueId operand) {
-  MULTIRAMP_LET(old, readVariable(recorder, variable));
+/// Opens a combiner that runs in place, on the variables as they are.
+static Result<void> openSerialCombiner(Recorder &recorder,
+                                       const std::vector<ArrayId> &variables,
+                                       const std::vector<ValueId> &operands) {
+  std::vector<ValueId> arguments;
+  for (ArrayId variable : variables) {
+    MULTIRAMP_LET(old, readVariable(recorder, variable));
+    arguments.push_back(old);
+  }
+  arguments.insert(arguments.end(), operands.begin(), operands.end());
   MULTIRAMP_TRY(recorder.open(ScopeKind::Combiner));
-  recorder.getScope().arguments = {old, operand};
-  recorder.getScope().target = variable;
+  recorder.getScope().arguments = std::move(arguments);
+  recorder.getScope().targets = variables;
   return {};
 }
 
-Values Builder::beginCombiner(const Array &variable, const Value &value) {
-  recorder->record([&]() -> Result<void> {
-    MULTIRAMP_LET(target, useVariable(*recorder, variable));
-    MULTIRAMP_LET(operand, recorder->useAs(value, variable.getType(),
-                                           "the value for a variable"));
-    std::optional<ScopeId> loop = findParallelLoop(*recorder, target);
-    if (!loop)
-      return openSerialCombiner(*recorder, target, operand);
-    // With no identity, each iteration must give exactly one value.
-    if (*loop != recorder->getScopeId() ||
-        recorder->getScope().reductions.contains(target))
-      return makeError("a combiner of your own must be the only update of its "
-                       "variable in a parallel loop, and stand directly in "
-                       "that loop, not in an inner loop or branch");
-    MULTIRAMP_LET(reduction, openReduction(*recorder, *loop, target));
-    recorder->program.scopes[*loop].statements.emplace_back(
-        Assignment{reduction->partial, operand});
+static Result<void> openParallelCombiner(Recorder &recorder, ScopeId loop,
+                                         const std::vector<ArrayId> &variables,
+                                         const std::vector<ValueId> &operands) {
+  Scope &scope = recorder.program.scopes[loop];
+  // With no identity, each iteration must give exactly one value.
+  if (loop != recorder.getScopeId() ||
+      std::ranges::any_of(variables, [&](ArrayId variable) {
+        return scope.reductions.contains(variable);
+      }))
+    return makeError("a combiner of your own must be the only update of its "
+                     "variable in a parallel loop, and stand directly in "
+                     "that loop, not in an inner loop or branch");
+  if (scope.isRunning)
+    return makeError(
+        "a combiner of your own cannot follow continueLoop() in a "
+        "parallel loop, since each iteration must give it a value");
+  MULTIRAMP_TRY(openReduction(recorder, loop, variables));
+  unsigned bits = 0;
+  for (size_t k = 0; k < variables.size(); ++k) {
+    scope.statements.emplace_back(
+        Assignment{scope.reductions[variables[k]].partial, operands[k]});
+    bits += widthOf(recorder.typeOf(operands[k]));
+  }
+  // A combiner of MLIR has one value, into which all of these must be packed.
+  scope.runsInOrder |= bits > 64;
+  return {};
+}
+
+static Result<std::vector<ValueId>>
+openCombiner(Recorder &recorder, const std::vector<Array> &variables,
+             const Values &values) {
+  if (variables.empty() || variables.size() != values.size())
+    return makeError(
+        "a combiner needs one value for each of at least one variable, "
+        "not {} for {}",
+        values.size(), variables.size());
+  std::vector<ArrayId> targets;
+  std::vector<ValueId> operands;
+  for (size_t k = 0; k < variables.size(); ++k) {
+    MULTIRAMP_LET(target, useVariable(recorder, variables[k]));
+    MULTIRAMP_LET(operand, recorder.useAs(values[k], variables[k].getType(),
+                                          "the value for a variable"));
+    if (std::ranges::count(targets, target))
+      return makeError("a combiner is given one variable twice");
+    targets.push_back(target);
+    operands.push_back(operand);
+    if (findParallelLoop(recorder, target) !=
+        findParallelLoop(recorder, targets[0]))
+      return makeError("a parallel loop has only some of the variables of a "
+                       "combiner outside it");
+  }
+  std::optional<ScopeId> loop = findParallelLoop(recorder, targets[0]);
+  MULTIRAMP_TRY(loop ? openParallelCombiner(recorder, *loop, targets, operands)
+                     : openSerialCombiner(recorder, targets, operands));
+  return recorder.getScope().arguments;
+}
+
+static Result<void> closeCombiner(Recorder &recorder, const Values &combined) {
+  MULTIRAMP_TRY(recorder.expect(ScopeKind::Combiner, "endCombiner"));
+  ScopeId id = recorder.getScopeId();
+  Scope &combiner = recorder.getScope();
+  if (combined.size() != combiner.targets.size())
+    return makeError("a combiner of {} variable{} gives {} value{}",
+                     combiner.targets.size(),
+                     combiner.targets.size() == 1 ? "" : "s", combined.size(),
+                     combined.size() == 1 ? "" : "s");
+  for (size_t k = 0; k < combined.size(); ++k) {
+    MULTIRAMP_LET(value, recorder.useAs(combined[k],
+                                        recorder.typeOf(combiner.arguments[k]),
+                                        "the value of a combiner"));
+    combiner.combined.push_back(value);
+  }
+  recorder.close();
+  if (findParallelLoop(recorder, combiner.targets[0]))
     return {};
+  recorder.add(Nested{id});
+  for (size_t k = 0; k < combined.size(); ++k)
+    MULTIRAMP_TRY(
+        assignVariable(recorder, combiner.targets[k], combiner.combined[k]));
+  return {};
+}
+
+Values Builder::beginJointCombiner(const std::vector<Array> &variables,
+                                   const Values &values) {
+  return recorder->recordValues(2 * variables.size(), [&] {
+    return openCombiner(*recorder, variables, values);
   });
-  return recorder->getArguments(2);
+}
+
+void Builder::endJointCombiner(const Values &combined) {
+  recorder->record([&] { return closeCombiner(*recorder, combined); });
+}
+
+Values Builder::beginCombiner(const Array &variable, const Value &value) {
+  return beginJointCombiner({variable}, {value});
 }
 
 void Builder::endCombiner(const Value &combined) {
-  recorder->record([&]() -> Result<void> {
-    MULTIRAMP_TRY(recorder->expect(ScopeKind::Combiner, "endCombiner"));
-    ScopeId id = recorder->getScopeId();
-    Scope &combiner = recorder->getScope();
-    MULTIRAMP_LET(value, recorder->useAs(
-                             combined, recorder->typeOf(combiner.arguments[0]),
-                             "the value of a combiner"));
-    combiner.value = value;
-    recorder->close();
-    if (!combiner.target)
-      return {};
-    recorder->add(Nested{id});
-    return assignVariable(*recorder, *combiner.target, value);
-  });
+  endJointCombiner({combined});
 }

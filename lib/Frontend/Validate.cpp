@@ -6,6 +6,7 @@
 #include "lib/IR/Elements.h"
 #include "lib/IR/Requests.h"
 #include "lib/IR/Weights.h"
+#include "lib/Support/PrintFormat.h"
 #include "multiramp/IR/LaunchOps.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -58,8 +59,8 @@ bool isSupportedVectorOp(Operation *op) {
 bool isSupportedOp(Operation *op) {
   if (isSupportedInKernel(op))
     return op->getParentOfType<gpu::GPUModuleOp>();
-  if (isa<gpu::GPUModuleOp, gpu::GPUFuncOp, gpu::LaunchFuncOp, ub::PoisonOp,
-          cf::AssertOp>(op) ||
+  if (isa<gpu::GPUModuleOp, gpu::GPUFuncOp, gpu::LaunchFuncOp, gpu::PrintfOp,
+          ub::PoisonOp, cf::AssertOp>(op) ||
       isSupportedVectorOp(op))
     return true;
   if (isa<affine::AffineDmaStartOp, affine::AffineDmaWaitOp, memref::DmaStartOp,
@@ -148,13 +149,29 @@ Fault findFault(gpu::GPUFuncOp kernel) {
                 "its known_block_size fits no device");
 }
 
+Fault findFault(gpu::PrintfOp print) {
+  Result<PrintFormat> format = PrintFormat::parse(print.getFormat());
+  if (!format)
+    return format.error().message;
+  if (format->values.size() != print.getArgs().size())
+    return "its format must have one conversion for each operand";
+  for (auto [value, type] :
+       llvm::zip_equal(format->values, print.getArgs().getTypes()))
+    if (value.kind == PrintedValue::Kind::Float ? !isa<FloatType>(type)
+                                                : !type.isIntOrIndex())
+      return "a conversion of its format does not suit the type of its operand";
+  return unless(
+      !print->getParentOfType<scf::ReduceOp>(),
+      "it is in a combiner, whose operands depend on the order of combining");
+}
+
 /// Of an op whose name and types are supported.
 Fault findFormFault(Operation *op) {
   if (isa<arith::ArithDialect>(op->getDialect()) && !isa<arith::SelectOp>(op) &&
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>))
     return "it cannot give a memref";
   return TypeSwitch<Operation *, Fault>(op)
-      .Case<arith::ConstantOp, memref::GlobalOp, gpu::GPUFuncOp>(
+      .Case<arith::ConstantOp, memref::GlobalOp, gpu::GPUFuncOp, gpu::PrintfOp>(
           [](auto typed) { return findFault(typed); })
       .Case<vector::LoadOp, vector::StoreOp, vector::MaskedLoadOp,
             vector::MaskedStoreOp, vector::GatherOp, vector::ScatterOp,

@@ -11,6 +11,7 @@ multiramp_library(MultiRampExecutor
   Execute/MatrixProduct.cpp
   Execute/MemoryOps.cpp
   Execute/Numbers.cpp
+  Execute/PrintOp.cpp
   LINK MultiRampSupport MultiRampUpstream)
 target_compile_options(MultiRampExecutor PRIVATE -O2 -ffp-contract=off)
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace mlir {
 class Operation;
@@ -44,6 +45,9 @@ struct Options {
   /// range and memory that was never written. Any that remain give poison, as
   /// they will in LLVM.
   bool isLowered = false;
+
+  /// Receives the text of each `gpu.printf`, which is otherwise dropped.
+  void (*print)(std::string_view text) = nullptr;
 };
 
 } // namespace multiramp::interp

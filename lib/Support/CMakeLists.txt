@@ -6,5 +6,6 @@ multiramp_library(MultiRampSupport
   Files.cpp
   Fork.cpp
   Numbers.cpp
+  PrintFormat.cpp
   SharedBytes.cpp
   LINK fmt::fmt Threads::Threads)

@@ -117,8 +117,8 @@ const Signature &Reference::getSignature() const {
 
 bool Reference::isKernel() const { return state->program.isKernel; }
 
-Result<std::vector<Output>>
-Reference::run(std::span<const Input> inputs) const {
+Result<std::vector<Output>> Reference::run(std::span<const Input> inputs,
+                                           bool prints) const {
   const Signature &signature = getSignature();
   std::vector<ArrayPlacement> placements(inputs.size());
   for (auto [position, parameter] : llvm::enumerate(signature.parameters)) {
@@ -138,8 +138,11 @@ Reference::run(std::span<const Input> inputs) const {
   }
 
   DiagnosticCollector diagnostics(*state->context);
+  interp::Options options;
+  if (prints)
+    options.print = [](std::string_view text) { llvm::errs() << text; };
   auto returned = interp::runForArrays(
-      cast<func::FuncOp>(*state->program.getEntry()), arguments);
+      cast<func::FuncOp>(*state->program.getEntry()), arguments, options);
   if (failed(returned))
     return diagnostics.getError();
 

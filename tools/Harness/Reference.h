@@ -19,8 +19,10 @@ public:
   /// The entry is a hand-scheduled kernel, which `run` cannot call.
   bool isKernel() const;
 
-  /// Calls the entry on copies of `inputs`.
-  Result<std::vector<Output>> run(std::span<const Input> inputs) const;
+  /// Calls the entry on copies of `inputs`. What the program prints goes to the
+  /// standard error stream if `prints` is set.
+  Result<std::vector<Output>> run(std::span<const Input> inputs,
+                                  bool prints = false) const;
 
   /// Exact, unless the program allows other rounding on `backend`: then half
   /// the digits of its narrowest float type must be right.

@@ -180,7 +180,7 @@ Result<Outcome> runInInterpreter(const RunOptions &options) {
                 parseInputs(reference.getSignature(), options.arguments));
   for (unsigned call = 0; call < std::max(options.repeat, 1U); ++call) {
     start = Clock::now();
-    MULTIRAMP_LET(outputs, reference.run(inputs));
+    MULTIRAMP_LET(outputs, reference.run(inputs, /*prints=*/true));
     outcome.runTime = std::min<std::chrono::nanoseconds>(outcome.runTime,
                                                          Clock::now() - start);
     outcome.outputs = std::move(outputs);

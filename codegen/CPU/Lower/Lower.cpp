@@ -5,9 +5,11 @@
 #include "lib/IR/Copies.h"
 #include "lib/IR/Walks.h"
 #include "lib/Runtime/CPU/Abi.h"
+#include "lib/Support/PrintFormat.h"
 #include "multiramp/IR/LaunchOps.h"
 #include "multiramp/IR/Ops.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -72,12 +74,12 @@ public:
   void run(ModuleOp module) {
     module.walk([&](Operation *op) {
       TypeSwitch<Operation *>(op)
-          .Case<CheckOp, LaunchOp, gpu::LaunchFuncOp, DotOp, LookupOp>(
-              [&](auto special) {
-                b.setInsertionPoint(special);
-                lower(special);
-                special.erase();
-              });
+          .Case<CheckOp, LaunchOp, gpu::LaunchFuncOp, gpu::PrintfOp, DotOp,
+                LookupOp>([&](auto special) {
+            b.setInsertionPoint(special);
+            lower(special);
+            special.erase();
+          });
     });
   }
 
@@ -150,6 +152,29 @@ private:
     arguments.push_back(getFrame(launch));
     createCall(b, loc, kernel->launcher, arguments);
     createCall(b, loc, exitIfFailedName, getFrame(launch));
+  }
+
+  Value widenForPrinting(Value value, PrintedValue::Kind kind) {
+    Type wide = kind == PrintedValue::Kind::Float ? Type(b.getF64Type())
+                                                  : b.getI64Type();
+    return convertScalarToDtype(b, value.getLoc(), value, wide,
+                                kind == PrintedValue::Kind::Unsigned ||
+                                    value.getType().isInteger(1));
+  }
+
+  void lower(gpu::PrintfOp print) {
+    PrintFormat format = *PrintFormat::parse(print.getFormat());
+    PrintFunction function = {
+        "mr.print." + std::to_string(lowered.prints.size()), ""};
+    SmallVector<Value> arguments;
+    for (auto [printed, value] :
+         llvm::zip_equal(format.values, print.getArgs())) {
+      function.format += printed.format;
+      arguments.push_back(widenForPrinting(value, printed.kind));
+    }
+    function.format += format.end;
+    createCall(b, print.getLoc(), function.name, arguments);
+    lowered.prints.push_back(std::move(function));
   }
 
   void lower(DotOp dot) {

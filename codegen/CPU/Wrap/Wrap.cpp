@@ -106,6 +106,19 @@ public:
     b.CreateRetVoid();
   }
 
+  /// `dprintf` writes at once, so a crash loses nothing that was printed.
+  void definePrint(const PrintFunction &print) {
+    constexpr int standardError = 2;
+    llvm::Function *function = define(print.name);
+    LLVMValues arguments = {b.getInt32(standardError),
+                            b.CreateGlobalString(print.format, "format")};
+    append_range(arguments, make_pointer_range(function->args()));
+    auto *type = FunctionType::get(
+        b.getInt32Ty(), {b.getInt32Ty(), b.getPtrTy()}, /*isVarArg=*/true);
+    b.CreateCall(module.getOrInsertFunction("dprintf", type), arguments);
+    b.CreateRetVoid();
+  }
+
   void hideAllButExports(const Target &target) {
     for (GlobalVariable &global : module.globals())
       if (!global.isDeclaration())
@@ -216,6 +229,8 @@ void cpu::wrapForRuntime(Module &module, const LoweredProgram &lowered,
     if (module.getFunction(kernel.launcher))
       wrapper.defineLauncher(kernel, number);
   }
+  for (const PrintFunction &print : lowered.prints)
+    wrapper.definePrint(print);
   for (const DotFunction &dot : lowered.dots)
     defineDot(*module.getFunction(dot.name), dot, target);
   for (const std::string &lookup : lowered.lookups)

@@ -1,9 +1,11 @@
 // scf, cf and func.
 
 #include "lib/Interpreter/Decode/Idioms.h"
+#include "lib/Support/PrintFormat.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -169,10 +171,30 @@ static void decodeAssert(Decoder &d, cf::AssertOp op) {
   d.require(d.slotOf(op.getArg()), "");
 }
 
+static void decodePrint(Decoder &d, gpu::PrintfOp op) {
+  Result<PrintFormat> format = PrintFormat::parse(op.getFormat());
+  auto suits = [](const PrintedValue &printed, Type type) {
+    return printed.kind == PrintedValue::Kind::Float ? isa<FloatType>(type)
+                                                     : type.isIntOrIndex();
+  };
+  if (!format ||
+      !std::ranges::equal(format->values,
+                          llvm::to_vector(op.getArgs().getTypes()), suits))
+    return d.refuse("has a format that does not suit its operands");
+  for (auto [position, value] : llvm::enumerate(op.getArgs()))
+    d.emit({.handler = handlers::print,
+            .a = d.slotOf(value),
+            .type = elementOf(value.getType()),
+            .immediate = static_cast<int64_t>(position),
+            .text = op.getFormat()});
+  d.emit({.handler = handlers::print, .text = op.getFormat()});
+}
+
 void addControlOps(OpTable &table) {
   table.addAll(decodeFor, decodeIf, decodeWhile, decodeParallel, decodeForall,
                decodeSwitch, decodeRegion<scf::ExecuteRegionOp>,
-               decodeRegion<memref::AllocaScopeOp>, decodeCall, decodeAssert);
+               decodeRegion<memref::AllocaScopeOp>, decodeCall, decodeAssert,
+               decodePrint);
 }
 
 } // namespace multiramp::interp

@@ -74,7 +74,7 @@ public:
   enum class Stop : uint8_t { ChangedFrame, Waiting, Finished, Faulted };
 
   Executor(const DecodedProgram &program, const Options &options)
-      : program(program), observer(options.observer),
+      : program(program), observer(options.observer), print(options.print),
         iterationsLeft(options.iterationLimit) {}
 
   /// Calls the entry. Without a result, `fault()` says what went wrong.
@@ -106,6 +106,7 @@ public:
 
   const DecodedProgram &program;
   Observer *const observer;
+  void (*const print)(std::string_view text);
   Heap heap;
   /// The allocation of each of the program's globals.
   std::vector<int64_t> globals;

@@ -90,6 +90,9 @@ Signature exit;
 Signature require;
 /// Fails if a lane in `list` has a taint. `text` says what they are.
 Signature requireSound;
+/// Prints `a` as value number `immediate` of the format `text`; or without an
+/// `a`, the end of that format.
+Signature print;
 /// Tell the observer. `list` has the induction variables.
 Signature noteLoopEntry, noteIteration, noteLoopExit;
 

@@ -157,11 +157,75 @@ TEST(Misuse, BeginAndEnd) {
                 b.loop(4, [&](const Value &i) { b.beginIf(i > 1); }));
 }
 
+TEST(Misuse, ViewsAndTables) {
+  EXPECT_MISUSE("the input 'in' has rank 2, and so no dimension 2",
+                in.slice(2, 1));
+  EXPECT_MISUSE("a slice's step cannot be 0", in.slice(0, range(0, 2, 0)));
+  EXPECT_MISUSE("the input 'in' is written", in.pick(0, 0)(0) = x);
+  EXPECT_MISUSE("[1, 1] is no order of the 2 dimensions", in.transpose({1, 1}));
+  EXPECT_MISUSE("makes 6 elements out of the 4",
+                b.scratch<int>({4}).reshape({2, 3}));
+  EXPECT_MISUSE("must be a multiple of 2 to view it as f64",
+                b.scratch<int>({3}).reinterpret<double>());
+  EXPECT_MISUSE("bool cannot be reinterpreted", bytes.reinterpret<bool>());
+  EXPECT_MISUSE("not a reinterpreted one",
+                b.atomic(out.reinterpret<int>(), {0}, Op::Add, n));
+  EXPECT_MISUSE("a view needs an array, not a variable", sum.reshape({1}));
+  EXPECT_MISUSE("a table is written", b.table(Ints{1})(0) = n);
+  EXPECT_MISUSE("needs 16 bytes, not 12", b.table(Ints{1, 2, 3}, {2, 2}));
+}
+
+TEST(Misuse, CallsCombinersAndPrints) {
+  static const auto define = [] {
+    Builder callee = Builder::function("f");
+    Array target = callee.output<float>({2});
+    target(0) = callee.scalar<float>();
+    callee.result(1);
+    return callee;
+  };
+  EXPECT_MISUSE("'f' takes 2 arguments, not 1",
+                b.call(define(), {out})[0].getArray());
+  EXPECT_MISUSE("argument 0 of 'f' must be an array",
+                b.call(define(), {sum, x}));
+  EXPECT_MISUSE("argument 1 of 'f' must be f32, not i32",
+                b.call(define(), {out, n}));
+  EXPECT_MISUSE("must have rank 1 and elements of f32",
+                b.call(define(), {bytes, x}));
+  EXPECT_MISUSE("must have the size 2 in dimension 0, not 3",
+                b.call(define(), {out.slice(0, 3), x}));
+  EXPECT_MISUSE("the input 'in' is written",
+                b.call(define(), {in.pick(0, 0), x}));
+  EXPECT_MISUSE("a value is used as an array",
+                b.call(define(), {out, x})[0].getArray());
+  EXPECT_MISUSE("'program' calls itself", b.call(b, {}));
+  EXPECT_MISUSE("is not from Builder::function", b.call(Builder("entry"), {}));
+  EXPECT_MISUSE("a function is added to after its first call",
+                Builder callee = define();
+                b.call(callee, {out, x}); callee.setLocation({"f.dsl", 3, 7});
+                callee.result(2));
+  EXPECT_MISUSE("is given one variable twice",
+                b.beginJointCombiner({sum, sum}, {x, x}));
+  EXPECT_MISUSE("a combiner of 1 variable gives 2 values",
+                b.endJointCombiner(b.beginCombiner(sum, x)));
+  EXPECT_MISUSE("has 2 places, but is given 1 value", b.print("{} {}", {x}));
+  EXPECT_MISUSE("neither doubled nor part of {}", b.print("{0}", {x}));
+}
+
 TEST(Misuse, Loops) {
-  EXPECT_MISUSE("a loop's step must be at least 1, not 0",
-                b.beginLoop(range(0, 4, 0)));
-  EXPECT_MISUSE("at least 1, not -1",
-                b.beginLoop(range(0, 4, b.constant<int>(-1))));
+  EXPECT_MISUSE("a loop's step cannot be 0", b.beginLoop(range(0, 4, 0)));
+  EXPECT_MISUSE("step cannot be -9223372036854775808",
+                b.beginLoop(range(4, 0, INT64_MIN)));
+  EXPECT_MISUSE("breakLoop() has no open loop", b.beginIf(n > 0),
+                b.breakLoop());
+  EXPECT_MISUSE("cannot leave a parallel loop", b.beginLoop(2),
+                b.beginParallel(2), b.breakLoop());
+  EXPECT_MISUSE("continueLoop() stands in a while condition", b.beginLoop(2),
+                b.beginWhile(), b.continueLoop());
+  EXPECT_MISUSE("cannot follow continueLoop()", b.beginParallel(2),
+                b.when(n > 0, [&] { b.continueLoop(); }), addOwn(x));
+  EXPECT_MISUSE("nested deeper than the limit", b.beginLoop(2);
+                for (int k = 0; k < 300; ++k)
+                    b.when(n == k, [&] { b.continueLoop(); }));
   EXPECT_MISUSE("a request needs at least 1 lane, not 0",
                 b.beginLoop(4, lanes(0)));
   EXPECT_MISUSE("has 2 lane counts, but its loop has 1 range",

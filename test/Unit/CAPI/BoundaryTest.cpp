@@ -158,7 +158,7 @@ TEST(CAPIBoundary, NamesTypesAndOperations) {
   EXPECT_EQ(mrTypeGetSize(MR_U64 + 1), 0U);
   EXPECT_STREQ(mrOpGetName(MR_OP_FLOOR_DIV), "floorDiv");
   EXPECT_STREQ(mrOpGetName(MR_OP_ATAN2), "atan2");
-  EXPECT_STREQ(mrOpGetName(MR_OP_IS_NORMAL + 1), "");
+  EXPECT_STREQ(mrOpGetName(MR_OP_SATURATING_MUL + 1), "");
 }
 
 } // namespace

@@ -48,6 +48,93 @@ TEST_F(CAPIBuilder, Asserts) {
   EXPECT_EQ(session.result, 8);
 }
 
+TEST_F(CAPIBuilder, CallsAFunctionAndReturnsAView) {
+  Builder negate;
+  must(mrBuilderCreateFunction("negate", MR_FLOAT_EXACT, negate.reset()));
+  MrValue operand = mrBuilderScalarParameter(negate, MR_I32, nullptr);
+  mrBuilderResult(negate, mrBuilderBinary(negate, MR_OP_SATURATING_SUB,
+                                          mrBuilderInt(negate, 0), operand));
+
+  MrArray x = vector();
+  MrValue i = mrBuilderBeginLoop(b, {number(3), number(-1), number(-1)});
+  MrCallOperand argument = {mrBuilderLoad(b, x, &i, 1)}, result;
+  mrBuilderBeginIf(b, mrBuilderBinary(b, MR_OP_EQ, argument.value, number(0)));
+  mrBuilderBreak(b);
+  mrBuilderEndIf(b);
+  mrBuilderCall(b, negate, &argument, 1, &result, 1);
+  negate.reset();
+  mrBuilderStore(b, x, &i, 1, result.value);
+  mrBuilderEndLoop(b);
+  const MrValue sizes[] = {number(2), number(2)};
+  mrBuilderArrayResult(
+      b, mrBuilderTranspose(b, mrBuilderReshape(b, x, sizes, 2), nullptr, 0));
+
+  Session session;
+  MrCompileOptions options = {.structSize = sizeof options, .profile = true};
+  Kernel kernel = session.compile(finish(), &options);
+  MrParameter described = {.structSize = sizeof described};
+  must(mrArtifactGetResult(mrKernelGetArtifact(kernel), 0, &described));
+  ASSERT_TRUE(described.isArray);
+  EXPECT_THAT(std::span(described.layout.sizes, described.layout.rank),
+              testing::ElementsAre(2, 2));
+
+  Ints host({1, 0, INT32_MIN, 4}), tooShort({1});
+  Buffer returned;
+  MrArgument given = host, place = mrArgumentFromPlace(returned.reset());
+  must(mrQueueCall(session.queue, kernel, &given, 1, &place, 1));
+  int32_t elements[4] = {};
+  must(mrBufferRead(returned, elements, sizeof elements));
+  EXPECT_THAT(elements, testing::ElementsAre(1, INT32_MAX, 0, -4));
+
+  Owner<MrProfile, mrProfileDestroy> profile;
+  must(mrQueueTakeProfile(session.queue, profile.reset()));
+  MrNestTime nest = {.structSize = sizeof nest};
+  must(mrProfileGetNest(profile, 0, &nest));
+  EXPECT_GE(nest.runs, 1);
+  EXPECT_ERROR(mrProfileGetNest(profile, mrProfileGetCount(profile), &nest),
+               "there is no nest");
+
+  MrBuffer *stale = returned;
+  given = tooShort;
+  place = mrArgumentFromPlace(&stale);
+  EXPECT_ERROR(mrQueueCall(session.queue, kernel, &given, 1, &place, 1),
+               "makes 4 elements out of 1");
+  EXPECT_EQ(stale, nullptr);
+}
+
+TEST_F(CAPIBuilder, CombinesTwoValuesFromViewsOfATable) {
+  const int64_t sizes[] = {2, 2};
+  const uint32_t words[] = {0, 0, 0x01070503, 0x09000402};
+  MrArray table = mrBuilderTable(b, MR_U32, sizes, 2, words, sizeof words);
+  MrArray bytes = mrBuilderSlice(
+      b, mrBuilderReinterpret(b, mrBuilderPick(b, table, 0, number(1)), MR_U8),
+      0, {.end = number(7)});
+  const MrArray variables[] = {mrBuilderVariable(b, number(0)),
+                               mrBuilderVariable(b, number(0))};
+  MrValue i = mrBuilderBeginLoop(b, {.end = mrBuilderDim(b, bytes, 0)});
+  mrBuilderBeginIf(b, mrBuilderBinary(b, MR_OP_EQ, i, number(2)));
+  mrBuilderContinue(b);
+  mrBuilderEndIf(b);
+  const MrValue values[] = {
+      mrBuilderSaturatingCast(b, MR_I64, mrBuilderLoad(b, bytes, &i, 1)),
+      mrBuilderCast(b, MR_I64, i)};
+  MrValue operands[4];
+  mrBuilderBeginJointCombiner(b, variables, values, 2, operands);
+  const MrValue choice[] = {
+      mrBuilderBinary(b, MR_OP_GT, operands[2], operands[0]), operands[3],
+      operands[1]};
+  const MrValue combined[] = {
+      mrBuilderBinary(b, MR_OP_MAX, operands[0], operands[2]),
+      mrBuilderApply(b, MR_OP_SELECT, choice, 3)};
+  mrBuilderEndJointCombiner(b, combined, 2);
+  mrBuilderEndLoop(b);
+  MrValue best = get(variables[0]);
+  mrBuilderPrint(b, "best: {}", &best, 1);
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(run(get(variables[1]), {}), 1);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "best: 5\n");
+}
+
 TEST_F(CAPIBuilder, CountsCollatzSteps) {
   MrArray n = mrBuilderVariable(b, mrBuilderScalarParameter(b, MR_I32, "n"));
   MrArray steps = mrBuilderVariable(b, number(0));

@@ -3,7 +3,7 @@
 using namespace multiramp;
 using namespace multiramp::capi;
 
-static_assert(MR_OP_IS_NORMAL == static_cast<int>(Op::IsNormal));
+static_assert(MR_OP_SATURATING_MUL == static_cast<int>(Op::SaturatingMul));
 static_assert(MR_FLOAT_FAST == static_cast<int>(FloatMode::Fast));
 static_assert(MR_QUERY_SUBGROUP_ITEMS ==
               static_cast<int>(Query::SubgroupItems));
@@ -29,11 +29,11 @@ static Result<FloatMode> readMode(MrFloatMode mode) {
 }
 
 static Op readOp(Recording &b, MrOp op) {
-  return b.take(readEnum(op, Op::IsNormal, "an operation"));
+  return b.take(readEnum(op, Op::SaturatingMul, "an operation"));
 }
 
 const char *mrOpGetName(MrOp op) {
-  if (op < 0 || op > MR_OP_IS_NORMAL)
+  if (op < 0 || op > MR_OP_SATURATING_MUL)
     return "";
   // Each name is a whole literal, and so ends in a zero.
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
@@ -58,6 +58,15 @@ MrError *mrBuilderCreateHandScheduled(const char *name, MrFloatMode mode,
     return Recording(Builder::handScheduled(
         name, floats,
         groupSize ? std::optional(readSize(*groupSize)) : std::nullopt));
+  });
+}
+
+MrError *mrBuilderCreateFunction(const char *name, MrFloatMode mode,
+                                 MrBuilder **builder) {
+  return create(builder, [&]() -> Made<MrBuilder> {
+    MULTIRAMP_REQUIRE(name);
+    MULTIRAMP_LET(floats, readMode(mode));
+    return Recording(Builder::function(name, floats));
   });
 }
 
@@ -132,6 +141,38 @@ void mrBuilderResult(MrBuilder *builder, MrValue value) {
   record(builder, [&](Recording &b) { b->result(b.read(value)); });
 }
 
+void mrBuilderArrayResult(MrBuilder *builder, MrArray array) {
+  record(builder, [&](Recording &b) { b->result(b.read(array)); });
+}
+
+void mrBuilderCall(MrBuilder *builder, MrBuilder *function,
+                   const MrCallOperand *arguments, size_t argumentCount,
+                   MrCallOperand *results, size_t resultCount) {
+  record(builder, [&](Recording &b) {
+    std::span places = b.take(readArray(results, resultCount, "results"));
+    CallOperands given;
+    for (auto [value, array] :
+         b.take(readArray(arguments, argumentCount, "arguments")))
+      given.push_back(array.id != 0 ? CallOperand(b.read(array))
+                                    : CallOperand(b.read(value)));
+    std::ranges::fill(places, MrCallOperand());
+    if (!function)
+      return b->fail("'function' is null");
+
+    CallOperands made = b.call(unwrap(function), given);
+    if (made.size() != resultCount)
+      return b->fail(fmt::format(
+          "the function has {} result{}, but there are places for {}",
+          made.size(), made.size() == 1 ? "" : "s", resultCount));
+    for (size_t k = 0; k < places.size(); ++k) {
+      if (made[k].isArray())
+        places[k].array = b.add(made[k].getArray());
+      else
+        places[k].value = b.add(made[k].getValue());
+    }
+  });
+}
+
 MrValue mrBuilderInt(MrBuilder *builder, int64_t number) {
   return record(builder, [&](Recording &b) { return b.add(Value(number)); });
 }
@@ -175,6 +216,13 @@ MrValue mrBuilderCast(MrBuilder *builder, MrType type, MrValue x) {
   });
 }
 
+MrValue mrBuilderSaturatingCast(MrBuilder *builder, MrType type, MrValue x) {
+  return record(builder, [&](Recording &b) {
+    ScalarType element = b.readType(type);
+    return b.add(b->saturatingCast(element, b.read(x)));
+  });
+}
+
 MrValue mrBuilderBitcast(MrBuilder *builder, MrType type, MrValue x) {
   return record(builder, [&](Recording &b) {
     ScalarType element = b.readType(type);
@@ -198,6 +246,17 @@ MrArray mrBuilderScratch(MrBuilder *builder, MrType type, const MrValue *sizes,
 MrArray mrBuilderVariable(MrBuilder *builder, MrValue initial) {
   return record(builder, [&](Recording &b) {
     return b.add(Array(b->variable(b.read(initial))));
+  });
+}
+
+MrArray mrBuilderTable(MrBuilder *builder, MrType type, const int64_t *sizes,
+                       size_t rank, const void *elements, size_t size) {
+  return record(builder, [&](Recording &b) {
+    ScalarType element = b.readType(type);
+    std::span shape = b.take(readArray(sizes, rank, "sizes"));
+    std::span bytes = b.take(
+        readArray(static_cast<const std::byte *>(elements), size, "elements"));
+    return b.add(b->table(element, {shape.begin(), shape.end()}, bytes));
   });
 }
 
@@ -243,6 +302,46 @@ MrValue mrBuilderCompareAndSwap(MrBuilder *builder, MrArray array,
     Values at = b.read(subscripts, count);
     Value old = b.read(expected);
     return b.add(b->compareAndSwap(target, at, old, b.read(desired)));
+  });
+}
+
+MrArray mrBuilderSlice(MrBuilder *builder, MrArray array, int32_t dimension,
+                       MrRange range) {
+  return record(builder, [&](Recording &b) {
+    Array source = b.read(array);
+    return b.add(b->slice(source, dimension, b.read(range)));
+  });
+}
+
+MrArray mrBuilderPick(MrBuilder *builder, MrArray array, int32_t dimension,
+                      MrValue subscript) {
+  return record(builder, [&](Recording &b) {
+    Array source = b.read(array);
+    return b.add(b->pick(source, dimension, b.read(subscript)));
+  });
+}
+
+MrArray mrBuilderReshape(MrBuilder *builder, MrArray array,
+                         const MrValue *sizes, size_t rank) {
+  return record(builder, [&](Recording &b) {
+    Array source = b.read(array);
+    return b.add(b->reshape(source, b.read(sizes, rank)));
+  });
+}
+
+MrArray mrBuilderTranspose(MrBuilder *builder, MrArray array,
+                           const int32_t *order, size_t count) {
+  return record(builder, [&](Recording &b) {
+    Array source = b.read(array);
+    std::span given = b.take(readArray(order, count, "order"));
+    return b.add(b->transpose(source, {given.begin(), given.end()}));
+  });
+}
+
+MrArray mrBuilderReinterpret(MrBuilder *builder, MrArray array, MrType type) {
+  return record(builder, [&](Recording &b) {
+    Array source = b.read(array);
+    return b.add(b->reinterpret(source, b.readType(type)));
   });
 }
 
@@ -303,6 +402,24 @@ void mrBuilderEndWhile(MrBuilder *builder) {
   record(builder, [](Recording &b) { b->endWhile(); });
 }
 
+void mrBuilderBreak(MrBuilder *builder) {
+  record(builder, [](Recording &b) { b->breakLoop(); });
+}
+
+void mrBuilderContinue(MrBuilder *builder) {
+  record(builder, [](Recording &b) { b->continueLoop(); });
+}
+
+void mrBuilderPrint(MrBuilder *builder, const char *format,
+                    const MrValue *values, size_t count) {
+  record(builder, [&](Recording &b) {
+    if (format)
+      b->print(format, b.read(values, count));
+    else
+      b->fail("'format' is null");
+  });
+}
+
 void mrBuilderAssert(MrBuilder *builder, MrValue condition,
                      const char *message) {
   record(builder, [&](Recording &b) {
@@ -332,6 +449,24 @@ void mrBuilderBeginCombiner(MrBuilder *builder, MrArray variable, MrValue value,
 
 void mrBuilderEndCombiner(MrBuilder *builder, MrValue combined) {
   record(builder, [&](Recording &b) { b->endCombiner(b.read(combined)); });
+}
+
+void mrBuilderBeginJointCombiner(MrBuilder *builder, const MrArray *variables,
+                                 const MrValue *values, size_t count,
+                                 MrValue *operands) {
+  record(builder, [&](Recording &b) {
+    std::vector<Array> targets;
+    for (MrArray variable : b.take(readArray(variables, count, "variables")))
+      targets.push_back(b.read(variable));
+    b.add(b->beginJointCombiner(targets, b.read(values, count)), operands,
+          2 * count);
+  });
+}
+
+void mrBuilderEndJointCombiner(MrBuilder *builder, const MrValue *combined,
+                               size_t count) {
+  record(builder,
+         [&](Recording &b) { b->endJointCombiner(b.read(combined, count)); });
 }
 
 MrValue mrBuilderQuery(MrBuilder *builder, MrQuery query, int32_t axis) {

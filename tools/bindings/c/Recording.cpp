@@ -31,6 +31,12 @@ Result<void> Recording::check() const {
   return {};
 }
 
+CallOperands Recording::call(const Recording &function,
+                             const CallOperands &arguments) {
+  isOutOfMemory |= function.isOutOfMemory;
+  return builder.call(function.builder, arguments);
+}
+
 MrValue Recording::add(const Value &value) {
   values.push_back(value);
   return {makeId(values.size() - 1)};

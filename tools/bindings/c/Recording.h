@@ -20,6 +20,8 @@ public:
   Result<void> check() const;
   void runOutOfMemory() noexcept { isOutOfMemory = true; }
 
+  CallOperands call(const Recording &function, const CallOperands &arguments);
+
   MrValue add(const Value &value);
   MrArray add(const Array &array);
   /// Gives ids to `made`, for the `count` places that the caller has.

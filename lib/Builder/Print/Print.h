@@ -1,5 +1,5 @@
-#ifndef MULTIRAMP_LIB_BUILDER_PRINT_H
-#define MULTIRAMP_LIB_BUILDER_PRINT_H
+#ifndef MULTIRAMP_LIB_BUILDER_PRINT_PRINT_H
+#define MULTIRAMP_LIB_BUILDER_PRINT_PRINT_H
 
 #include "lib/Builder/Program.h"
 
@@ -15,4 +15,4 @@ std::string quote(std::string_view text);
 
 } // namespace multiramp::recording
 
-#endif // MULTIRAMP_LIB_BUILDER_PRINT_H
+#endif // MULTIRAMP_LIB_BUILDER_PRINT_PRINT_H
