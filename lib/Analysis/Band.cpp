@@ -66,6 +66,13 @@ Band multiramp::findBand(scf::ForOp outermost) {
 
 Band multiramp::findPlacedBand(scf::ForOp outermost) {
   Band band = isPlaced(outermost) ? findBand(outermost) : Band();
+  // A loop over blocks parts the launch around it from the one inside.
+  band.erase(llvm::find_if(band,
+                           [&](scf::ForOp loop) {
+                             return loop != outermost &&
+                                    Schedule::of(loop).serial;
+                           }),
+             band.end());
   while (!band.empty() && !isPlaced(band.back()))
     band.pop_back();
   return band;

@@ -106,7 +106,10 @@ private:
                         ArrayRef<const MemoryAccess *> packed) {
     if (choice)
       requestTile(*choice, /*isPrivate=*/true);
+    // A panel makes the columns dense, whatever its width comes to be.
+    editSchedule(columns, [](Schedule &schedule) { schedule.panel = 1; });
     shapeTile(nest.getRoot(), machine);
+    editSchedule(columns, [](Schedule &schedule) { schedule.panel = 0; });
     Schedule lanes = Schedule::of(columns);
     int64_t panel = lanes.lanes * lanes.interleave;
     // Every load of a tile or of its remainder must stay within one panel.

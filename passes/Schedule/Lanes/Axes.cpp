@@ -11,6 +11,8 @@ double schedule::densityAlong(RegisterTile &tile, const MemoryAccess &access,
   Stride stride = tile.nest.strideOf(access, loop.loop->op);
   if (!stride.isRegular)
     return 0;
+  if (loop.schedule.panel > 0 && !access.writes && stride.moves())
+    return 1;
   if (stride.isProbablyOne && stride.exact)
     return 0.5;
   return stride.estimate == 1                      ? 1

@@ -121,9 +121,11 @@ static int64_t chooseInterleaving(RegisterTile &tile, const TileLoop &own) {
       if (isElementType(result.getType()) && !result.getType().isIndex())
         widestBits = std::max(widestBits, bitsOf(result.getType()));
   });
-  // The search had a reason to leave a register partly empty.
-  if (!mayWiden || (own.schedule.chosen && isLast &&
-                    lanes * widestBits < machine.vectorBits))
+  // The search leaves a register of stores partly empty only for a dependence
+  // or a short loop.
+  if (!mayWiden ||
+      (own.schedule.chosen && isLast && containsOp<memref::StoreOp>(place) &&
+       lanes * widestBits < machine.vectorBits))
     return 1;
   if (!isLast)
     return suitsTripCount(own, 2 * lanes) && readsHalfOfFetch(tile, own) ? 2

@@ -148,6 +148,8 @@ void CostModel::addAccess(const MemoryAccess &access) {
         SmallVector<Value>(
             AccessOperands::of(access.op)->indices.getAsOperandRange()),
         nest.getRoot()));
+  work.isConstant =
+      access.address.buffer.getDefiningOp<memref::GetGlobalOp>() != nullptr;
   work.streams = !access.address.buffer.getDefiningOp<memref::AllocaOp>();
   for (const ModelLoop *around = loop; around; around = around->parent)
     work.streams &= (dims & around->bit()) || around->loop->trips.max <= 1;

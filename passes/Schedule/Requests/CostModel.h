@@ -47,6 +47,8 @@ struct Work {
   bool streams = false;
   /// It combines into memory, so lanes with one address are reduced first.
   bool accumulates = false;
+  /// Of a load: it reads a global, which is packed while compiling if at all.
+  bool isConstant = false;
 };
 
 struct ModelLoop {

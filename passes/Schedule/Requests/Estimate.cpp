@@ -11,6 +11,8 @@ static constexpr double integerCycles = 0.3, loadCycles = 0.6, storeCycles = 1,
                         shuffleCycles = 0.6;
 /// To move one lane between memory and a vector.
 static constexpr double gatherCycles = 1, scatterCycles = 1.5;
+/// To pack a register of an operand, as it lies or transposed.
+static constexpr double packCycles = 2, transposeCycles = 4;
 /// To start on a row that the prefetchers do not expect.
 static constexpr double missCycles = 2;
 static constexpr double iterationCycles = 0.4, entryCycles = 3;
@@ -192,6 +194,11 @@ private:
     if (tile.mayPack && !isStore && rows && (work.dims & columns) &&
         !(work.dims & rows) && &loop != tile.columns && loop.children.empty()) {
       result.packs = true;
+      // Packing runs once for all the rows.
+      if (!work.isConstant)
+        usage.arithmetic +=
+            count * registers * tile.rowCount / tile.rows->trips *
+            (along.estimate <= 1 ? packCycles : transposeCycles);
       // The packed block lies in the second cache.
       usage.bytes += count * tile.lanes * work.bits / 8 * shareOfSecondCache;
       usage.memory += count * registers * each;
@@ -258,7 +265,8 @@ private:
       usage.memory += count * registers * along.estimate * each;
       usage.arithmetic += count * registers * along.estimate * shuffleCycles *
                           (isStore ? 2 : 1);
-    } else if (along.isRegular && down.estimate == 1 && tile.rowCount >= 4) {
+    } else if (along.isRegular && down.estimate == 1 && tile.rowCount >= 4 &&
+               (!isStore || llvm::isPowerOf2_64(tile.rowCount))) {
       double loads =
           std::max<double>(tile.lanes / (registers * tile.rowCount), 1);
       usage.memory += count * registers * loads * (each + missCycles / 2);

@@ -150,6 +150,10 @@ void TileSearch::addCandidates(const ModelLoop &root, const ModelLoop &columns,
   bool isTransposing = rows && transposes(root, columns, *rows);
   if (rows) {
     rowCounts = {2, 3, 4, 6, 8};
+    // Other counts are of use only where they leave no remainder.
+    for (int64_t count : {5, 7})
+      if (rows->loop->trips.min == rowTrips && rowTrips % count == 0)
+        rowCounts.push_back(count);
     if (isTransposing)
       rowCounts.push_back(std::min(width, maxTransposedLanes));
     llvm::erase_if(rowCounts,

@@ -2,6 +2,7 @@
 
 #include "passes/Schedule/Steps.h"
 
+#include "lib/Analysis/Blocking.h"
 #include "lib/Analysis/Cost.h"
 #include "lib/Analysis/Sharing.h"
 #include "lib/Analysis/Stage.h"
@@ -114,7 +115,10 @@ void schedule::chooseMerging(func::FuncOp function, const Machine &machine) {
           return stage.band.size() > depth &&
                  llvm::any_of(stage.accesses, [&](const MemoryAccess &access) {
                    return access.writes &&
-                          access.address.subscripts.size() > depth;
+                          llvm::any_of(ArrayRef(stage.band).drop_front(depth),
+                                       [&](scf::ForOp loop) {
+                                         return dependsOnCounter(access, loop);
+                                       });
                  });
         };
         // On a GPU, a team runs all the loops of one row.

@@ -39,24 +39,48 @@ static bool reusesAlong(const Stage &stage, size_t k) {
   });
 }
 
+static std::optional<int64_t> countStaticBytes(Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  if (!type.hasStaticShape())
+    return std::nullopt;
+  return std::min<int64_t>(type.getNumElements(), INT32_MAX) *
+         elementByteSize(type);
+}
+
 /// The bytes of all that `stages` touch, if the types say.
 static std::optional<int64_t> countStaticBytes(ArrayRef<Stage> stages) {
   DenseSet<Value> seen;
   int64_t bytes = 0;
   for (const Stage &stage : stages)
     for (const MemoryAccess &access : stage.accesses) {
-      auto type = cast<MemRefType>(access.address.buffer.getType());
-      if (!type.hasStaticShape())
+      std::optional<int64_t> own = countStaticBytes(access.address.buffer);
+      if (!own)
         return std::nullopt;
       if (seen.insert(access.address.buffer).second)
-        bytes += std::min<int64_t>(type.getNumElements(), INT32_MAX) *
-                 elementByteSize(type);
+        bytes += *own;
     }
   return bytes;
 }
 
 static bool fitsInCache(ArrayRef<Stage> stages, const Machine &machine) {
   return countStaticBytes(stages).value_or(INT64_MAX) <= machine.l1Bytes;
+}
+
+/// Whether `stage` is a product with a large operand and a modest result. Tiles
+/// would fetch that operand again and again, to save little.
+static bool staysWhole(const Stage &stage, const Machine &machine) {
+  auto isLargeOperand = [&](const MemoryAccess &access) {
+    return !access.writes && !dependsOnCounter(access, stage.band.front()) &&
+           dependsOnCounter(access, access.op->getParentOfType<scf::ForOp>()) &&
+           countStaticBytes(access.address.buffer).value_or(0) >
+               machine.l1Bytes;
+  };
+  return llvm::any_of(stage.accesses, isLargeOperand) &&
+         llvm::all_of(stage.accesses, [&](const MemoryAccess &access) {
+           return !access.writes ||
+                  countStaticBytes(access.address.buffer).value_or(INT64_MAX) <=
+                      std::max(machine.l3Bytes / 4, machine.l2Bytes);
+         });
 }
 
 static bool isConnected(const Stage &stage, ArrayRef<Stage> later) {
@@ -164,6 +188,11 @@ static size_t fuseLastStages(ArrayRef<Stage> run, const Machine &machine,
     ArrayRef<Stage> stages = run.take_back(wider);
     TileGroup group = TileGroup::analyze(stages, analysis);
     size_t useful = countUsefulLoops(group, stages, analysis);
+    if (useful > 0 && (staysWhole(stages.front(), machine) ||
+                       staysWhole(stages.back(), machine))) {
+      explainApart(stages, "each tile would fetch a product's operand again");
+      break;
+    }
     if (useful == 0) {
       explainApart(stages, findObstacle(stages, group));
       break;

@@ -13,6 +13,17 @@ using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::transform;
 
+/// A size near `size` that divides `extent`, if there is one. Equal tiles have
+/// constant trip counts, and so need no code for remainders.
+static int64_t evenOut(int64_t size, int64_t extent) {
+  constexpr int64_t maxTries = 1024;
+  int64_t count = llvm::divideCeilSigned(std::max<int64_t>(extent, 1), size);
+  for (int64_t more = 0; more <= std::min(count / 2, maxTries); ++more)
+    if (extent > 0 && extent % (count + more) == 0)
+      return extent / (count + more);
+  return size;
+}
+
 namespace {
 class Tiling {
 public:
@@ -106,6 +117,8 @@ private:
     if (k == 0)
       size = min(size, extents[k] / leastTiles);
     size = max(size / schedule.block, 1) * schedule.block;
+    if (size.isConstant() && extents[k].isConstant())
+      size = evenOut(size.getConstant(), extents[k].getConstant());
     if (schedule.leastBytes == 0)
       return size;
     // Each tile would fetch those operands from memory again.
@@ -164,13 +177,18 @@ private:
       trips = min(trips, first + count);
       first = first + missing;
     }
-    // A loop of one iteration for each tile of its own range always has it.
-    bool isAlwaysOne =
-        count.is(1) && window.scale == 1 && window.offsets.min == 0 &&
+    // Tiles that divide the loop's own range are all full.
+    bool divides = sizes[k].is(1) ||
+                   (sizes[k].isConstant() && extents[k].isConstant() &&
+                    extents[k].getConstant() % sizes[k].getConstant() == 0);
+    bool isAlwaysFull =
+        divides && window.offsets.max == 0 && window.scale == 1 &&
+        window.offsets.min == 0 &&
         soleCounts[k] == analysis.polynomial(loop.getUpperBound());
     Value start = first.getValue(b);
-    restrictLoop(loop, start,
-                 (isAlwaysOne ? count : min(trips - first, count)).getValue(b));
+    restrictLoop(
+        loop, start,
+        (isAlwaysFull ? count : min(trips - first, count)).getValue(b));
   }
 
   ArrayRef<Stage> stages;
