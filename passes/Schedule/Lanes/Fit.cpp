@@ -170,7 +170,20 @@ static int64_t chooseRemainder(RegisterTile &tile, const TileLoop &loop) {
   if (loop.denseBits == 0 && repeatsRows)
     return 1;
   int64_t bits = loop.denseBits ? loop.denseBits : 32;
-  return std::min(loop.schedule.lanes, tile.machine.lanesInRegister(bits));
+  // One register of sums would wait for itself, as long as several do.
+  bool isBoundByLatency =
+      loop.schedule.chosen && tile.loops.size() == 1 &&
+      tile.machine.hasFastMaskedStores &&
+      llvm::any_of(tile.nest.getLoops(), [&](const NestLoop &inner) {
+        return place->isProperAncestor(inner.place) &&
+               !tile.carriedBy(inner).empty();
+      });
+  int64_t registers =
+      isBoundByLatency && llvm::isPowerOf2_64(loop.schedule.lanes)
+          ? tile.machine.fmaLatency
+          : 1;
+  return std::min(loop.schedule.lanes,
+                  registers * tile.machine.lanesInRegister(bits));
 }
 
 void schedule::fitTile(RegisterTile &tile) {

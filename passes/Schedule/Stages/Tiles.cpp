@@ -83,12 +83,33 @@ static bool staysWhole(const Stage &stage, const Machine &machine) {
          });
 }
 
-static bool isConnected(const Stage &stage, ArrayRef<Stage> later) {
-  return llvm::any_of(stage.accesses, [&](const MemoryAccess &access) {
-    return llvm::any_of(later, [&](const Stage &other) {
-      return other.touches(access.address.buffer);
-    });
-  });
+/// The subscripts of `access` that move with the outermost loop of `stage`.
+static SmallVector<bool> findRowSubscripts(const Stage &stage,
+                                           const MemoryAccess &access,
+                                           IndexAnalysis &analysis) {
+  Symbol row = analysis.variableFor(stage.getRoot().getInductionVar());
+  return llvm::map_to_vector(
+      access.address.subscripts, [&](const Polynomial &subscript) {
+        return subscript.mentions(
+            [&](const Symbol &variable) { return variable == row; });
+      });
+}
+
+/// Whether a tile of `stage` leaves in cache what a tile of a later one needs.
+/// A matrix that one reads by rows and the other by columns does not count.
+static bool isConnected(const Stage &stage, ArrayRef<Stage> later,
+                        IndexAnalysis &analysis) {
+  for (const MemoryAccess &access : stage.accesses) {
+    SmallVector<bool> rows = findRowSubscripts(stage, access, analysis);
+    for (const Stage &other : later)
+      for (const MemoryAccess &next : other.accesses)
+        if (next.address.buffer == access.address.buffer &&
+            (access.writes || next.writes ||
+             (llvm::is_contained(rows, true) &&
+              rows == findRowSubscripts(other, next, analysis))))
+          return true;
+  }
+  return false;
 }
 
 /// How many of the group's loops are worth cutting.
@@ -198,7 +219,7 @@ static size_t fuseLastStages(ArrayRef<Stage> run, const Machine &machine,
       break;
     }
     // A stage that feeds none of these yet may share a producer with them.
-    if (isConnected(stages.front(), stages.drop_front()))
+    if (isConnected(stages.front(), stages.drop_front(), analysis))
       std::tie(count, depth, best) =
           std::tuple(wider, useful, std::move(group));
   }
