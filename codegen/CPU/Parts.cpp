@@ -17,7 +17,7 @@ using namespace multiramp::cpu;
 
 /// In instructions before optimization. A part must repay setting up a code
 /// generator and reading the module.
-static constexpr size_t leastPartSize = 10'000;
+static constexpr size_t leastPartSize = 5'000;
 static constexpr size_t maxParts = 32;
 
 PartTasks cpu::chooseParts(const llvm::Module &module,

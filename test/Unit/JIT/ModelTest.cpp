@@ -50,6 +50,8 @@ TEST(Model, WeightsAreBytesBesideTheCode) {
         expected[i * kColumns + j] +=
             x[i * kDepth + k] * weights[j * kDepth + k];
 
+  Layout xLayout = {ElementType::F32, {kRows, kDepth}, {kDepth, 1}};
+  Layout yLayout = {ElementType::F32, {kRows, kColumns}, {kColumns, 1}};
   for (std::string name : {"cpu", "vulkan"}) {
     Device device = must(Device::open(name));
     // The artifact outlives the source and the compiler.
@@ -67,8 +69,7 @@ TEST(Model, WeightsAreBytesBesideTheCode) {
       Kernel kernel = must(JIT({.cache = false}).load(form, device));
       std::vector<float> y(expected.size());
       Queue queue = must(device.createQueue());
-      must(queue.call(kernel, {{x.data(), {kRows, kDepth}},
-                               {y.data(), {kRows, kColumns}}}));
+      must(queue.call(kernel, {{x.data(), xLayout}, {y.data(), yLayout}}));
       must(queue.sync());
       EXPECT_EQ(y, expected) << name;
     }
@@ -83,7 +84,7 @@ TEST(Model, AnObjectFileHoldsItsWeights) {
   EXPECT_GT(object.size(), weights.size() * sizeof(float));
 }
 
-constexpr int kNests = 24, kSteps = 100;
+constexpr int kNests = 24, kSteps = 130;
 
 /// Nests that all differ, and that share a global.
 Source makeChain() {
