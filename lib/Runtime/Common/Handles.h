@@ -25,6 +25,8 @@ struct BufferView {
 };
 
 struct LoadedKernel {
+  static inline std::atomic<uint64_t> lastSerial = 0;
+
   std::shared_ptr<DeviceState> device;
   Artifact artifact;
   std::unique_ptr<backend::Module> module;
@@ -36,6 +38,8 @@ struct LoadedKernel {
   /// What its scalar registers start as.
   std::vector<uint64_t> firstScalars;
   std::vector<std::shared_ptr<DeviceStorage>> globals;
+  /// Unlike its address, this is never another kernel's.
+  uint64_t serial = ++lastSerial;
 };
 
 struct EventState {

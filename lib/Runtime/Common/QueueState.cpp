@@ -94,7 +94,8 @@ Result<void> QueueState::endChecks(const Result<void> &outcome,
 }
 
 Result<void> QueueState::dispatch(const Kernel &kernel,
-                                  const UncheckedDispatch &launch) {
+                                  const UncheckedDispatch &launch,
+                                  int64_t *keptWork) {
   const std::shared_ptr<const LoadedKernel> &loaded = Handles::get(kernel);
   MULTIRAMP_LET(hasItems, checkGrid(loaded->artifact.kernels[launch.kernel],
                                     device->info.limits,
@@ -113,8 +114,33 @@ Result<void> QueueState::dispatch(const Kernel &kernel,
     MULTIRAMP_TRY(addCheckRecord(loaded));
   int64_t work = loaded->workEstimates[launch.kernel].evaluate(
       launch.groupCount, launch.groupSize, block.getBytes(), intervals);
+  if (keptWork)
+    *keptWork = work;
   return timeline->dispatch(lock, describe(*loaded, launch), work, regions,
                             loaded);
+}
+
+Result<void> QueueState::dispatchAgain(const Kernel &kernel,
+                                       const host::KeptDispatch &kept) {
+  if (kept.work == 0)
+    return {};
+  const std::shared_ptr<const LoadedKernel> &loaded = Handles::get(kernel);
+  std::span<const std::byte> arguments = kept.block.getBytes();
+  Lock lock = device->lock();
+  if (loaded->artifact.kernels[kept.kernel].checkRecordAccess != Access::None) {
+    block = kept.block;
+    MULTIRAMP_TRY(addCheckRecord(loaded));
+    arguments = block.getBytes();
+  }
+  return timeline->dispatch(lock,
+                            {*loaded->module,
+                             kept.kernel,
+                             kept.groupCount,
+                             kept.groupSize,
+                             arguments,
+                             {},
+                             BackendOptions()},
+                            kept.work, regions, loaded);
 }
 
 Result<void> QueueState::copy(StorageRegion source, StorageRegion destination) {

@@ -38,8 +38,13 @@ public:
   Result<void> launch(const Kernel &kernel, const Grid &grid,
                       Arguments arguments, const BackendOptions &options);
 
-  /// Checks `launch`, and runs or records it with `block` and `regions`.
-  Result<void> dispatch(const Kernel &kernel, const UncheckedDispatch &launch);
+  /// Checks `launch`, and runs or records it with `block` and `regions`. If it
+  /// is recorded, its estimate of work also goes to `keptWork`.
+  Result<void> dispatch(const Kernel &kernel, const UncheckedDispatch &launch,
+                        int64_t *keptWork = nullptr);
+  /// Records, with `regions`, what `dispatch` has accepted before.
+  Result<void> dispatchAgain(const Kernel &kernel,
+                             const host::KeptDispatch &kept);
   /// The regions are of one length, and do not overlap.
   Result<void> copy(StorageRegion source, StorageRegion destination);
 

@@ -43,10 +43,10 @@ Result<StorageRegion> getRegion(const BufferRegister &buffer, Access access,
 class Interpreter {
 public:
   Interpreter(const Kernel &kernel, std::span<const BoundValue> values,
-              QueueState &queue, Registers &registers)
+              QueueState &queue, Registers &registers, KeptCall *recording)
       : kernel(kernel), loaded(*Handles::get(kernel)),
         program(*loaded.hostProgram), values(values), queue(queue),
-        buffers(registers.buffers) {
+        buffers(registers.buffers), recording(recording) {
     registers.scalars = loaded.firstScalars;
     scalars = registers.scalars.data();
     buffers.resize(program.bufferRegisters);
@@ -121,11 +121,17 @@ private:
       n += loaded.artifact.signature.parameters.size();
       [[fallthrough]];
     case Opcode::Buffer:
-      buffers[a] = {values[n].getRegion(), values[n].getOffset()};
+      buffers[a] = {values[n].getRegion(),
+                    values[n].getOffset(),
+                    {},
+                    static_cast<uint32_t>(n)};
       return true;
     case Opcode::Global: {
       DeviceStorage &storage = *loaded.globals[n];
-      buffers[a] = {{&storage, {0, storage.bytes}, Access::ReadWrite}};
+      buffers[a] = {{&storage, {0, storage.bytes}, Access::ReadWrite},
+                    0,
+                    {},
+                    static_cast<uint32_t>(values.size() + n)};
       return true;
     }
     case Opcode::MoveBuffer:
@@ -147,6 +153,10 @@ private:
   }
 
   [[gnu::noinline]] Result<void> execute(const HostInstruction &instruction) {
+    if (Opcode opcode = instruction.opcode; opcode != Opcode::Binary &&
+                                            opcode != Opcode::Check &&
+                                            opcode != Opcode::Dispatch)
+      stopRecording();
     auto [a, b, c, d] = instruction.operands;
     uint64_t n = instruction.immediate;
     switch (instruction.opcode) {
@@ -273,8 +283,31 @@ private:
       MULTIRAMP_LET(region, getRegion(buffer, field.access));
       queue.regions.push_back(region);
     }
-    return queue.dispatch(kernel, {site.kernel, getSize3(site.groupCount),
-                                   getSize3(site.groupSize), noOptions});
+    Size3 count = getSize3(site.groupCount), size = getSize3(site.groupSize);
+    int64_t *work = recording ? record(site, count, size) : nullptr;
+    return queue.dispatch(kernel, {site.kernel, count, size, noOptions}, work);
+  }
+
+  void stopRecording() {
+    if (KeptCall *call = std::exchange(recording, nullptr))
+      call->stage = KeptCall::Stage::CannotBeReplayed;
+  }
+
+  /// Gives the place for the dispatch's estimate of work, if it is kept.
+  int64_t *record(const DispatchSite &site, Size3 count, Size3 size) {
+    KeptDispatch kept = {site.kernel, count, size, queue.block};
+    bool canKeep = recording->dispatches.size() < KeptCall::kMaxDispatches;
+    for (const Field &field : site.fields) {
+      if (!field.isBuffer || field.access == Access::None)
+        continue;
+      std::optional<uint32_t> origin = buffers[field.source].origin;
+      canKeep &= origin.has_value();
+      kept.uses.push_back({origin.value_or(0), field.access});
+    }
+    if (canKeep)
+      return &recording->dispatches.emplace_back(std::move(kept)).work;
+    stopRecording();
+    return nullptr;
   }
 
   const Kernel &kernel;
@@ -284,15 +317,60 @@ private:
   QueueState &queue;
   uint64_t *scalars;
   std::vector<BufferRegister> &buffers;
+  /// Null unless this run is being recorded.
+  KeptCall *recording;
   BackendOptions noOptions;
 };
+
+/// The same addresses may belong to other storages by now.
+Result<void> replay(const KeptCall &call, const Kernel &kernel,
+                    std::span<const BoundValue> values, QueueState &queue) {
+  const LoadedKernel &loaded = *Handles::get(kernel);
+  for (const KeptDispatch &kept : call.dispatches) {
+    queue.regions.resize(kept.uses.size());
+    StorageRegion *region = queue.regions.data();
+    for (auto [origin, access] : kept.uses) {
+      if (origin < values.size()) {
+        *region = values[origin].getRegion();
+      } else {
+        region->storage = loaded.globals[origin - values.size()].get();
+        region->bytes = {0, region->storage->bytes};
+      }
+      (region++)->access = access;
+    }
+    MULTIRAMP_TRY(queue.dispatchAgain(kernel, kept));
+  }
+  return {};
+}
 
 } // namespace
 
 Result<void> run(const Kernel &kernel,
                  std::span<const runtime::BoundValue> values,
                  runtime::QueueState &queue, Registers &registers) {
-  return Interpreter(kernel, values, queue, registers).run();
+  using enum KeptCall::Stage;
+  uint64_t serial = Handles::get(kernel)->serial;
+  KeptCall &last = registers.calls[serial % registers.calls.size()];
+  std::span<const std::byte> arguments = queue.block.getBytes();
+  bool isRepeated =
+      last.serial == serial && last.arguments.size() == arguments.size() &&
+      (arguments.empty() || std::memcmp(last.arguments.data(), arguments.data(),
+                                        arguments.size()) == 0);
+  if (isRepeated && last.stage == Recorded)
+    return replay(last, kernel, values, queue);
+  if (!isRepeated) {
+    last.serial = serial;
+    last.arguments.assign(arguments.begin(), arguments.end());
+    last.stage = SeenOnce;
+  }
+  bool records = isRepeated && last.stage == SeenOnce;
+  last.dispatches.clear();
+  MULTIRAMP_TRY(
+      Interpreter(kernel, values, queue, registers, records ? &last : nullptr)
+          .run());
+  if (records && last.stage == SeenOnce)
+    last.stage = Recorded;
+  return {};
 }
 
 } // namespace multiramp::host

@@ -88,6 +88,41 @@ TEST_F(HostProgram, LoadingLeavesOnlyWhatDependsOnTheCall) {
   EXPECT_EQ(readInts(y), iota(4, 5));
 }
 
+TEST_F(HostProgram, ARepeatedCallFollowsItsArguments) {
+  beginRepeat();
+  dispatchAdd(in, out, 1);
+  b.endLoop();
+  Kernel function = finish();
+  Buffer x = make(iota(4)), y = make(iota(4));
+  for (int round = 0; round < 4; ++round)
+    must(queue.call(function, {x, x, 2}));
+  for (int round = 0; round < 4; ++round)
+    must(queue.call(function, {x, x, 3}));
+  for (int round = 0; round < 4; ++round)
+    must(queue.call(function, {y, y, 3}));
+  EXPECT_EQ(readInts(x), iota(4, 20));
+  EXPECT_EQ(readInts(y), iota(4, 12));
+  EXPECT_EQ(queue.getStatistics(), (QueueStatistics{32, 1, 30}));
+
+  // The pool gives the same address to each round's new buffer.
+  for (int32_t round = 0; round < 4; ++round) {
+    Buffer fresh = make(iota(4, round));
+    must(queue.call(function, {fresh, fresh, 1}));
+    EXPECT_EQ(readInts(fresh), iota(4, round + 1));
+  }
+}
+
+TEST_F(HostProgram, ARepeatedCallReadsMemoryAgain) {
+  b.beginIf(b.compare(Less, I32, b.load(out, I32), count));
+  dispatchAdd(in, out, 1);
+  b.endIf();
+  Kernel function = finish();
+  Buffer x = make(iota(4));
+  for (int round = 0; round < 8; ++round)
+    must(queue.call(function, {x, x, 5}));
+  EXPECT_EQ(readInts(x), iota(4, 5));
+}
+
 TEST_F(HostProgram, ALoopMaySwapItsBuffers) {
   PointerRegister front = temporary(), back = temporary(),
                   spare = b.pointerVariable();
