@@ -220,15 +220,18 @@ void multiramp::expandAsyncCopies(gpu::GPUFuncOp kernel, bool keepsAligned) {
 
 void multiramp::markAlignedAccesses(gpu::GPUFuncOp kernel) {
   AddressResidues residues(kernel);
-  auto mark = [&](auto access) {
-    int64_t elements =
-        residues.getAlignment(access.getBase(), access.getIndices());
-    uint64_t bytes = elements * elementByteSize(access.getVectorType());
+  auto mark = [&](auto access, Value buffer) {
+    int64_t elements = residues.getAlignment(buffer, access.getIndices());
+    uint64_t bytes = elements * elementByteSize(buffer.getType());
     if (elements > 1 && bytes > access.getAlignment().value_or(0))
       access.setAlignment(bytes);
   };
   kernel.walk([&](Operation *op) {
-    llvm::TypeSwitch<Operation *>(op).Case<vector::LoadOp, vector::StoreOp>(
-        mark);
+    llvm::TypeSwitch<Operation *>(op)
+        .Case<vector::LoadOp, vector::StoreOp>(
+            [&](auto access) { mark(access, access.getBase()); })
+        // This lets the code generator merge neighbours.
+        .Case<memref::LoadOp, memref::StoreOp>(
+            [&](auto access) { mark(access, access.getMemref()); });
   });
 }

@@ -13,7 +13,7 @@ inline constexpr int64_t kMaxAlignment = 16;
 /// those stay whose two addresses are proved to be multiples of their size.
 void expandAsyncCopies(mlir::gpu::GPUFuncOp kernel, bool keepsAligned);
 
-/// Sets `alignment` on each vector load and store for which it follows from the
+/// Sets `alignment` on each load and store for which it follows from the
 /// `mr.alignment` of the kernel's arguments, or from `kMaxAlignment`.
 void markAlignedAccesses(mlir::gpu::GPUFuncOp kernel);
 
