@@ -162,8 +162,9 @@ Scanned ScanExpansion::scanSliceBySlice() {
 /// where the lanes of a register are combined at once.
 Scanned ScanExpansion::expand() {
   VectorType type = scan.getValue().getType();
-  bool isAcrossRegister =
-      std::cmp_equal(scan.getDim() + 1, type.getRank()) && !machine.isGPU;
+  // On a GPU, scanning a whole row pays only by keeping its load wide.
+  bool isAcrossRegister = std::cmp_equal(scan.getDim() + 1, type.getRank()) &&
+                          (!machine.isGPU || type.getRank() == 1);
   if (isAcrossRegister &&
       isReorderable(scan.getKind(), type, scan.getFastmath()))
     return scanRows(scan.getValue(), scan.getAcc());

@@ -15,7 +15,7 @@ using arith::CmpIPredicate;
 Value Group::allocateLocal(Type element, int64_t count) {
   auto local = gpu::AddressSpaceAttr::get(kernel.getContext(),
                                           gpu::AddressSpace::Workgroup);
-  reusesMemory = true;
+
   return kernel.addWorkgroupAttribution(
       MemRefType::get({count}, element, MemRefLayoutAttrInterface(), local),
       kernel.getLoc());
@@ -42,27 +42,20 @@ Group plan::enterGroup(ImplicitLocOpBuilder &b, const Machine &machine,
 void plan::launchGroups(ImplicitLocOpBuilder &b, KernelWriter &kernels,
                         const GroupTasks &tasks,
                         function_ref<void(Group &, const Index &)> emitTask) {
+  Index first;
   auto dispatch = [&](StringRef role, const Alignments &alignments) {
     auto emitBody = [&](gpu::GPUFuncOp kernel) {
       Group group = enterGroup(b, kernels.machine, kernel);
       group.alignments = alignments;
-      Index first = 0, step = 1;
+      Index number = 0;
       for (gpu::Dimension axis :
            {gpu::Dimension::z, gpu::Dimension::y, gpu::Dimension::x}) {
-        Index groups(b, gpu::GridDimOp::create(b, axis));
-        first = first * groups;
-        first = first + Index(b, gpu::BlockIdOp::create(b, axis));
-        step = step * groups;
+        number = number * Index(b, gpu::GridDimOp::create(b, axis));
+        number = number + Index(b, gpu::BlockIdOp::create(b, axis));
       }
-      emitFor(
-          b, first, tasks.count, step, {}, [&](const Index &task, ValueRange) {
-            emitTask(group, task);
-            if (group.reusesMemory)
-              emitIf(b,
-                     compare(b, CmpIPredicate::slt, task + step, tasks.count),
-                     [&] { gpu::BarrierOp::create(b); });
-            return ValueList();
-          });
+      Index task = first + number;
+      emitIf(b, compare(b, CmpIPredicate::slt, task, tasks.count),
+             [&] { emitTask(group, task); });
     };
     return kernels.launch(
         b, {role, tasks.groups, kernels.machine.groupSize, alignments},
@@ -76,7 +69,12 @@ void plan::launchGroups(ImplicitLocOpBuilder &b, KernelWriter &kernels,
     dispatch("unaligned", {})->setAttr(variantAttrName, b.getUnitAttr());
     return ValueList();
   };
-  emitIf(b, testAlignments(b, tasks.alignments), {}, wide, unaligned);
+  Value isAligned = testAlignments(b, tasks.alignments);
+  emitFor(b, 0, tasks.count, max(product(tasks.groups), 1), {},
+          [&](const Index &done, ValueRange) {
+            first = done;
+            return emitIf(b, isAligned, {}, wide, unaligned);
+          });
 }
 
 ValueList plan::emitLanes(ImplicitLocOpBuilder &b, int64_t count,

@@ -18,9 +18,6 @@ struct Group {
   Index item;
   /// What the host has tested.
   Alignments alignments = {};
-  /// Whether the group's next task must wait for all of this one, because it
-  /// uses the same memory.
-  bool reusesMemory = false;
 
   mlir::Value allocateLocal(mlir::Type element, int64_t count);
   /// Private to the work-item.
@@ -31,7 +28,8 @@ struct GroupTasks {
   /// Follows the host function's name in the kernel's.
   llvm::StringRef role;
   Index count;
-  /// Fewer groups than tasks take several each.
+  /// With fewer groups than tasks, the host dispatches the grid several times.
+  /// A loop in the kernel would keep all its invariants in registers.
   Grid groups;
   /// If these do not hold, a second kernel runs.
   Alignments alignments;

@@ -22,13 +22,11 @@ int64_t plan::countPasses(const Distribution &addresses, int64_t length,
 }
 
 int64_t plan::choosePitch(int64_t columns, int64_t elementBytes,
-                          int64_t alignmentBytes,
+                          ArrayRef<int64_t> paddingBytes,
                           function_ref<int64_t(int64_t)> cost) {
   int64_t best = columns, least = cost(best);
-  for (int64_t paddingBytes : {16, 8, 4}) {
-    if (paddingBytes < std::max(alignmentBytes, elementBytes))
-      continue;
-    int64_t pitch = columns + paddingBytes / elementBytes;
+  for (int64_t padding : paddingBytes) {
+    int64_t pitch = columns + padding / elementBytes;
     if (int64_t passes = cost(pitch); passes < least) {
       best = pitch;
       least = passes;

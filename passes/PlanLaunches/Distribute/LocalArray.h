@@ -14,10 +14,10 @@ namespace multiramp::plan {
 int64_t countPasses(const Distribution &addresses, int64_t length,
                     int64_t elementBytes, int64_t pitch);
 
-/// The distance between rows of `columns` elements that `cost` likes best. It
-/// is a multiple of `alignmentBytes`, if a row is.
+/// The distance between rows of `columns` elements that `cost` likes best,
+/// with no padding or one of `paddingBytes`.
 int64_t choosePitch(int64_t columns, int64_t elementBytes,
-                    int64_t alignmentBytes,
+                    llvm::ArrayRef<int64_t> paddingBytes,
                     llvm::function_ref<int64_t(int64_t pitch)> cost);
 
 /// The elements at constant offsets from `base`. Neighbours share one access.

@@ -43,17 +43,22 @@ public:
       return false;
 
     // The checks of a kernel may take a word of local memory too.
-    constexpr int64_t reservedBytes = 16, wideBytes = 16;
+    constexpr int64_t reservedBytes = 16;
     int64_t freeBytes = machine.localBytes - reservedBytes;
     for (const StagedOperand &operand : product.operands) {
       int64_t side = operand.isOfColumns ? shape.width : shape.height;
       auto countReads = [&](int64_t pitch) {
         return multiplier->countPasses({operand, pitch});
       };
+      // Rows stay aligned for the widest accesses, unless single bytes are read
+      // down the columns.
+      SmallVector<int64_t, 2> paddingBytes = {16};
+      if (operand.isDenseAlongSide && operand.value.getType().isInteger(8))
+        paddingBytes.push_back(8);
       stagings.emplace_back(machine, root, operand.value,
                             operand.isDenseAlongSide ? shape.depth : side,
                             operand.isDenseAlongSide ? side : shape.depth,
-                            Staging::Readers{wideBytes, countReads});
+                            Staging::Readers{paddingBytes, countReads});
       freeBytes -= 2 * stagings.back().countBytes();
     }
     SmallVector<Type> types(loop.getResultTypes());
@@ -181,14 +186,16 @@ private:
       Value isWanted = depth.contains(b, first);
       SmallVector<Staging::Pending, 2> pending;
       for (auto [tile, staging] : llvm::zip_equal(tiles, stagings)) {
-        bool isOfColumns = tile.operand.isOfColumns;
-        const TileSide &side = isOfColumns ? grid.columns : grid.rows;
-        const Index &start = isOfColumns ? place.firstColumn : place.firstRow;
+        Staging::Span down = {depth, first, /*needsZeros=*/true};
+        Staging::Span side =
+            tile.operand.isOfColumns
+                ? Staging::Span{grid.columns, place.firstColumn}
+                : Staging::Span{grid.rows, place.firstRow};
         pending.push_back(staging.start(
             group,
             tile.operand.isDenseAlongSide
-                ? Staging::Source{depth, side, first, start, place.batch}
-                : Staging::Source{side, depth, start, first, place.batch},
+                ? Staging::Source{down, side, place.batch}
+                : Staging::Source{side, down, place.batch},
             tile.array, half * staging.countElements(), isWanted));
         tile.base = (1 - half) * staging.countElements();
       }

@@ -43,7 +43,7 @@ RegisterExchange::RegisterExchange(const Machine &machine, const TileGrid &grid,
     return countPasses({findItemOffsets(candidate), MultiRamp()}, length,
                        widestBytes, candidate);
   };
-  pitch = choosePitch(grid.width, widestBytes, 16, cost);
+  pitch = choosePitch(grid.width, widestBytes, {16, 32}, cost);
   // Beyond a few runs for each work-item, the barriers no longer matter.
   constexpr int64_t enoughInPass = 8;
   while (rowsInPass < registerRows.lanes() && 2 * countBytes() <= freeBytes &&

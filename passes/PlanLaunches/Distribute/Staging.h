@@ -2,7 +2,7 @@
 //
 // The work-items load it along the side on which it is dense, and may then read
 // it in any order. Loading has two halves, so that other work can run between
-// them. Points outside the launch get zeros.
+// them.
 
 #ifndef MULTIRAMP_PASSES_PLANLAUNCHES_DISTRIBUTE_STAGING_H
 #define MULTIRAMP_PASSES_PLANLAUNCHES_DISTRIBUTE_STAGING_H
@@ -15,7 +15,8 @@ class Staging {
 public:
   /// What the readers of the tile need. A row is along the dense side.
   struct Readers {
-    int64_t alignmentBytes;
+    /// What a row may be padded by, best first.
+    llvm::ArrayRef<int64_t> paddingBytes;
     llvm::function_ref<int64_t(int64_t pitch)> countPasses;
   };
 
@@ -27,9 +28,17 @@ public:
   int64_t countElements() const { return runs.rows * pitch; }
   int64_t countBytes() const;
 
+  /// The points of the launch that the tile has along one side.
+  struct Span {
+    const TileSide &side;
+    Index first;
+    /// Whether the points past the side's end must be zeros. Otherwise they may
+    /// repeat others.
+    bool needsZeros = false;
+  };
+
   struct Source {
-    const TileSide &rows, &columns;
-    Index firstRow, firstColumn;
+    Span rows, columns;
     /// Has the counters of neither side.
     const mlir::IRMapping &batch;
   };
@@ -39,11 +48,13 @@ public:
     mlir::Value array;
     /// Null if they go straight to local memory.
     mlir::Value registers;
-    /// Whether each was started, and its place in the array.
-    llvm::SmallVector<std::pair<mlir::Value, Index>> runs;
+    mlir::Value areInRegisters;
+    /// Of each run in the array.
+    llvm::SmallVector<Index> places;
   };
 
-  /// Starts to fill the tile at `base` in `array`, if `isWanted`.
+  /// Starts to fill the tile at `base` in `array`, if `isWanted`. That is
+  /// false only where a span that needs zeros lies past the end of its side.
   Pending start(Group &group, const Source &source, mlir::Value array,
                 const Index &base, mlir::Value isWanted) const;
 
@@ -52,6 +63,13 @@ public:
 
 private:
   bool copiesAsynchronously(const Group &group, const TileSide &columns) const;
+
+  void copyAsynchronously(mlir::ImplicitLocOpBuilder &b, const Run &run,
+                          mlir::Value array, const Index &place) const;
+  void startWholeRuns(Group &group, const Source &source,
+                      const Pending &pending) const;
+  void fillRunByRun(Group &group, const Source &source, const Pending &pending,
+                    const Index &base) const;
 
   mlir::Operation *root;
   mlir::Value value;

@@ -90,12 +90,11 @@ public:
           memref::AllocOp::create(b, type, (teams * slice).getValue(b)));
   }
 
-  void mapSlices(Group &group, const Index &team, IRMapping &mapping) const {
+  void mapSlices(const Index &team, IRMapping &mapping) const {
     for (auto [allocation, bytes, buffer] :
          llvm::zip_equal(allocations, sliceBytes, buffers))
       mapping.map(allocation->getResult(0),
                   createSlice(b, buffer, team * bytes, allocation));
-    group.reusesMemory |= !allocations.empty();
   }
 
   void free() const {
@@ -184,8 +183,7 @@ bool plan::emitTeams(const Band &loops, KernelWriter &kernels) {
     for (auto [loop, digit] : llvm::zip_equal(llvm::reverse(loops), digits))
       mapping.map(scf::ForOp(loop).getInductionVar(), digit.getValue(b));
     if (!body.getAllocations().empty())
-      scratch.mapSlices(group, task % groups * teamsInGroup + team.number,
-                        mapping);
+      scratch.mapSlices(task % groups * teamsInGroup + team.number, mapping);
     body.emit(team, mapping, isActive);
     b.setLoc(root.getLoc());
   });
@@ -216,7 +214,7 @@ bool plan::emitLoneTeam(ImplicitLocOpBuilder &b, ArrayRef<Operation *> ops,
     Group group = enterGroup(b, machine, kernel);
     Team team(group, llvm::Log2_64(machine.groupSize), /*alternates=*/false);
     IRMapping mapping;
-    scratch.mapSlices(group, 0, mapping);
+    scratch.mapSlices(0, mapping);
     body.emit(team, mapping, compare(b, CmpIPredicate::eq, 0, 0));
     emitIf(b, compare(b, CmpIPredicate::eq, team.member, 0),
            [&] { storeEach(b, lookUp(mapping, results), cells, {}); });

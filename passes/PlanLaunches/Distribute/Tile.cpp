@@ -46,6 +46,11 @@ Value TileSide::containsRun(ImplicitLocOpBuilder &b, const Index &first,
   return both(b, contains(b, first), staysInRow);
 }
 
+Value TileSide::hasWholeRuns(ImplicitLocOpBuilder &b, int64_t length) const {
+  return compare(b, CmpIPredicate::eq,
+                 length == 1 ? 0 : radices.front() % length, 0);
+}
+
 static Band withoutSides(Band loops, const Band &rows, const Band &columns) {
   llvm::erase_if(loops, [&](scf::ForOp loop) {
     return llvm::is_contained(rows, loop) || llvm::is_contained(columns, loop);

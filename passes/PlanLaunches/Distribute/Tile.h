@@ -27,6 +27,9 @@ public:
   mlir::Value containsRun(mlir::ImplicitLocOpBuilder &b, const Index &first,
                           int64_t length) const;
 
+  /// Whether no run of `length` points leaves the innermost loop, or the side.
+  mlir::Value hasWholeRuns(mlir::ImplicitLocOpBuilder &b, int64_t length) const;
+
   Band loops;
   Index extent;
 

@@ -50,7 +50,7 @@ bool plan::emitTransposedTiles(const Band &loops, KernelWriter &kernels) {
                                        elementByteSize(load.getType()), pitch);
     };
     stagings.emplace_back(machine, root, load, grid.width, grid.height,
-                          Staging::Readers{1, countReads});
+                          Staging::Readers{{16, 8, 4}, countReads});
     localBytes += stagings.back().countBytes();
   }
   if (localBytes >= machine.localBytes)
@@ -76,7 +76,8 @@ bool plan::emitTransposedTiles(const Band &loops, KernelWriter &kernels) {
     for (auto [load, staging] : llvm::zip_equal(loads, stagings))
       pending.push_back(staging.start(
           group,
-          {grid.columns, grid.rows, place.firstColumn, place.firstRow,
+          {{grid.columns, place.firstColumn},
+           {grid.rows, place.firstRow},
            place.batch},
           group.allocateLocal(load.getType(), staging.countElements()), 0,
           always));

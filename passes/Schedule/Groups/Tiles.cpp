@@ -16,7 +16,7 @@ using namespace multiramp::schedule;
 /// Along a shorter side, most of a tile would be empty.
 static constexpr int64_t leastSide = 16;
 
-/// The most that a row in local memory is padded by.
+/// The most that an operand's row in local memory is padded by.
 static constexpr int64_t paddingBytes = 16;
 
 /// The most points that `loops` can have together.
@@ -74,7 +74,7 @@ static void tileContraction(Nest &nest, const Contraction &product,
 
   auto fits = [&](int64_t depth) {
     int64_t bytes = std::min(exchangedRows, machine.groupSize / leastSide) *
-                    (columns * pointBytes + paddingBytes);
+                    (columns * pointBytes + 2 * paddingBytes);
     for (const StagedOperand &operand : product.operands) {
       int64_t side = operand.isOfColumns ? columns : rows;
       bytes += 2 * (side * depth * elementByteSize(operand.value.getType()) +
