@@ -76,6 +76,10 @@ static void unshareDestination(OpBuilder &b, OpOperand &destination) {
                  nest.getDpsInits()[0].getDefiningOp<tensor::EmptyOp>();
   if (!isCheap && !isa_and_present<tensor::EmptyOp>(origin))
     return;
+  // A slice that is put back where it came from needs no copy.
+  if (isa<tensor::InsertSliceOp>(destination.getOwner()) &&
+      llvm::any_of(origin->getUsers(), llvm::IsaPred<tensor::ExtractSliceOp>))
+    return;
   b.setInsertionPoint(destination.getOwner());
   Operation *own = b.clone(*origin);
   destination.set(own->getResult(0));

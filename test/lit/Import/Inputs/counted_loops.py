@@ -23,7 +23,8 @@ def write_loop(row: int, predicate: str, step: int, tests_next: bool) -> str:
           %scaled = arith.muli %hash, %c31 : i32
           %mixed = arith.addi %scaled, %wide : i32
           %next = arith.addi %i, %step : i8"""
-    header, tested, hashed = (body, "%next", "%mixed") if tests_next else ("", "%i", "%hash")
+    header = body if tests_next else ""
+    tested, hashed = ("%next", "%mixed") if tests_next else ("%i", "%hash")
     return f"""
     scf.for %case = %c0 to %c36 step %c1 {{
       %a = arith.divui %case, %c6 : index
