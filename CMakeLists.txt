@@ -20,6 +20,9 @@ option(MULTIRAMP_BUILD_COMPILER "Build more than the runtime, which needs LLVM" 
 cmake_dependent_option(MULTIRAMP_BUILD_TESTS
   "Build the tests, the benchmark and the demo" ${PROJECT_IS_TOP_LEVEL}
   MULTIRAMP_BUILD_COMPILER OFF)
+cmake_dependent_option(MULTIRAMP_BUILD_PYTHON
+  "Build the Python package, for a Python that has nanobind and NumPy" OFF
+  MULTIRAMP_BUILD_COMPILER OFF)
 option(MULTIRAMP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MULTIRAMP_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -30,6 +33,9 @@ endif()
 
 if(MULTIRAMP_BUILD_COMPILER)
   find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+endif()
+if(MULTIRAMP_BUILD_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 endif()
 
 include(tools/cmake/BuildSettings.cmake)

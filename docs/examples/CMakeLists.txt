@@ -8,7 +8,9 @@ endfunction()
 
 add_subdirectory(c)
 add_subdirectory(mpi)
-add_subdirectory(python)
+if(MULTIRAMP_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 multiramp_executable(example-batching batching/Main.cpp LINK MultiRampJIT)
 

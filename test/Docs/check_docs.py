@@ -68,6 +68,7 @@ class Shell:
             "PATH": os.pathsep.join([*map(str, first), os.environ["PATH"]]),
             "MULTIRAMP_CACHE_DIR": str(folder / "cache"),
             "PYTHONDONTWRITEBYTECODE": "1",
+            "PYTHONPATH": str(build / "python"),
         }
         return Shell(folder, os.environ | settings)
 
@@ -125,13 +126,13 @@ def check_block(kind: str, name: str, block: str, shell: Shell) -> Iterator[str]
         yield f"this is no valid IR:\n{done.stdout}"
 
 
-def check_blocks(text: str, shell: Shell, skip: str | None) -> Iterator[Fault]:
+def check_blocks(text: str, shell: Shell, skip: list[str]) -> Iterator[Fault]:
     for mark in MARK.finditer(text):
         line = text.count("\n", 0, mark.end())
         block = BLOCK.match(text, mark.end())
         if not block:
             yield line, "a fenced block must follow this comment"
-        elif not (skip and re.search(skip, block[1])):
+        elif not any(re.search(pattern, block[1]) for pattern in skip):
             for fault in check_block(mark[1], mark[2], block[1], shell):
                 yield line, fault
 
@@ -184,7 +185,12 @@ def main() -> int:
     )
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--llvm", type=Path, default=Path("/usr/lib/llvm-22"))
-    parser.add_argument("--skip", help="a regular expression for blocks to leave out")
+    parser.add_argument(
+        "--skip",
+        action="append",
+        default=[],
+        help="a regular expression for blocks to leave out",
+    )
     parser.add_argument("pages", type=Path, nargs="*", help="by default, all")
     flags = parser.parse_args()
     status = 0

@@ -70,6 +70,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "codegen": COMPILER,
     # A binding is a client of the public API.
     "tools/bindings/c": [*BASE, C_API, JIT],
+    "tools/bindings/python": [API, JIT],
     "docs/examples": [API, C_API, JIT],
     # The benchmark times the examples of batching.
     "tools": [*PRODUCT, "docs/examples"],

@@ -31,8 +31,6 @@ foreach(first lavapipe multiramp)
     add_test(NAME ${name} COMMAND ${MULTIRAMP_PYTHON} -B
       ${CMAKE_CURRENT_SOURCE_DIR}/two_llvms.py $<TARGET_FILE:MultiRamp::C>
       ${first} ${scope})
-    set_tests_properties(${name} PROPERTIES
-      ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/docs/examples/python)
   endforeach()
 endforeach()
 

@@ -1,6 +1,4 @@
-"""Runs a kernel on views of NumPy arrays: scale_and_sum.py [DEVICE [LIBRARY]]"""
-
-import sys
+"""Runs a kernel through the C library, for the tests of how that is loaded."""
 
 import numpy as np
 from binding import MultiRampError, Session
@@ -41,7 +39,3 @@ def run(session: Session) -> None:
         session.call(kernel, 0.5, np.ones((2, 2)), results=[total])
     except MultiRampError as error:
         print(f"refused: {error}")
-
-
-if __name__ == "__main__":
-    run(Session(*sys.argv[1:] or ["cpu"]))
