@@ -1,5 +1,5 @@
-// The program in a bundle. It runs the conformance suite and the kernels on
-// each GPU, and then measures it.
+// The program in a bundle. It runs the conformance suite, the kernels and the
+// fuzzer on each GPU, and then measures it.
 
 #include "test/Bundle/Bundle.h"
 
@@ -13,11 +13,13 @@ namespace {
 constexpr const char *usage =
     "usage: run [--small] [--gtest_...] [DEVICE...]\n\n"
     "Checks and measures each DEVICE, as in cuda, hip:1 or vulkan; by default\n"
-    "every GPU. With --small, the benchmark only shows that it works.\n";
+    "every GPU. With --small, the fuzzer and the benchmark only show that\n"
+    "they work.\n";
 
 // GoogleTest makes its tests from these, after `main` has set them.
 std::optional<Bundle> bundle;
 std::vector<std::string> deviceNames;
+bool isSmall = false;
 
 std::string toIdentifier(std::string name) {
   std::ranges::replace(name, '/', '_');
@@ -58,6 +60,13 @@ TEST_P(Kernels, MatchTheInterpreter) {
 INSTANTIATE_TEST_SUITE_P(, Kernels, testing::ValuesIn(getSubjects()),
                          testing::PrintToStringParamName());
 
+TEST(Fuzzer, FindsNoDifference) {
+  for (const std::string &name : deviceNames)
+    for (const char *mode : {"--seed=1", "--programs", "--tiles"})
+      must(runProgram({bundle->getPath("ir-fuzz"), "--device=" + name, mode,
+                       "--shrink=50", isSmall ? "--count=1" : "--count=40"}));
+}
+
 std::vector<std::string> findGPUs() {
   std::vector<std::string> names;
   for (const DeviceInfo &device : Device::list())
@@ -72,8 +81,7 @@ int fail(const std::string &message) {
 }
 
 int checkAndMeasure(int argc, char **argv) {
-  bundle.emplace(std::filesystem::path(argv[0]).parent_path());
-  bool isSmall = false;
+  bundle.emplace(std::filesystem::absolute(argv[0]).parent_path());
   for (std::string_view word : std::span(argv, argc).subspan(1)) {
     if (word == "--small")
       isSmall = true;
@@ -98,8 +106,9 @@ int checkAndMeasure(int argc, char **argv) {
   testing::InitGoogleTest(&argc, argv);
   int status = RUN_ALL_TESTS();
   for (const Device &device : devices)
-    if (Result<void> done = measureDevice(*bundle, device, isSmall); !done)
-      status = fail(done.error().message);
+    for (auto measure : {measureDevice, measureKernels})
+      if (Result<void> done = measure(*bundle, device, isSmall); !done)
+        status = fail(done.error().message);
   return status;
 }
 

@@ -11,8 +11,6 @@ using namespace multiramp::test;
 
 namespace {
 
-using Work = std::function<Result<void>()>;
-
 class Meter {
 public:
   Meter(const Bundle &bundle, const Device &device, Queue &queue, bool isSmall)
@@ -115,18 +113,11 @@ private:
     return seconds;
   }
 
-  /// The best of some rounds, after one that warms up, in seconds.
   Result<double> time(const Work &work) {
-    using Clock = std::chrono::steady_clock;
-    std::chrono::duration<double> best = std::chrono::hours(1);
-    for (int round = 0; round <= rounds; ++round) {
-      Clock::time_point start = Clock::now();
+    return timeBest(rounds, [&]() -> Result<void> {
       MULTIRAMP_TRY(work());
-      MULTIRAMP_TRY(queue.sync());
-      if (round > 0)
-        best = std::min<decltype(best)>(best, Clock::now() - start);
-    }
-    return best.count();
+      return queue.sync();
+    });
   }
 
   const Bundle &bundle;
@@ -137,6 +128,18 @@ private:
 };
 
 } // namespace
+
+Result<double> test::timeBest(int rounds, const Work &work) {
+  using Clock = std::chrono::steady_clock;
+  std::chrono::duration<double> best = std::chrono::hours(1);
+  for (int round = 0; round <= rounds; ++round) {
+    Clock::time_point start = Clock::now();
+    MULTIRAMP_TRY(work());
+    if (round > 0)
+      best = std::min<decltype(best)>(best, Clock::now() - start);
+  }
+  return best.count();
+}
 
 Result<void> test::measureDevice(const Bundle &bundle, const Device &device,
                                  bool isSmall) {

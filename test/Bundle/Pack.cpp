@@ -34,8 +34,18 @@ public:
     MULTIRAMP_TRY(compile(
         emptyKernelName,
         {"gpu.module @m { gpu.func @empty() kernel { gpu.return } }"}, ""));
-    for (const std::string &name : findKernels())
-      MULTIRAMP_TRY(packKernel(name));
+    for (const std::string &name : findKernels()) {
+      MULTIRAMP_LET(source, readKernel(name));
+      MULTIRAMP_TRY(packKernel(name, source));
+    }
+    for (const auto &file :
+         std::filesystem::directory_iterator(MULTIRAMP_GPU_KERNELS)) {
+      if (file.path().extension() != ".mlir")
+        continue;
+      MULTIRAMP_LET(text, readFile(file.path()));
+      MULTIRAMP_TRY(packKernel(gpuKernelPrefix + file.path().stem().string(),
+                               {text, file.path().filename()}));
+    }
     for (const auto &file :
          std::filesystem::directory_iterator(MULTIRAMP_CONFORMANCE_KERNELS))
       MULTIRAMP_TRY(packConformanceFile(file.path()));
@@ -55,8 +65,7 @@ private:
     return {};
   }
 
-  Result<void> packKernel(const std::string &name) const {
-    MULTIRAMP_LET(source, readKernel(name));
+  Result<void> packKernel(const std::string &name, const Source &source) const {
     MULTIRAMP_LET(cases, interpretCases(source));
     std::erase_if(cases, [](const Case &example) {
       return countCaseBytes(example) > maxCaseBytes;
