@@ -54,6 +54,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "lib/Builder": BASE,
     "lib/Runtime": [*BASE, *CONTENTS],
     "lib/Runtime/Artifact/CheckRecordLayout.h": [],
+    "lib/Runtime/Artifact/KernelSymbols.h": [],
     "lib/Runtime/CPU/Abi.h": [],
     "lib/Runtime/HostProgram": [*BASE, "lib/Runtime"],
     "lib/Ramp": LLVM,
