@@ -97,7 +97,7 @@ private:
     orc::SymbolMap symbols;
     for (auto [number, contents] : enumerate(globals))
       symbols[session.intern(multiramp::cpu::getGlobalSymbol(number))] = {
-          orc::ExecutorAddr::fromPtr(contents.view().data()),
+          orc::ExecutorAddr::fromPtr(std::to_address(contents.view().begin())),
           JITSymbolFlags::Exported};
     return library.define(orc::absoluteSymbols(std::move(symbols)));
   }

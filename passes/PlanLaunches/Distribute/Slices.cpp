@@ -123,6 +123,8 @@ private:
     count = max(ceilDiv(trips, length), 1);
     if (count.is(1))
       return false;
+    for (const Index &extent : extents)
+      bounds.push_back(extent.getValue(b));
     dropPromisesOf(sharing.recurrences);
     return true;
   }
@@ -167,6 +169,7 @@ private:
           emitPoints(body, mapping, point);
           return ValueList();
         });
+    copy.setUpperBound(bounds[depth]);
     copy->setDiscardableAttrs(launch[depth]->getDiscardableAttrDictionary());
     return copy;
   }
@@ -354,6 +357,9 @@ private:
   Nest nest;
   Sharing sharing;
   SmallVector<Index> extents;
+  /// The extents, outside the launch. A constant that was made inside would end
+  /// its band.
+  ValueList bounds;
   Index trips, length, count;
   ValueList partials;
 };
