@@ -139,6 +139,7 @@ static Result<void> checkSuits(const GridKernel &kernel,
 static Result<void> loadHostProgram(LoadedKernel &kernel) {
   MULTIRAMP_LET(program, host::Bytecode::decode(kernel.artifact));
   std::vector<std::string_view> globals;
+  globals.reserve(kernel.artifact.globals.size() + program.globals.size());
   for (const SharedBytes &contents : kernel.artifact.globals)
     globals.push_back(contents.view());
   globals.insert(globals.end(), program.globals.begin(), program.globals.end());
