@@ -194,6 +194,7 @@ std::string cpu::printHeader(llvm::StringRef name, const Signature &signature) {
   }
   std::vector<HeaderField> declared = fields;
   std::vector<std::string> values;
+  values.reserve(fields.size() + signature.results.size());
   for (const HeaderField &field : fields)
     values.push_back(field.name);
 

@@ -340,9 +340,9 @@ TEST(Misuse, TheFirstErrorReachesTheCompiler) {
 TEST(Misuse, TheCompilersErrorsHaveLocationsToo) {
   Builder b("program");
   b.setLocation({"f.dsl", 3, 7});
-  b.loop(4, lanes(1 << 20), [](const Value &) {});
-  Result<Artifact> artifact = JIT().compile(b.finish(), "host");
-  EXPECT_ERROR(artifact, "65536");
+  b.print("here");
+  Result<Artifact> artifact = JIT().compile(b.finish(), "vulkan");
+  ASSERT_TRUE(failsWith(artifact, "the program prints"));
   EXPECT_EQ(artifact.error().location, (SourceLocation{"f.dsl", 3, 7}));
 }
 

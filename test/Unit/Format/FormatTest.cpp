@@ -123,6 +123,31 @@ TEST(Format, AKeptKernelReportsItsCheck) {
                "element 1 is zero");
 }
 
+TEST(Format, AKeptFunctionReturnsAnArrayAndTimesItsNest) {
+  for (std::string backend : {"vulkan", "cpu"}) {
+#ifndef __x86_64__
+    if (backend == "cpu")
+      continue;
+#endif
+    Device device = must(Device::open(backend));
+    Queue queue = must(device.createQueue());
+    Kernel kernel = must(
+        JIT().load(must(Artifact::load(MULTIRAMP_FIXTURES "/format-4-returns-" +
+                                       backend + ".mra")),
+                   device));
+    int64_t count = 0;
+    Buffer pairs;
+    bool flag = false;
+    must(queue.call(kernel, {Ints{7, 9}}, {&count, &pairs, &flag}));
+    EXPECT_EQ(count, 2);
+    EXPECT_EQ(readInts(pairs), (Ints{7, 7, 9, 9}));
+    EXPECT_TRUE(flag);
+    std::vector<NestTime> nests = queue.takeProfile();
+    ASSERT_EQ(nests.size(), 1U);
+    EXPECT_EQ(nests[0].location, (SourceLocation{"returns.mlir", 8, 3}));
+  }
+}
+
 TEST(Format, AnotherProcessorRefusesAnArtifactByName) {
 #ifdef __x86_64__
   constexpr const char *target = "neoverse-n1";
