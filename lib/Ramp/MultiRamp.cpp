@@ -226,8 +226,9 @@ FailureOr<MultiRamp> MultiRamp::compose(const MultiRamp &positions) const {
       if (left % taken != 0)
         return failure();
       for (auto [moved, free] : llvm::zip_equal(step, room))
-        if ((free -= moved * (taken - 1)) < 0)
-          return failure();
+        free -= moved * (taken - 1);
+      if (llvm::any_of(room, [](int64_t free) { return free < 0; }))
+        return failure();
       composed.push_back({lane(*stride) - first, taken});
       left /= taken;
       if (left > 1)

@@ -102,8 +102,16 @@ def disassemble(cubin: bytes, folder: Path) -> list[Instruction]:
         elif text := re.match(r"\s+/\*\w+\*/\s+([@A-Z].*);", line):
             texts.append(text[1])
     code = []
+    load_guard = None
     for number, line in enumerate(texts):
-        successors = [] if line.startswith("BRA `") else [number + 1]
+        guard = line.split()[0] if line.startswith("@") else None
+        # Where a predicated load has run, a branch on that predicate is taken.
+        is_taken = "BRA `" in line and guard in [None, load_guard]
+        if "BRA" in line:
+            load_guard = None
+        elif "LDG" in line and ".128" in line:
+            load_guard = guard
+        successors = [] if is_taken else [number + 1]
         if target := re.search(r"BRA.*\((\.L_\w+)\)", line):
             successors.append(labels[target[1]])
         code.append(Instruction(line.split()[line.startswith("@")], successors))

@@ -178,8 +178,9 @@ bool plan::emitTeams(const Band &loops, KernelWriter &kernels) {
                          ? compare(b, CmpIPredicate::eq, 0, 0)
                          : compare(b, CmpIPredicate::ult, point, points);
     IRMapping mapping;
-    SmallVector<Index> digits = toDigits(
-        min(point, points - 1), llvm::to_vector(llvm::reverse(launch.extents)));
+    Index existing = min(point, points - 1);
+    SmallVector<Index> digits =
+        toDigits(existing, llvm::to_vector(llvm::reverse(launch.extents)));
     for (auto [loop, digit] : llvm::zip_equal(llvm::reverse(loops), digits))
       mapping.map(scf::ForOp(loop).getInductionVar(), digit.getValue(b));
     if (!body.getAllocations().empty())

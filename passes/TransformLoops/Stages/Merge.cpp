@@ -3,6 +3,7 @@
 #include "passes/TransformLoops/Steps.h"
 
 #include "lib/Analysis/Describe.h"
+#include "lib/IR/Loops.h"
 #include "lib/Transforms/Loops.h"
 #include "passes/TransformLoops/Support.h"
 
@@ -32,6 +33,12 @@ void transform::mergeWithPrevious(scf::ForOp root, size_t depth) {
   target.getOperations().splice(target.begin(), source.getOperations(),
                                 source.begin(), std::prev(source.end()));
   earlier.erase();
+
+  // The dimensions that are left of a parallel loop form one of their own.
+  for (auto inner : target.getOps<scf::ForOp>())
+    if (isParallel(inner))
+      for (auto [dimension, loop] : llvm::enumerate(dimensionsOf(inner)))
+        setParallelDimension(loop, static_cast<int64_t>(dimension));
 
   // Each point has elements of its own.
   markIndependent(to);
