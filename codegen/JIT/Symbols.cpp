@@ -24,6 +24,26 @@ struct SymbolRegistry {
   std::shared_ptr<orc::PerfSupportPlugin> perf;
 };
 
+/// The linker drops the symbols of local functions, to which no relocation
+/// refers, before perf's plugin would see them.
+class KeepLocalSymbols : public orc::LinkGraphLinkingLayer::Plugin {
+public:
+  void modifyPassConfig(orc::MaterializationResponsibility &,
+                        jitlink::LinkGraph &,
+                        jitlink::PassConfiguration &passes) override {
+    passes.PrePrunePasses.emplace_back(jitlink::markAllSymbolsLive);
+  }
+  llvm::Error notifyFailed(orc::MaterializationResponsibility &) override {
+    return llvm::Error::success();
+  }
+  llvm::Error notifyRemovingResources(orc::JITDylib &,
+                                      orc::ResourceKey) override {
+    return llvm::Error::success();
+  }
+  void notifyTransferringResources(orc::JITDylib &, orc::ResourceKey,
+                                   orc::ResourceKey) override {}
+};
+
 } // namespace
 
 multiramp::Result<SymbolListeners>
@@ -64,6 +84,7 @@ Error SymbolListeners::attachTo(
           orc::ExecutorAddr::fromPtr(llvm_orc_registerJITLoaderPerfEnd),
           orc::ExecutorAddr::fromPtr(llvm_orc_registerJITLoaderPerfImpl),
           /*EmitDebugInfo=*/false, /*EmitUnwindInfo=*/false);
+    layer.addPlugin(std::make_shared<KeepLocalSymbols>());
     layer.addPlugin(registry.perf);
   }
   llvm::Error error = llvm::Error::success();
