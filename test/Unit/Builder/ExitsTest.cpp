@@ -12,6 +12,7 @@ using testing::HasSubstr;
 
 namespace {
 
+using Exits = OnEachDevice;
 RUN_ON_EACH_DEVICE(Exits);
 
 TEST_P(Exits, LoopsCountDown) {

@@ -87,7 +87,6 @@ protected:
 };
 
 #define RUN_ON_EACH_DEVICE(Suite)                                              \
-  using Suite = OnEachDevice;                                                  \
   INSTANTIATE_TEST_SUITE_P(Builder, Suite,                                     \
                            testing::Values("cpu", "vulkan", "cuda", "hip"),    \
                            [](const auto &info) { return info.param; })

@@ -10,6 +10,7 @@ using testing::Not;
 
 namespace {
 
+using Functions = OnEachDevice;
 RUN_ON_EACH_DEVICE(Functions);
 
 /// Returns a new array with each element of a vector times a number.

@@ -12,6 +12,7 @@ using testing::HasSubstr;
 
 namespace {
 
+using Numbers = OnEachDevice;
 RUN_ON_EACH_DEVICE(Numbers);
 
 __extension__ using Wide = __int128;

@@ -10,6 +10,7 @@ using testing::Not;
 
 namespace {
 
+using Views = OnEachDevice;
 RUN_ON_EACH_DEVICE(Views);
 
 TEST_P(Views, ShowTheElementsOfTheirSource) {
