@@ -27,7 +27,7 @@ Result<Buffer> makeRandom(const Device &device, ElementType type,
   MULTIRAMP_LET(buffer, device.allocate(type, std::move(sizes)));
   size_t width = byteSize(type);
   std::vector<std::byte> bytes(buffer.getElementCount() * width);
-  std::mt19937 random(1);
+  std::mt19937_64 random(bytes.size());
   for (size_t at = 0; at < bytes.size(); at += width) {
     uint64_t bits = random();
     if (isFloat(type))

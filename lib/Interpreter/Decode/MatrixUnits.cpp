@@ -59,7 +59,8 @@ static void decodeLoadFragments(Decoder &d, LoadFragmentsOp op) {
       d.produce({.handler = handlers::query, .immediate = LinearLocalId}),
       kWidth);
   Slot quad = divide("arith.divui", lane, 4);
-  Slot first = d.multiply(divide("arith.remui", lane, 4), d.constant(inWord));
+  Slot word = divide("arith.remui", lane, 4);
+  Slot first = d.multiply(word, d.constant(inWord));
 
   d.emit({.handler = handlers::exchange, .lanes = 0, .immediate = kWidth});
   std::vector<Slot> elements;
