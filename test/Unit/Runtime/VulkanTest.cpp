@@ -296,6 +296,7 @@ TEST_F(Vulkan, CountsItsAllocations) {
 TEST_F(Vulkan, ManyBuffersShareFewAllocationsAndNoByte) {
   editLimits([](auto &limits) { limits.maxMemoryAllocationCount = 16; });
   open(kStaged);
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): each run must be the same.
   std::mt19937 random(1);
   std::vector<std::pair<Buffer, Ints>> live(5000);
   for (int32_t round = 0; round < 7000; ++round) {
