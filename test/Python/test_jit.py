@@ -407,3 +407,13 @@ def test_threads_share_a_function():
     for thread in threads:
         thread.join()
     assert not failures and not sizes
+
+
+def test_a_number_may_be_spelled_as_text():
+    def least(x):
+        best = float("inf")
+        for i in range(len(x)):
+            best = min(best, x[i])
+        return best
+
+    check(least, (np.array([3.0, -2.0, 5.0]),), (np.zeros(0),))

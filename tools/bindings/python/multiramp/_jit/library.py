@@ -90,7 +90,17 @@ def _construct(kind: Kind) -> Rule:
         return convert(c, x, kind)
 
     # NumPy's result for a float that is out of range depends on the platform.
-    return _of_numbers(kind.cls if kind.is_python else lambda _: None, rule)
+    of_number = _of_numbers(kind.cls if kind.is_python else lambda _: None, rule)
+
+    def of_number_or_text(c: Context, x: Value, /) -> Value:
+        if not (isinstance(x, Static) and isinstance(x.object, str)):
+            return of_number(c, x)
+        try:
+            return c.constant(kind.cls(x.object))
+        except (ValueError, OverflowError) as error:
+            c.refuse(str(error))
+
+    return of_number_or_text
 
 
 def _round_with(c: Context, op: Op, x: Number) -> Number:
