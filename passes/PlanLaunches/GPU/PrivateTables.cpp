@@ -115,10 +115,12 @@ void PrivateTables::merge(const Table &table, Value copy) const {
     emitIf(
         b, arith::CmpIOp::create(b, CmpIPredicate::ne, total, identity), [&] {
           ValueList subscripts;
+          SmallVector<Index> digits;
           if (!table.shape.empty())
-            for (const Index &digit : llvm::reverse(toDigits(
-                     position, llvm::to_vector(llvm::reverse(table.shape)))))
-              subscripts.push_back(digit.getValue(b));
+            digits =
+                toDigits(position, llvm::to_vector(llvm::reverse(table.shape)));
+          for (const Index &digit : llvm::reverse(digits))
+            subscripts.push_back(digit.getValue(b));
           memref::AtomicRMWOp::create(b,
                                       atomicKindOf(table.kind, total.getType()),
                                       total, table.buffer, subscripts);
