@@ -49,14 +49,8 @@ Interval IndexAnalysis::rangeOfOpaque(Value scalar) {
     return {};
   auto operand = [&](unsigned k) { return range(op->getOperand(k)); };
   return TypeSwitch<Operation *, Interval>(op)
-      .Case([&](arith::MinSIOp) -> Interval {
-        Interval lhs = operand(0), rhs = operand(1);
-        return {std::min(lhs.min, rhs.min), std::min(lhs.max, rhs.max)};
-      })
-      .Case([&](arith::MaxSIOp) -> Interval {
-        Interval lhs = operand(0), rhs = operand(1);
-        return {std::max(lhs.min, rhs.min), std::max(lhs.max, rhs.max)};
-      })
+      .Case([&](arith::MinSIOp) { return minOf(operand(0), operand(1)); })
+      .Case([&](arith::MaxSIOp) { return maxOf(operand(0), operand(1)); })
       .Case([&](arith::SelectOp) { return operand(1).hull(operand(2)); })
       .Case<arith::AndIOp, arith::RemUIOp, arith::MinUIOp>([&](auto) {
         Interval limit = operand(1);

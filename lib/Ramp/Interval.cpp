@@ -36,6 +36,14 @@ Interval multiramp::operator*(Interval lhs, Interval rhs) {
   return {min, std::max(max, -INT64_MAX)};
 }
 
+Interval multiramp::minOf(Interval lhs, Interval rhs) {
+  return {std::min(lhs.min, rhs.min), std::min(lhs.max, rhs.max)};
+}
+
+Interval multiramp::maxOf(Interval lhs, Interval rhs) {
+  return {std::max(lhs.min, rhs.min), std::max(lhs.max, rhs.max)};
+}
+
 Interval Interval::floorDiv(int64_t divisor) const {
   return {min == INT64_MIN ? min : llvm::divideFloorSigned(min, divisor),
           max == INT64_MAX ? max : llvm::divideFloorSigned(max, divisor)};

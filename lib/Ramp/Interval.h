@@ -37,6 +37,9 @@ struct Interval {
 
 Interval operator+(Interval lhs, Interval rhs);
 Interval operator*(Interval lhs, Interval rhs);
+/// The values of the smaller, or of the larger, of one integer from each.
+Interval minOf(Interval lhs, Interval rhs);
+Interval maxOf(Interval lhs, Interval rhs);
 
 } // namespace multiramp
 

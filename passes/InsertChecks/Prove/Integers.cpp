@@ -173,14 +173,8 @@ Interval Integers::rangeOfVariable(Value value) {
       })
       .Case([](gpu::BlockDimOp) { return Interval{1, maxGroupSize}; })
       .Case([](gpu::GridDimOp) { return Interval{1, maxGroupCount}; })
-      .Case([&](arith::MinSIOp) -> Interval {
-        Interval lhs = operand(0), rhs = operand(1);
-        return {std::min(lhs.min, rhs.min), std::min(lhs.max, rhs.max)};
-      })
-      .Case([&](arith::MaxSIOp) -> Interval {
-        Interval lhs = operand(0), rhs = operand(1);
-        return {std::max(lhs.min, rhs.min), std::max(lhs.max, rhs.max)};
-      })
+      .Case([&](arith::MinSIOp) { return minOf(operand(0), operand(1)); })
+      .Case([&](arith::MaxSIOp) { return maxOf(operand(0), operand(1)); })
       .Case([&](arith::MaxUIOp) { return operand(0).hull(operand(1)); })
       .Case([&](arith::SelectOp) { return operand(1).hull(operand(2)); })
       .Case<arith::AndIOp, arith::MinUIOp>(

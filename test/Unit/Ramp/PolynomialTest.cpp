@@ -33,6 +33,8 @@ TEST(Interval, HoldsEverySumProductAndQuotientThatFits) {
         EXPECT_TRUE(isIn(*product, a * b)) << x << " * " << y;
       int64_t divisor = world.divisor();
       EXPECT_TRUE(isIn(floorDivide(x, divisor), a.floorDiv(divisor)));
+      EXPECT_TRUE(isIn(std::min(x, y), minOf(a, b)));
+      EXPECT_TRUE(isIn(std::max(x, y), maxOf(a, b)));
       EXPECT_TRUE(a.hull(b).contains(a) && a.hull(b).contains(b));
       EXPECT_EQ(isIn(x, a.intersect(b)), isIn(x, b));
     }
