@@ -40,32 +40,32 @@ struct CallbackPass : PassWrapper<CallbackPass, OperationPass<ModuleOp>> {
 
 static void addScheduler(OpPassManager &passes, const Machine &machine,
                          const PipelineOptions &options) {
+  using enum ScheduleStep;
   bool asWritten = options.asWritten || options.checked;
   auto addStep = [&](SchedulePassOptions step) {
     step.target = options.target;
     passes.addPass(createSchedulePass(machine, step));
     passes.addPass(
-        createTransformLoopsPass({.onlyOverlap = step.step == "overlap"}));
+        createTransformLoopsPass({.onlyOverlap = step.step == Overlap}));
   };
   if (!asWritten)
-    addStep({.step = "overlap"});
+    addStep({.step = Overlap});
   if (!options.unchecked)
     passes.addPass(createProveParallelPass());
   if (!asWritten)
-    for (const char *step : {"distribution", "order", "fills", "inlining",
-                             "merging", "tiles", "borders", "channels"})
+    for (ScheduleStep step : {Distribution, Order, Fills, Inlining, Merging,
+                              Tiles, Borders, Channels})
       addStep({.step = step});
   if (!options.unchecked)
-    addStep({.step = "copies"});
+    addStep({.step = Copies});
   if (!asWritten)
-    addStep({.step = "blocks"});
+    addStep({.step = Blocks});
   addStep({.asWritten = asWritten,
            .requestLanes = options.requestLanes && !options.checked,
            .explain = !asWritten && !machine.isGPU});
   if (!asWritten && machine.isGPU)
     passes.addPass(createSchedulePass(
-        machine,
-        {.target = options.target, .step = "groups", .explain = true}));
+        machine, {.target = options.target, .step = Groups, .explain = true}));
 }
 
 Result<void> multiramp::buildPipeline(OpPassManager &passes,

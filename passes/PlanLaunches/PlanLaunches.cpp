@@ -109,8 +109,8 @@ struct PlanLaunches : multiramp::impl::PlanLaunchesPassBase<PlanLaunches> {
     passes.addPass(
         createInsertChecksPass({.unchecked = true, .clears = false}));
     passes.addPass(createNormalizePass({.expandCopies = machine.isGPU}));
-    passes.addPass(
-        createSchedulePass(machine, {.step = "launches", .asWritten = true}));
+    passes.addPass(createSchedulePass(
+        machine, {.step = ScheduleStep::Launches, .asWritten = true}));
     passes.addPass(createTransformLoopsPass());
     return runPipeline(passes, module);
   }

@@ -28,20 +28,44 @@ using namespace mlir;
 using namespace multiramp;
 using namespace multiramp::schedule;
 
+using Choice = void (*)(func::FuncOp, const Machine &);
+
+/// The function that takes `step`, or null for the last step and its parts.
+static Choice findChoice(ScheduleStep step) {
+  switch (step) {
+  case ScheduleStep::Overlap:
+    return chooseOverlapTest;
+  case ScheduleStep::Distribution:
+    return chooseDistribution;
+  case ScheduleStep::Order:
+    return chooseOrder;
+  case ScheduleStep::Fills:
+    return chooseFills;
+  case ScheduleStep::Inlining:
+    return chooseInlining;
+  case ScheduleStep::Merging:
+    return chooseMerging;
+  case ScheduleStep::Tiles:
+    return chooseTiles;
+  case ScheduleStep::Borders:
+    return chooseBorders;
+  case ScheduleStep::Channels:
+    return chooseFlattening;
+  case ScheduleStep::Copies:
+    return chooseCopies;
+  case ScheduleStep::Blocks:
+    return chooseBlocks;
+  case ScheduleStep::Groups:
+    return chooseGroups;
+  case ScheduleStep::Last:
+  case ScheduleStep::Launches:
+  case ScheduleStep::Lanes:
+    break;
+  }
+  return nullptr;
+}
+
 namespace {
-struct Restructuring {
-  StringLiteral name;
-  void (*choose)(func::FuncOp, const Machine &);
-};
-
-constexpr Restructuring restructurings[] = {
-    {"overlap", chooseOverlapTest}, {"distribution", chooseDistribution},
-    {"order", chooseOrder},         {"fills", chooseFills},
-    {"inlining", chooseInlining},   {"merging", chooseMerging},
-    {"tiles", chooseTiles},         {"borders", chooseBorders},
-    {"channels", chooseFlattening}, {"copies", chooseCopies},
-    {"blocks", chooseBlocks},       {"groups", chooseGroups}};
-
 class Scheduler : public multiramp::impl::SchedulePassBase<Scheduler> {
 public:
   using Base::Base;
@@ -57,39 +81,30 @@ public:
       machine = *named;
     }
 
-    StringRef name = step;
-    const auto *found =
-        llvm::find_if(restructurings, [&](const Restructuring &each) {
-          return each.name == name;
-        });
-    if (found != std::end(restructurings)) {
-      root->walk(
-          [&](func::FuncOp function) { found->choose(function, machine); });
-    } else if (name.empty() || name == "launches" || name == "lanes") {
-      finish(root, name);
-    } else {
-      root->emitError() << "the scheduler has no step '" << name << "'";
-      signalPassFailure();
-    }
+    if (Choice choose = findChoice(step))
+      root->walk([&](func::FuncOp function) { choose(function, machine); });
+    else
+      finish(root);
     if (explain)
       root->walk(explainSchedules);
   }
 
 private:
-  void finish(Operation *root, StringRef part) {
+  void finish(Operation *root) {
+    bool choosesFreely = step == ScheduleStep::Last && !asWritten;
     // A work-item's own lanes pay only where the user knows that they do.
-    if (requestLanes || (part.empty() && !asWritten && !machine.isGPU))
+    if (requestLanes || (choosesFreely && !machine.isGPU))
       chooseRequests(root, machine, {.arePrivate = !requestLanes});
-    if (part != "lanes")
+    if (step != ScheduleStep::Lanes)
       root->walk([&](func::FuncOp function) {
         if (machine.isGPU)
           chooseGrids(function, machine);
         else
           chooseTasks(function, machine, asWritten);
       });
-    if (part != "launches")
+    if (step != ScheduleStep::Launches)
       chooseLanes(root, machine);
-    if (part.empty() && !asWritten && machine.isGPU)
+    if (choosesFreely && machine.isGPU)
       root->walk(chooseHeldUpdates);
   }
 

@@ -103,7 +103,7 @@ private:
       if (failed(normalizeNest(loop)))
         return failure();
     OpPassManager passes(root->getName());
-    passes.addPass(createSchedulePass(machine, {.step = "lanes"}));
+    passes.addPass(createSchedulePass(machine, {.step = ScheduleStep::Lanes}));
     return runPipeline(passes, root);
   }
 

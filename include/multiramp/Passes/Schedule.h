@@ -4,6 +4,26 @@
 #include "mlir/Pass/Pass.h"
 
 namespace multiramp {
+/// The steps of the scheduler, in the order in which the pipeline takes them.
+enum class ScheduleStep {
+  Overlap,
+  Distribution,
+  Order,
+  Fills,
+  Inlining,
+  Merging,
+  Tiles,
+  Borders,
+  Channels,
+  Copies,
+  Blocks,
+  /// Requests for the nests that have none, then `Launches` and `Lanes`.
+  Last,
+  Launches,
+  Lanes,
+  Groups,
+};
+
 #define GEN_PASS_DECL
 #include "multiramp/Passes/Schedule.h.inc"
 
