@@ -17,6 +17,7 @@ multiramp_pass(PlanLaunches
   Distribute/Team.cpp
   Distribute/TeamBody.cpp
   Distribute/TeamLaunch.cpp
+  Distribute/Terms.cpp
   Distribute/Tile.cpp
   Distribute/TransposedTiles.cpp
   GPU/Alignments.cpp

@@ -1,6 +1,7 @@
 #include "passes/PlanLaunches/Common/Combiner.h"
 
 #include "lib/IR/Walks.h"
+#include "multiramp/IR/Ops.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -32,16 +33,13 @@ bool Combiner::isExact() const {
 }
 
 ValueList Combiner::combine(ImplicitLocOpBuilder &b, ValueRange lhs,
-                            ValueRange rhs) const {
+                            ValueRange rhs, arith::FastMathFlags flags) const {
   ValueList results;
   for (auto [recurrence, left, right] :
        llvm::zip_equal(recurrences, lhs, rhs)) {
-    // The combiner gets no fast-math flags, so no later pass changes the order
-    // that the launch fixes.
     if (!recurrence.custom) {
-      results.push_back(createCombiner(b, b.getLoc(),
-                                       recurrence.reduction->kind, left, right,
-                                       arith::FastMathFlags::none));
+      results.push_back(createCombiner(
+          b, b.getLoc(), recurrence.reduction->kind, left, right, flags));
       continue;
     }
     const CustomReduction &custom = *recurrence.custom;
@@ -54,6 +52,14 @@ ValueList Combiner::combine(ImplicitLocOpBuilder &b, ValueRange lhs,
         mapping.lookupOrDefault(loop.getYieldedValues()[custom.position]));
   }
   return results;
+}
+
+ValueList Combiner::emitIteration(ImplicitLocOpBuilder &b, ValueRange running,
+                                  ValueList terms) const {
+  for (auto [recurrence, term] : llvm::zip_equal(recurrences, terms))
+    if (recurrence.custom)
+      term = ContributionOp::create(b, term.getType(), term);
+  return combine(b, running, terms, arith::FastMathFlags::reassoc);
 }
 
 ValueList Combiner::emitContributions(ImplicitLocOpBuilder &b,

@@ -26,8 +26,14 @@ public:
   /// Whether the result is the same in any order, to the bit.
   bool isExact() const;
 
+  /// With no `flags`, no later pass changes the order that the launch fixes.
   ValueList combine(mlir::ImplicitLocOpBuilder &b, mlir::ValueRange lhs,
-                    mlir::ValueRange rhs) const;
+                    mlir::ValueRange rhs,
+                    mlir::arith::FastMathFlags flags =
+                        mlir::arith::FastMathFlags::none) const;
+  /// The same as the body of a parallel loop, which then has these reductions.
+  ValueList emitIteration(mlir::ImplicitLocOpBuilder &b,
+                          mlir::ValueRange running, ValueList terms) const;
   /// `lhs` alone where `condition` is false.
   ValueList combineIf(mlir::ImplicitLocOpBuilder &b, mlir::Value condition,
                       mlir::ValueRange lhs,

@@ -22,9 +22,18 @@
 namespace multiramp::plan {
 
 /// Rewrites the loops of `function` whose plan depends on the shape, before
-/// host and device code are told apart. A launch with tiles gets a version for
-/// thin shapes, and a loop with `slice` is cut into slices.
+/// host and device code are told apart. A launch that reduces hands its teams'
+/// work to another, a launch with tiles gets a version for thin shapes, and a
+/// loop with `slice` is cut into slices.
 void prepareDistribution(mlir::func::FuncOp function, const Machine &machine);
+
+/// Whether the schedule shares some loop under `op` among a team.
+bool asksForTeam(mlir::Operation *op);
+
+/// If the launch `loops` reduces and asks for a team, replaces it by one that
+/// stores each point's terms and one that reduces those. Returns the first, or
+/// else the unchanged launch.
+mlir::scf::ForOp separateTerms(const Band &loops);
 
 /// Emits, just before `loops`, the dispatch that does their work. The caller
 /// erases the loops.

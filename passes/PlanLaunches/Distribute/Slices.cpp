@@ -436,6 +436,7 @@ void plan::prepareDistribution(func::FuncOp function, const Machine &machine) {
         Slicer({}, root, machine).run();
       continue;
     }
+    root = separateTerms(findLaunchAt(root));
     if (scf::ForOp thin = versionThinShapes(findLaunchAt(root)))
       sliceLaunch(thin, machine);
     sliceLaunch(root, machine);

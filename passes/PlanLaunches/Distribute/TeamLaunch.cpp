@@ -13,7 +13,7 @@ using namespace multiramp;
 using namespace multiramp::plan;
 using arith::CmpIPredicate;
 
-static bool asksForTeam(Operation *op) {
+bool plan::asksForTeam(Operation *op) {
   return contains(op,
                   [](Operation *inner) { return Schedule::of(inner).shared; });
 }

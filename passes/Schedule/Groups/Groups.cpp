@@ -34,9 +34,10 @@ static void chooseGroupsIn(Operation *op, const Machine &machine) {
       continue;
     } else if (launch.empty()) {
       chooseLoneTeam(loop, machine);
-    } else if (loop.getNumResults() == 0) {
+    } else {
       Nest nest(loop);
-      chooseGroupTile(nest, launch, machine);
+      if (loop.getNumResults() == 0)
+        chooseGroupTile(nest, launch, machine);
       chooseTeams(nest, launch, machine);
     }
   }

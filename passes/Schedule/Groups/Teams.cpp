@@ -39,6 +39,11 @@ public:
     // Every member would repeat such a loop.
     if (shared.empty() || (leavesLongLoop && !hasFewPoints()))
       return;
+    // A launch that reduces must then store a term for each point, which costs
+    // little only beside an array that has a whole row for each.
+    if (launch.front()->getNumResults() != 0 &&
+        !anyAccess(&TeamChooser::streams))
+      return;
     bool alternates = !anyAccess(&TeamChooser::walksAlongRow);
     if (alternates && !paysAcrossPoints())
       return;
