@@ -44,4 +44,4 @@ func.func @nested_sums(%x: memref<?x?xi32> {llvm.noalias}) -> (i32, i32, i32) {
   }
   return %chained, %merged, %apart : i32, i32, i32
 }
-// LAUNCH: reducing grid, reducing grid, reducing grid
+// LAUNCH: reducing grid, reducing grid, grid

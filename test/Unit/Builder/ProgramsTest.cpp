@@ -381,9 +381,11 @@ TEST_P(Programs, FloatModesDecideWhetherASumGetsLanes) {
     Variable sum = b.variable(0.0F);
     b.loop(x.dim(0), lanes(8), [&](const Value &i) { sum += x(i); });
     b.result(sum);
-    EXPECT_EQ(
-        static_cast<bool>(jit.compile(b.finish(), device, {.strict = true})),
-        mode >= FloatMode::Reassociate);
+    // A GPU's scheduler would give even an ordered sum to a team.
+    CompileOptions options;
+    options.asWritten = options.strict = true;
+    EXPECT_EQ(static_cast<bool>(jit.compile(b.finish(), device, options)),
+              mode >= FloatMode::Reassociate);
   }
 }
 
