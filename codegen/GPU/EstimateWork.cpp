@@ -94,9 +94,32 @@ private:
   /// Only the upper limit of the result is right.
   NodeId ofDistance(Value from, Value to) {
     Polynomial end = analysis.polynomial(to);
-    return split(
-        end - analysis.polynomial(from), kMaxSplits,
-        [&](const Polynomial &rest) { return ofTerms(-withoutIds(-rest)); });
+    Polynomial distance = end - analysis.polynomial(from);
+    if (int64_t most = withQuotients(distance).range().max; most <= kShortBlock)
+      return atMost(most);
+    return split(distance, kMaxSplits, [&](const Polynomial &rest) {
+      return ofTerms(-withoutIds(-rest));
+    });
+  }
+
+  NodeId atMost(int64_t most) {
+    return formula.constant(
+        host::WorkInterval{.most = static_cast<double>(most)});
+  }
+
+  /// The analysis leaves an unsigned division opaque unless it can prove that
+  /// the dividend is not negative. Assuming so shows that a loop from
+  /// `n / 4 * 4` to `n` is short.
+  Polynomial withQuotients(const Polynomial &polynomial) {
+    return polynomial.substitute([&](const Symbol &variable) -> Polynomial {
+      auto division =
+          dyn_cast_if_present<arith::DivUIOp>(getDefiningOp(variable));
+      int64_t divisor =
+          division ? getConstantIntValue(division.getRhs()).value_or(0) : 0;
+      if (divisor <= 0)
+        return variable;
+      return analysis.polynomial(division.getLhs()).floorDiv(divisor);
+    });
   }
 
   /// Intervals alone would lose that `min(i + 4, n) - i` is at most 4. So the
@@ -117,8 +140,7 @@ private:
                              analysis.polynomial(operand) * term->coefficient);
       int64_t most = alternatives.back().range().max;
       if (choice == Min && most <= kShortBlock)
-        return formula.constant(
-            host::WorkInterval{.most = static_cast<double>(most)});
+        return atMost(most);
     }
     NodeId first = split(alternatives[0], splits - 1, finish);
     return formula.apply(choice, first,
@@ -254,13 +276,11 @@ private:
         .Case<arith::DivSIOp, arith::DivUIOp, arith::CeilDivSIOp,
               arith::CeilDivUIOp, arith::FloorDivSIOp>(
             [&](auto) { return ofBinary(Divide, op); })
-        .Case<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>([&](auto shift) {
-          int64_t bits = getConstantIntValue(shift.getRhs()).value_or(-1);
-          if (bits < 0 || bits > 62)
-            return formula.unknown();
-          NodeId shifted = of(shift.getLhs());
-          return formula.apply(isa<arith::ShLIOp>(op) ? Multiply : Divide,
-                               shifted, formula.constant(int64_t{1} << bits));
+        .Case([&](arith::ShLIOp) { return ofBinary(ShiftLeft, op); })
+        .Case<arith::ShRSIOp, arith::ShRUIOp>([&](auto shift) {
+          NodeId shifted = of(shift.getLhs()), one = formula.constant(1);
+          NodeId divisor = formula.apply(ShiftLeft, one, of(shift.getRhs()));
+          return formula.apply(Divide, shifted, divisor);
         })
         .Case<arith::RemSIOp, arith::RemUIOp>(
             [&](auto) { return below(of(op->getOperand(1))); })
@@ -294,7 +314,18 @@ private:
           return below(
               formula.apply(Multiply, groups, alongAxis(GroupSize, query)));
         })
-        .Default([&](Operation *) { return formula.unknown(); });
+        .Default([&](Operation *) { return ofRange(analysis.range(result)); });
+  }
+
+  /// A distant limit is likely that of a type, which says nothing of the value.
+  NodeId ofRange(Interval range) {
+    constexpr int64_t kDistant = host::WorkEstimate::kUnknownTripCount;
+    host::WorkInterval limits;
+    if (range.min > -kDistant)
+      limits.least = static_cast<double>(range.min);
+    if (range.max < kDistant)
+      limits.most = static_cast<double>(range.max);
+    return formula.constant(limits);
   }
 
   gpu::GPUFuncOp kernel;

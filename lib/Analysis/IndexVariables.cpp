@@ -48,18 +48,21 @@ Interval IndexAnalysis::rangeOfOpaque(Value scalar) {
   if (!op)
     return {};
   auto operand = [&](unsigned k) { return range(op->getOperand(k)); };
+  auto upTo = [](Interval limit) {
+    return limit.min >= 0 ? Interval{0, limit.max} : Interval();
+  };
   return TypeSwitch<Operation *, Interval>(op)
       .Case([&](arith::MinSIOp) { return minOf(operand(0), operand(1)); })
       .Case([&](arith::MaxSIOp) { return maxOf(operand(0), operand(1)); })
       .Case([&](arith::SelectOp) { return operand(1).hull(operand(2)); })
       .Case<arith::AndIOp, arith::RemUIOp, arith::MinUIOp>([&](auto) {
-        Interval limit = operand(1);
-        return limit.min >= 0 ? Interval{0, limit.max} : Interval();
+        return upTo(operand(1).min >= 0 ? operand(1) : operand(0));
       })
+      .Case<arith::ShRSIOp, arith::ShRUIOp>(
+          [&](auto) { return upTo(operand(0)); })
       .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::FloorDivSIOp,
-            arith::CeilDivUIOp, arith::ShRSIOp, arith::ShRUIOp>([&](auto) {
-        bool shrinks = operand(0).min >= 0 && operand(1).min >= 0;
-        return shrinks ? Interval{0, operand(0).max} : Interval();
+            arith::CeilDivUIOp>([&](auto) {
+        return operand(1).min >= 0 ? upTo(operand(0)) : Interval();
       })
       .Case<arith::ExtUIOp, arith::IndexCastUIOp>([&](auto cast) {
         unsigned bits = elementBitWidth(cast.getIn().getType());

@@ -39,7 +39,7 @@ bool isWellFormed(const WorkNode &node, size_t position,
   case GroupSize:
     return node.first < 3;
   default:
-    return node.kind <= TripCount && node.first < position &&
+    return node.kind <= ShiftLeft && node.first < position &&
            node.second < position;
   }
 }
@@ -99,6 +99,8 @@ WorkInterval combine(WorkNode::Kind kind, WorkInterval a, WorkInterval b) {
     return {std::max(a.least, b.least), std::max(a.most, b.most)};
   case Hull:
     return {std::min(a.least, b.least), std::max(a.most, b.most)};
+  case ShiftLeft:
+    return multiply(a, {std::exp2(b.least), std::exp2(b.most)});
   default:
     return countTrips(a, b);
   }

@@ -52,6 +52,8 @@ struct WorkNode {
     /// The most iterations of a loop whose bounds are `first` apart and whose
     /// step is `second`, or `kUnknownTripCount` if nothing limits them.
     TripCount,
+    /// `first` times two to the power `second`.
+    ShiftLeft,
   };
 
   bool hasOperands() const { return kind >= Kind::Add; }

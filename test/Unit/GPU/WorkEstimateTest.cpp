@@ -101,6 +101,13 @@ TEST(WorkEstimate, ABlockIsNoLongerThanItsSize) {
             4);
 }
 
+TEST(WorkEstimate, ARemainderIsShort) {
+  EXPECT_EQ(stepsOf(R"(%whole = arith.divui %n, %c4 : index
+                       %first = arith.muli %whole, %c4 : index
+                       scf.for %i = %first to %n step %c1 { $work })"),
+            3);
+}
+
 TEST(WorkEstimate, LoopsThatDataDecideCountAsLong) {
   EXPECT_EQ(stepsOf(R"(%bits = memref.load %a[%c0] : memref<?xi64>
                        %end = arith.index_cast %bits : i64 to index
@@ -195,6 +202,39 @@ TEST(BatchesByWork, TheRemaindersOfTilesAreShort) {
     must(queue.call(kernel, {n, a, c}));
   EXPECT_EQ(readInts(c), Ints(n * n, 4 * n));
   EXPECT_EQ(queue.getStatistics().submits, 1);
+}
+
+// The host chooses the size of a team, and passes its logarithm.
+TEST(BatchesByWork, ATeamSharesItsLoop) {
+  Device device = must(Device::open("vulkan"));
+  Queue queue = must(device.createQueue());
+  constexpr int64_t n = 1024;
+  Buffer a = must(device.allocate(ElementType::I32, {n, n}));
+  Buffer sums = must(device.allocate(ElementType::I32, {n}));
+  for (const char *subscripts : {"%i, %k", "%k, %i"}) {
+    Kernel kernel = must(JIT().compile({fill(R"(
+      func.func @sums(%n: index, %a: memref<?x?xi32> {llvm.noalias},
+                      %sums: memref<?xi32> {llvm.noalias}) {
+        affine.for %i = 0 to %n {
+          %zero = arith.constant 0 : i32
+          %total = affine.for %k = 0 to %n iter_args(%sum = %zero) -> i32 {
+            %x = affine.load %a[$subscripts] : memref<?x?xi32>
+            %next = arith.addi %sum, %x : i32
+            affine.yield %next : i32
+          }
+          affine.store %total, %sums[%i] : memref<?xi32>
+        }
+        return
+      })",
+                                             {{"$subscripts", subscripts}})},
+                                       device));
+    must(a.write(Ints(n * n, 2)));
+    int64_t before = queue.getStatistics().submits;
+    for (int call = 0; call < 10; ++call)
+      must(queue.call(kernel, {n, a, sums}));
+    EXPECT_EQ(readInts(sums), Ints(n, 2 * n));
+    EXPECT_EQ(queue.getStatistics().submits - before, 1) << subscripts;
+  }
 }
 
 /// Calls a function of eight work-items and `rounds` iterations 200 times.
