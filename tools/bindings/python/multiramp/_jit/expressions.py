@@ -118,7 +118,8 @@ class ExpressionTranslator(abc.ABC):
         else:
             found = self.inputs.look_up(self.function.__globals__, name, False)
             if found is None:
-                builtins = self.function.__builtins__  # type: ignore[attr-defined]
+                # mypy knows this attribute, but drops it from its cache.
+                builtins = self.function.__builtins__  # type: ignore[attr-defined, unused-ignore]
                 found = self.inputs.look_up(builtins, name, False)
         if found is None:
             self.c.refuse(f"the name '{name}' is not defined")
