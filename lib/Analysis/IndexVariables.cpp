@@ -52,8 +52,10 @@ Interval IndexAnalysis::rangeOfOpaque(Value scalar) {
     return limit.min >= 0 ? Interval{0, limit.max} : Interval();
   };
   return TypeSwitch<Operation *, Interval>(op)
-      .Case([&](arith::MinSIOp) { return minOf(operand(0), operand(1)); })
-      .Case([&](arith::MaxSIOp) { return maxOf(operand(0), operand(1)); })
+      .Case<arith::MinSIOp, arith::MaxSIOp>([&](auto) {
+        Interval lhs = operand(0), rhs = operand(1);
+        return isa<arith::MinSIOp>(op) ? minOf(lhs, rhs) : maxOf(lhs, rhs);
+      })
       .Case([&](arith::SelectOp) { return operand(1).hull(operand(2)); })
       .Case<arith::AndIOp, arith::RemUIOp, arith::MinUIOp>([&](auto) {
         return upTo(operand(1).min >= 0 ? operand(1) : operand(0));

@@ -73,11 +73,12 @@ private:
   /// edge.
   bool wrapsAtEnds(Operation *op) {
     scf::ForOp loop = findLoopCountedBy(counter);
-    return loop && isa<arith::RemSIOp, arith::RemUIOp>(op) &&
-           ofOperand(op->getOperand(0)) == 1 &&
-           (analysis.polynomial(op->getOperand(1)) -
-            analysis.polynomial(loop.getUpperBound()))
-               .asConstant();
+    if (!loop || !isa<arith::RemSIOp, arith::RemUIOp>(op) ||
+        ofOperand(op->getOperand(0)) != 1)
+      return false;
+    Polynomial period = analysis.polynomial(op->getOperand(1));
+    Polynomial excess = period - analysis.polynomial(loop.getUpperBound());
+    return excess.asConstant().has_value();
   }
 
   double of(const Symbol &symbol) {

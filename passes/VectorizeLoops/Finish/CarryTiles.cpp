@@ -174,8 +174,8 @@ static LogicalResult carryToNextTile(StoreOp store, PatternRewriter &rewriter) {
   if (failed(stored) || failed(loaded) || !stored->hasDistinctLanes() ||
       !llvm::equal(loaded->shape, type.getShape()))
     return failure();
-  Polynomial next = Polynomial(analysis.variableFor(loop.getInductionVar())) +
-                    analysis.polynomial(loop.getStep());
+  Polynomial counter = analysis.variableFor(loop.getInductionVar());
+  Polynomial next = counter + analysis.polynomial(loop.getStep());
   RampAccess first = accessAt(analysis, *loaded, loop,
                               analysis.polynomial(loop.getLowerBound()));
   if (!staysPut(analysis, first, memref, loop) ||
