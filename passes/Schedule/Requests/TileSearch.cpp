@@ -42,15 +42,20 @@ TileSearch::Legality TileSearch::judge(const ModelLoop &loop) {
 
   // The test would come just before the loop, where more is known.
   DependenceAnalysis dependences(nest.getAnalysis(), op, accesses);
-  if (RuntimeTest test; !dependences.findCarried(op, op, &test))
-    return {anyLanes};
-  for (int64_t lanes = model.lanesInRegister(loop); lanes > 1; lanes /= 2) {
+  auto findConflict = [&](int64_t lanes) {
     RuntimeTest test;
     auto groupingOf = [&](Operation *each) {
       return each == op ? LaneGrouping{lanes} : LaneGrouping();
     };
-    std::optional<Conflict> conflict =
-        dependences.findReordered(op, groupingOf, &test);
+    return dependences.findReordered(op, groupingOf, &test);
+  };
+  // A test of distances may pass only when the loop is shorter than a tile.
+  int64_t width = model.lanesInRegister(loop);
+  if (RuntimeTest test; !dependences.findCarried(op, op, &test) &&
+                        !(test.testsDistances() && findConflict(width)))
+    return {anyLanes};
+  for (int64_t lanes = width; lanes > 1; lanes /= 2) {
+    std::optional<Conflict> conflict = findConflict(lanes);
     if (!conflict)
       return {lanes};
     if (!conflict->isCertain)
