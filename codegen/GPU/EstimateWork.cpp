@@ -193,8 +193,7 @@ private:
     // The algebra knows the range of a remainder, which intervals would lose.
     if (Interval range = polynomial.range();
         Interval{-kShortBlock, kShortBlock}.contains(range))
-      return formula.constant(
-          {static_cast<double>(range.min), static_cast<double>(range.max)});
+      return ofRange(range);
     NodeId sum = formula.constant(polynomial.constantTerm());
     for (const Term &term : polynomial.terms()) {
       bool subtracts = term.coefficient < 0 && term.coefficient != INT64_MIN;

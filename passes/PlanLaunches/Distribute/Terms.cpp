@@ -35,8 +35,8 @@ static scf::ForOp copyLoops(ImplicitLocOpBuilder &b, ArrayRef<scf::ForOp> loops,
     return ValueList(
         copyLoops(b, loops.drop_front(), carried, body, point).getResults());
   };
-  scf::ForOp copy = emitFor(b, 0, 0, 1, starts, emitBody);
-  copy.setUpperBound(original.getUpperBound());
+  Index trips(b, original.getUpperBound());
+  scf::ForOp copy = emitFor(b, 0, trips, 1, starts, emitBody);
   copy->setDiscardableAttrs(original->getDiscardableAttrDictionary());
   return copy;
 }

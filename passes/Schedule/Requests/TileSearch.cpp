@@ -42,22 +42,22 @@ TileSearch::Legality TileSearch::judge(const ModelLoop &loop) {
 
   // The test would come just before the loop, where more is known.
   DependenceAnalysis dependences(nest.getAnalysis(), op, accesses);
-  auto findConflict = [&](int64_t lanes) {
+  RuntimeTest ofAllIterations;
+  bool isCarried =
+      dependences.findCarried(op, op, &ofAllIterations).has_value();
+  // A test of distances may pass only when the loop is shorter than a tile.
+  if (!isCarried && !ofAllIterations.testsDistances())
+    return {anyLanes};
+  int64_t width = model.lanesInRegister(loop);
+  for (int64_t lanes = width; lanes > 1; lanes /= 2) {
     RuntimeTest test;
     auto groupingOf = [&](Operation *each) {
       return each == op ? LaneGrouping{lanes} : LaneGrouping();
     };
-    return dependences.findReordered(op, groupingOf, &test);
-  };
-  // A test of distances may pass only when the loop is shorter than a tile.
-  int64_t width = model.lanesInRegister(loop);
-  if (RuntimeTest test; !dependences.findCarried(op, op, &test) &&
-                        !(test.testsDistances() && findConflict(width)))
-    return {anyLanes};
-  for (int64_t lanes = width; lanes > 1; lanes /= 2) {
-    std::optional<Conflict> conflict = findConflict(lanes);
+    std::optional<Conflict> conflict =
+        dependences.findReordered(op, groupingOf, &test);
     if (!conflict)
-      return {lanes};
+      return {!isCarried && lanes == width ? anyLanes : lanes};
     if (!conflict->isCertain)
       break;
   }
