@@ -381,11 +381,15 @@ TEST_P(Programs, FloatModesDecideWhetherASumGetsLanes) {
     Variable sum = b.variable(0.0F);
     b.loop(x.dim(0), lanes(8), [&](const Value &i) { sum += x(i); });
     b.result(sum);
-    // A GPU's scheduler would give even an ordered sum to a team.
-    CompileOptions options;
-    options.asWritten = options.strict = true;
-    EXPECT_EQ(static_cast<bool>(jit.compile(b.finish(), device, options)),
-              mode >= FloatMode::Reassociate);
+    auto program = b.finish();
+    bool mayReorder = mode >= FloatMode::Reassociate;
+    CompileOptions options = {.strict = true};
+    // A GPU's scheduler gives even an ordered sum to a team.
+    EXPECT_EQ(static_cast<bool>(jit.compile(program, device, options)),
+              mayReorder || GetParam() != std::string_view("cpu"));
+    options.asWritten = true;
+    EXPECT_EQ(static_cast<bool>(jit.compile(program, device, options)),
+              mayReorder);
   }
 }
 
