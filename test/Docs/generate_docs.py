@@ -48,6 +48,14 @@ def description(record: Record) -> str:
     return text.replace("```mlir\n", "<!-- parse -->\n```mlir\n")
 
 
+def default_of(option: Record) -> str:
+    """As the command line spells it, which differs from C++ for an enumerator."""
+    flags = option["additionalOptFlags"]
+    spellings = dict(re.findall(r'clEnumValN\(([\w:]+),\s*"([^"]*)"', flags))
+    value: str = option["defaultValue"] or "none"
+    return spellings.get(value, value)
+
+
 def table(heads: list[str], rows: list[list[str]]) -> str:
     first, *rest = (f"| {' | '.join(row)} |" for row in [heads, *rows])
     return "\n".join([first, "|" + "---|" * len(heads), *rest])
@@ -108,7 +116,7 @@ def describe_passes(llvm: Path, build: Path) -> Iterator[str]:
             rows = [
                 [
                     f"`{o['argument']}`",
-                    o["defaultValue"] or "none",
+                    default_of(o),
                     f"{o['description']}.",
                 ]
                 for o in options
